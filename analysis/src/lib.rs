@@ -1,0 +1,1 @@
+//! Statistics, charts and the report for bakeoff.

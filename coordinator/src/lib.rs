@@ -1,0 +1,1 @@
+//! The scheduler, store, gRPC service and status page of bakeoff.

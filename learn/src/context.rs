@@ -1,0 +1,167 @@
+//! What a running task may ask of its surroundings: whether to stop, and for idle threads.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+
+use crate::{Error, Result};
+
+/// A task younger than this works alone, so that the times of small tasks compare.
+const SOLO_PERIOD: Duration = Duration::from_millis(500);
+
+/// Stops a task from another thread.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+/// The number of a worker's threads that have nothing to do. It is negative while a thread has
+/// gone back to work and the task that borrowed its place has not yet noticed.
+#[derive(Clone, Debug, Default)]
+pub struct IdleThreads(Arc<AtomicIsize>);
+
+impl IdleThreads {
+    /// Counts one more thread as idle while `wait` runs.
+    pub fn lend_while<T>(&self, wait: impl FnOnce() -> T) -> T {
+        self.0.fetch_add(1, Relaxed);
+        let woken = wait();
+        self.0.fetch_sub(1, Relaxed);
+        woken
+    }
+
+    fn borrow(&self) -> Option<Loan<'_>> {
+        let taken = self.0.fetch_update(Relaxed, Relaxed, |idle| (idle > 0).then(|| idle - 1));
+        taken.ok().map(|_| Loan(&self.0))
+    }
+}
+
+struct Loan<'a>(&'a AtomicIsize);
+
+impl Loan<'_> {
+    fn is_recalled(&self) -> bool {
+        self.0.load(Relaxed) < 0
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Relaxed);
+    }
+}
+
+/// One task's surroundings. The default never stops and has no threads to lend.
+#[derive(Debug)]
+pub struct Context {
+    cancel: Cancel,
+    deadline: Option<Instant>,
+    idle: IdleThreads,
+    borrow_from: Instant,
+    borrowed_cpu_nanos: AtomicU64,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new(Cancel::default(), None, IdleThreads::default())
+    }
+}
+
+impl Context {
+    pub fn new(cancel: Cancel, timeout: Option<Duration>, idle: IdleThreads) -> Self {
+        let now = Instant::now();
+        Self {
+            cancel,
+            deadline: timeout.and_then(|timeout| now.checked_add(timeout)),
+            idle,
+            borrow_from: now + SOLO_PERIOD,
+            borrowed_cpu_nanos: AtomicU64::new(0),
+        }
+    }
+
+    /// A context that lends `threads` more threads from the start.
+    #[cfg(test)]
+    pub(crate) fn with_idle_threads(threads: isize) -> Self {
+        let idle = IdleThreads(Arc::new(AtomicIsize::new(threads)));
+        Self { idle, borrow_from: Instant::now(), ..Self::default() }
+    }
+
+    /// Fails if the task should stop. Learners call it between steps.
+    pub fn check(&self) -> Result<()> {
+        if self.cancel.0.load(Relaxed) {
+            Err(Error::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Error::TimedOut)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// CPU time spent for this task outside its own thread.
+    pub fn borrowed_cpu(&self) -> Duration {
+        Duration::from_nanos(self.borrowed_cpu_nanos.load(Relaxed))
+    }
+
+    /// Records CPU time that another thread or process spent for this task.
+    pub fn charge(&self, cpu: Duration) {
+        self.borrowed_cpu_nanos.fetch_add(cpu.as_nanos() as u64, Relaxed);
+    }
+
+    /// Runs `job` on `0..count`, with the help of any threads that fall idle meanwhile. Results,
+    /// and the choice among errors, are in index order. Each thread makes its own `scratch`.
+    pub fn map<S, T: Send>(
+        &self,
+        count: usize,
+        scratch: impl Fn() -> S + Sync,
+        job: impl Fn(&mut S, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let next = AtomicUsize::new(0);
+        let work = |go_on: &mut dyn FnMut() -> bool| {
+            let mut scratch = scratch();
+            let mut done = Vec::new();
+            while go_on() {
+                let index = next.fetch_add(1, Relaxed);
+                if index >= count {
+                    break;
+                }
+                let result = self.check().and_then(|()| job(&mut scratch, index));
+                if result.is_err() {
+                    next.store(count, Relaxed);
+                }
+                done.push((index, result));
+            }
+            done
+        };
+        let mut done = std::thread::scope(|scope| {
+            let mut helpers = Vec::new();
+            let mut done = work(&mut || {
+                let jobs_to_share = count.saturating_sub(next.load(Relaxed) + 1);
+                for loan in std::iter::from_fn(|| self.borrow_thread()).take(jobs_to_share) {
+                    let work = &work;
+                    helpers.push(scope.spawn(move || {
+                        let start = ThreadTime::now();
+                        let done = work(&mut || !loan.is_recalled());
+                        self.charge(start.elapsed());
+                        done
+                    }));
+                }
+                true
+            });
+            for helper in helpers {
+                done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            done
+        });
+        done.sort_unstable_by_key(|&(index, _)| index);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+
+    fn borrow_thread(&self) -> Option<Loan<'_>> {
+        self.idle.borrow().filter(|_| Instant::now() >= self.borrow_from)
+    }
+}

@@ -1,0 +1,100 @@
+//! What every classifier offers: a family builds a learner from parameters, and a learner fits a
+//! model.
+
+use ndarray::{Array2, ArrayView1, ArrayView2};
+
+use crate::{Context, Param, ParamError, Params, Result, Seed, Split};
+
+/// Rows to learn from: finite, row-major, and with each of at least two classes present.
+#[derive(Clone, Copy, Debug)]
+pub struct Training<'a> {
+    pub x: ArrayView2<'a, f64>,
+    pub y: &'a [u32],
+    pub classes: usize,
+}
+
+impl Training<'_> {
+    /// A weight per class: all 1, or scikit-learn's `class_weight = "balanced"`.
+    pub(crate) fn class_weights(&self, balanced: bool) -> Vec<f64> {
+        if !balanced {
+            return vec![1.0; self.classes];
+        }
+        let mut counts = vec![0; self.classes];
+        for &label in self.y {
+            counts[label as usize] += 1;
+        }
+        counts.iter().map(|count| self.y.len() as f64 / (self.classes * count) as f64).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    pub labels: Vec<u32>,
+    pub scores: Scores,
+}
+
+impl Prediction {
+    /// Labels each row with its most probable class; a tie goes to the first.
+    pub fn most_probable(probabilities: Array2<f64>) -> Self {
+        let first_best = |row: ArrayView1<f64>| {
+            (1..row.len()).fold(0, |best, class| if row[class] > row[best] { class } else { best })
+                as u32
+        };
+        let labels = probabilities.rows().into_iter().map(first_best).collect();
+        Self { labels, scores: Scores::Probabilities(probabilities) }
+    }
+}
+
+/// One row per example and one column per class.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scores {
+    Probabilities(Array2<f64>),
+    /// Larger is likelier, on no fixed scale. Of two classes, the first column is minus the second.
+    Decisions(Array2<f64>),
+}
+
+/// A kind of classifier, as the registry lists it.
+pub struct Family {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub params: &'static [Param],
+    /// Checks the parameters; every one of `params` is present.
+    pub(crate) build: fn(&Params) -> Result<Box<dyn Learner>, ParamError>,
+    pub(crate) shortcut: Option<PrepareShortcut>,
+}
+
+/// A classifier with checked parameters.
+pub trait Learner: Send + Sync {
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>>;
+
+    /// False where code that we do not control may give other bits for the same input.
+    fn is_reproducible(&self) -> bool {
+        true
+    }
+}
+
+/// A fitted classifier.
+pub trait Model: Send + Sync {
+    fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction>;
+
+    /// False if the solver stopped at its cap.
+    fn converged(&self) -> bool {
+        true
+    }
+}
+
+/// Does the work that all candidates of a search share. It is offered only where nothing is fitted
+/// per fold beforehand and every fold trains on every class, and may decline with `None`.
+pub(crate) type PrepareShortcut =
+    for<'a> fn(Training<'a>, &'a [Split], &Context) -> Result<Option<Box<dyn Shortcut + 'a>>>;
+
+/// A faster way to cross-validate many candidates on the same folds.
+pub(crate) trait Shortcut: Sync {
+    /// For each fold `k`, exactly what fitting with `seed.nth(k)` and predicting would give.
+    fn cross_predict(
+        &self,
+        params: &Params,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Vec<Prediction>>;
+}

@@ -1,0 +1,20 @@
+//! Classifiers, preprocessing, splits, tuning and metrics. Arrays in, numbers out.
+
+mod context;
+mod error;
+mod learner;
+mod models;
+mod named;
+mod params;
+mod seed;
+mod spec;
+mod split;
+
+pub use context::{Cancel, Context, IdleThreads};
+pub use error::{Error, Result};
+pub use learner::{Family, Learner, Model, Prediction, Scores, Training};
+pub use named::Named;
+pub use params::{Param, ParamError, Params, Value};
+pub use seed::Seed;
+pub use spec::{CutPoint, Method, Metric, ModelSpec, Search, Setting};
+pub use split::Split;

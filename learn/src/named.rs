@@ -1,0 +1,30 @@
+//! Enums whose variants users write by name.
+
+/// Declares an enum together with each variant's name in files, on the wire and in the database.
+#[macro_export]
+macro_rules! named {
+    ($(#[$doc:meta])* $vis:vis enum $enum:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $vis enum $enum { $($(#[$variant_doc])* $variant),+ }
+
+        impl $crate::Named for $enum {
+            const ALL: &[Self] = &[$(Self::$variant),+];
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+        }
+    };
+}
+
+pub trait Named: Copy + 'static {
+    /// Every variant, in the order of declaration.
+    const ALL: &[Self];
+
+    fn name(self) -> &'static str;
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|variant| variant.name() == name)
+    }
+}

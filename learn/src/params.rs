@@ -1,0 +1,127 @@
+//! A model's parameters, by scikit-learn's names, and the checked ways to read them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// Written `"none"` in a campaign.
+    None,
+    Bool(bool),
+    /// Kept apart from `Float` because scikit-learn reads `1` and `1.0` differently.
+    Int(i64),
+    Float(f64),
+    Text(Cow<'static, str>),
+}
+
+impl Value {
+    pub const fn text(text: &'static str) -> Self {
+        Self::Text(Cow::Borrowed(text))
+    }
+
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Int(int) => Some(int as f64),
+            Self::Float(float) => Some(float),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("\"none\""),
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Int(int) => int.fmt(f),
+            Self::Float(float) => write!(f, "{float:?}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+        }
+    }
+}
+
+/// A parameter that a family takes. Its default is frozen: a task's identity leaves it out.
+#[derive(Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub default: Value,
+    pub help: &'static str,
+}
+
+impl Param {
+    pub(crate) const CLASS_WEIGHT: Self = Self {
+        name: "class_weight",
+        default: Value::None,
+        help: "\"balanced\" weighs each class by the inverse of its size",
+    };
+}
+
+/// A setting that cannot be used. The message says what would do.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct ParamError {
+    pub param: String,
+    pub message: String,
+}
+
+/// One value for each parameter.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Params(pub BTreeMap<String, Value>);
+
+impl Params {
+    pub(crate) fn get(&self, name: &str) -> &Value {
+        self.0.get(name).unwrap_or(&Value::None)
+    }
+
+    /// The error for a value that is not what `expected` describes.
+    pub(crate) fn reject(&self, name: &str, expected: &str) -> ParamError {
+        let message = format!("`{name}` must be {expected}, not {}", self.get(name));
+        ParamError { param: name.to_owned(), message }
+    }
+
+    pub(crate) fn number(
+        &self,
+        name: &str,
+        expected: &str,
+        is_valid: impl Fn(f64) -> bool,
+    ) -> Result<f64, ParamError> {
+        let number =
+            self.get(name).as_f64().filter(|&number| number.is_finite() && is_valid(number));
+        number.ok_or_else(|| self.reject(name, expected))
+    }
+
+    pub(crate) fn positive(&self, name: &str) -> Result<f64, ParamError> {
+        self.number(name, "a number above 0", |number| number > 0.0)
+    }
+
+    pub(crate) fn count(&self, name: &str, least: usize, most: usize) -> Result<usize, ParamError> {
+        let expected = format!("a whole number from {least} to {most}");
+        let in_range = |number: f64| (least as f64..=most as f64).contains(&number);
+        Ok(self.number(name, &expected, |number| number.fract() == 0.0 && in_range(number))?
+            as usize)
+    }
+
+    pub(crate) fn choice<T: Copy>(
+        &self,
+        name: &str,
+        options: &[(&str, T)],
+    ) -> Result<T, ParamError> {
+        let chosen = options
+            .iter()
+            .find(|(option, _)| matches!(self.get(name), Value::Text(text) if text == option));
+        chosen.map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = options.iter().map(|(option, _)| format!("{option:?}")).collect();
+            self.reject(name, &names.join(" or "))
+        })
+    }
+
+    /// Reads [`Param::CLASS_WEIGHT`].
+    pub(crate) fn is_balanced(&self) -> Result<bool, ParamError> {
+        let name = Param::CLASS_WEIGHT.name;
+        Ok(*self.get(name) != Value::None && self.choice(name, &[("balanced", true)])?)
+    }
+}

@@ -1,0 +1,1 @@
+//! The protocol between a bakeoff coordinator and its workers.

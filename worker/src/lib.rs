@@ -1,0 +1,1 @@
+//! The bakeoff worker: connects, runs tasks and streams outcomes.
