@@ -7,6 +7,7 @@ mod models;
 mod named;
 mod params;
 mod seed;
+mod simd;
 mod spec;
 mod split;
 

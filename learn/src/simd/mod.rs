@@ -1,0 +1,48 @@
+//! Vector kernels, with the instruction set picked at run time.
+//!
+//! Every instruction set gives the same bits: lanes never mix except in a written-out order, and
+//! Rust neither reorders nor fuses floating-point operations.
+
+mod exp;
+
+pub(crate) use exp::{exp, exp_in_place};
+use pulp::{Arch, WithSimd};
+
+/// Runs `kernel` compiled for the widest vectors at hand. Only inlined code is widened, so mark a
+/// closure, and whatever it calls, `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized<K: WithSimd>(kernel: K) -> K::Output {
+    #[cfg(test)]
+    if let Some(arch) = testing::FORCED.get() {
+        return arch.dispatch(kernel);
+    }
+    Arch::new().dispatch(kernel)
+}
+
+#[cfg(test)]
+pub(crate) mod testing {
+    use std::cell::Cell;
+    use std::fmt::Debug;
+
+    use pulp::Arch;
+
+    thread_local! {
+        pub(super) static FORCED: Cell<Option<Arch>> = const { Cell::new(None) };
+    }
+
+    /// Runs `job` under each instruction set of this machine, and returns the answer they share.
+    pub(crate) fn on_every_instruction_set<T: PartialEq + Debug>(job: impl Fn() -> T) -> T {
+        let widest = job();
+        #[cfg(target_arch = "x86_64")]
+        let between = pulp::x86::V3::try_new().map(Arch::V3);
+        #[cfg(not(target_arch = "x86_64"))]
+        let between = None;
+        for arch in [Arch::Scalar].into_iter().chain(between) {
+            FORCED.set(Some(arch));
+            let answer = job();
+            FORCED.set(None);
+            assert_eq!(answer, widest, "{arch:?} differs from {:?}", Arch::new());
+        }
+        widest
+    }
+}
