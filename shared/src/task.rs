@@ -3,43 +3,9 @@
 use std::sync::Arc;
 
 use bakeoff_data::Recipe;
-use bakeoff_learn::{ModelSpec, Seed, named};
+use bakeoff_learn::ModelSpec;
 
-use crate::Evaluation;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskId(pub [u8; 16]);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DatasetId(pub [u8; 16]);
-
-impl DatasetId {
-    /// The root of every seed that a task uses. It does not depend on the model.
-    pub fn seed(self) -> Seed {
-        Seed(u128::from_le_bytes(self.0) as u64)
-    }
-}
-
-/// The SHA-256 of a parsed file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ContentHash(pub [u8; 32]);
-
-named! {
-    /// A generator parameter that a sweep can vary. Each is a column of the `results` view.
-    pub enum Axis {
-        Alpha = "alpha",
-        Unbal = "unbal",
-        Noise = "noise",
-        Points = "points",
-        Dimensions = "dimensions",
-        Classes = "classes",
-        CovarianceColumns = "covariance_columns",
-        Clusters = "clusters",
-        LabelNoise = "label_noise",
-        Irrelevant = "irrelevant",
-        TailDf = "tail_df",
-    }
-}
+use crate::{ContentHash, DatasetId, Evaluation, TaskId};
 
 /// Where a data set's rows come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +20,18 @@ pub struct ModelDef {
     /// Its family is `"bayes"` for the optimal rule, and `"python"` for a user's own model.
     pub spec: ModelSpec,
     pub python: Option<Python>,
+}
+
+impl ModelDef {
+    /// The family of the optimal rule for generated data.
+    pub const BAYES: &str = "bayes";
+    /// The family of a user's own model.
+    pub const PYTHON: &str = "python";
+
+    /// False where code that we do not control may give other bits for the same input.
+    pub fn is_reproducible(&self) -> bool {
+        self.python.is_none()
+    }
 }
 
 /// An estimator with scikit-learn's interface.
