@@ -71,6 +71,16 @@ pub trait Learner: Send + Sync {
     fn is_reproducible(&self) -> bool {
         true
     }
+
+    /// A model that has seen nothing yet, if this learner can take one row at a time.
+    fn online(&self, _columns: usize, _classes: usize) -> Option<Box<dyn Online>> {
+        None
+    }
+}
+
+/// A model that goes on learning.
+pub trait Online: Model {
+    fn learn(&mut self, row: &[f64], label: u32);
 }
 
 /// A fitted classifier.

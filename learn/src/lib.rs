@@ -3,6 +3,7 @@
 mod context;
 mod error;
 mod learner;
+mod metrics;
 mod models;
 mod named;
 mod params;
@@ -13,9 +14,11 @@ mod split;
 
 pub use context::{Cancel, Context, IdleThreads};
 pub use error::{Error, Result};
-pub use learner::{Family, Learner, Model, Prediction, Scores, Training};
+pub use learner::{Family, Learner, Model, Online, Prediction, Scores, Training};
+pub use metrics::{Metric, confusion};
+pub use models::families;
 pub use named::Named;
 pub use params::{Param, ParamError, Params, Value};
 pub use seed::Seed;
-pub use spec::{CutPoint, Method, Metric, ModelSpec, Search, Setting};
+pub use spec::{CutPoint, Method, ModelSpec, Search, Setting};
 pub use split::Split;

@@ -4,7 +4,11 @@ mod majority;
 
 use crate::Family;
 
+pub fn families() -> &'static [&'static Family] {
+    FAMILIES
+}
+
 #[rustfmt::skip]
-pub(crate) const FAMILIES: &[&Family] = &[
+const FAMILIES: &[&Family] = &[
     &majority::FAMILY,
 ];

@@ -1,0 +1,47 @@
+//! The models that a campaign can name without defining them.
+
+use crate::Setting::{Choice, LogUniform, Uniform};
+use crate::{ModelSpec, Setting, Value, families};
+
+type Space = fn() -> Vec<(&'static str, Setting)>;
+
+const SVM_C: (&str, Setting) = ("C", LogUniform(1e-2, 10.0));
+
+/// The reference study's searches: each one's name, its family and its space.
+const TUNED: &[(&str, &str, Space)] = &[
+    ("nb_tuned", "nb", || vec![("var_smoothing", LogUniform(1e-9, 1.0))]),
+    ("svm_rbf_tuned", "svm_rbf", || vec![SVM_C, ("gamma", LogUniform(1e-9, 1e3))]),
+    ("svm_poly_tuned", "svm_poly", || {
+        vec![SVM_C, ("gamma", LogUniform(1e-14, 1e-3)), ("degree", one_of(&[2, 3, 4]))]
+    }),
+    ("gbdt_tuned", "gbdt", || {
+        vec![
+            ("learning_rate", Uniform(0.01, 1.01)),
+            ("n_estimators", one_of(&[50, 100, 150, 200, 250])),
+            ("subsample", Uniform(0.2, 0.99)),
+            ("max_depth", one_of(&[3, 6, 12, 24, 48])),
+            ("max_features", Choice(vec![Value::text("all"), Value::text("sqrt")])),
+        ]
+    }),
+];
+
+fn one_of(counts: &[i64]) -> Setting {
+    Choice(counts.iter().copied().map(Value::Int).collect())
+}
+
+impl ModelSpec {
+    /// Every family at its defaults, then the tuned models.
+    pub fn builtin_names() -> Vec<&'static str> {
+        let tuned = TUNED.iter().map(|&(name, ..)| name);
+        families().iter().map(|family| family.name).chain(tuned).collect()
+    }
+
+    pub fn builtin(name: &str) -> Option<Self> {
+        let Some((_, family, space)) = TUNED.iter().find(|&&(tuned, ..)| tuned == name) else {
+            let family = families().iter().find(|family| family.name == name)?;
+            return Some(Self { family: family.name.to_owned(), ..Self::default() });
+        };
+        let settings = space().into_iter().map(|(name, space)| (name.to_owned(), space)).collect();
+        Some(Self { family: (*family).to_owned(), settings, ..Self::default() })
+    }
+}

@@ -1,0 +1,146 @@
+//! Refuses a spec that cannot run, and gives each one that can a single spelling.
+
+use crate::{Family, Method, ModelSpec, Named, Param, ParamError, Search, Setting, Value};
+
+const MAX_CANDIDATES: usize = 10_000;
+const MAX_FOLDS: usize = 100;
+
+impl ModelSpec {
+    /// The spec in its canonical form: `5` and `5.0` are one value, and defaults are left out.
+    /// Of a family outside the registry, only the ranges and the search are checked.
+    pub fn checked(mut self) -> Result<Self, ParamError> {
+        for (name, setting) in &self.settings {
+            check_space(name, setting)?;
+        }
+        self.check_search()?;
+        let Some(family) = self.registered_family() else { return Ok(self) };
+        for (name, mut setting) in std::mem::take(&mut self.settings) {
+            let param = find_param(family, &name)?;
+            match &mut setting {
+                Setting::Fixed(value) => respell(param, value),
+                Setting::Choice(values) => values.iter_mut().for_each(|v| respell(param, v)),
+                Setting::Uniform(..) | Setting::LogUniform(..) => {}
+            }
+            if !matches!(&setting, Setting::Fixed(value) if *value == param.default) {
+                self.settings.insert(name, setting);
+            }
+        }
+        for params in self.sample_params() {
+            (family.build)(&params).map_err(|error| self.blame_range(error))?;
+        }
+        Ok(self)
+    }
+
+    /// The number of combinations, if every searched setting is a list.
+    pub(crate) fn grid_size(&self) -> Option<usize> {
+        self.settings.values().try_fold(1, |size: usize, setting| match setting {
+            Setting::Fixed(_) => Some(size),
+            Setting::Choice(values) => Some(size.saturating_mul(values.len())),
+            Setting::Uniform(..) | Setting::LogUniform(..) => None,
+        })
+    }
+
+    fn blame_range(&self, mut error: ParamError) -> ParamError {
+        if let Some(Setting::Uniform(..) | Setting::LogUniform(..)) =
+            self.settings.get(&error.param)
+        {
+            error.message += ", which its range can give; narrow the range, or list the values";
+        }
+        error
+    }
+
+    fn check_search(&self) -> Result<(), ParamError> {
+        let Search { method, candidates, folds, ref objectives } = self.search;
+        let default = Search::default();
+        let refuse = |message: String| Err(ParamError { param: "search".to_owned(), message });
+        if !(1..=MAX_CANDIDATES).contains(&candidates) {
+            return refuse(format!(
+                "`candidates` must be from 1 to {MAX_CANDIDATES}, not {candidates}"
+            ));
+        }
+        if !(2..=MAX_FOLDS).contains(&folds) {
+            return refuse(format!("`folds` must be from 2 to {MAX_FOLDS}, not {folds}"));
+        }
+        if objectives.is_empty() {
+            return refuse("`objective` is an empty list; name at least one metric".to_owned());
+        }
+        if let Some(metric) = first_repeat(objectives) {
+            return refuse(format!("`objective` names `{}` twice; remove one", metric.name()));
+        }
+        // A cut-point is chosen on the search's folds, even where nothing else is searched.
+        let idle = Search { folds: self.cut_point.map_or(default.folds, |_| folds), ..default };
+        if !self.is_tuned() && self.search != idle {
+            return refuse(
+                "there is nothing to search; give a parameter a list or a range, or remove `search`"
+                    .to_owned(),
+            );
+        }
+        match (method, self.grid_size()) {
+            (Method::Grid, None) => refuse(
+                "a grid cannot cover a range; list its values, or use method = \"random\"".into(),
+            ),
+            (Method::Grid, Some(size)) if size > MAX_CANDIDATES => refuse(format!(
+                "the grid has more than {MAX_CANDIDATES} combinations; shorten its lists, or use \
+                 method = \"random\""
+            )),
+            (Method::Grid, Some(size)) if ![size, idle.candidates].contains(&candidates) => {
+                refuse(format!("a grid tries all its {size} combinations; remove `candidates`"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn first_repeat<T: PartialEq>(items: &[T]) -> Option<&T> {
+    items.iter().enumerate().find(|&(at, item)| items[..at].contains(item)).map(|(_, item)| item)
+}
+
+fn check_space(name: &str, setting: &Setting) -> Result<(), ParamError> {
+    let is_finite = |value: &Value| value.as_f64().is_none_or(f64::is_finite);
+    let problem = match *setting {
+        _ if !setting.samples().iter().all(is_finite) => "must be finite".to_owned(),
+        Setting::Choice(ref values) if values.is_empty() => {
+            "is an empty list; give it at least one value".to_owned()
+        }
+        Setting::Choice(ref values) if values.len() > MAX_CANDIDATES => {
+            format!("lists more than {MAX_CANDIDATES} values; use a range")
+        }
+        Setting::Uniform(low, high) | Setting::LogUniform(low, high) if low >= high => {
+            format!("has the range [{low}, {high}]; its first end must be below its second")
+        }
+        Setting::LogUniform(low, _) if low <= 0.0 => {
+            format!("has a log-uniform range from {low}; start it above 0, or use `uniform`")
+        }
+        _ => return Ok(()),
+    };
+    Err(ParamError { param: name.to_owned(), message: format!("`{name}` {problem}") })
+}
+
+fn find_param(family: &Family, name: &str) -> Result<&'static Param, ParamError> {
+    family.params.iter().find(|param| param.name == name).ok_or_else(|| {
+        let names: Vec<_> = family.params.iter().map(|param| param.name).collect();
+        let distance = |known: &&&str| {
+            strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase())
+        };
+        let fix = match names.iter().min_by_key(distance) {
+            Some(nearest) => format!("did you mean `{nearest}`? It takes {}", names.join(", ")),
+            None => "it takes none".to_owned(),
+        };
+        let message = format!("`{}` has no parameter `{name}`; {fix}", family.name);
+        ParamError { param: name.to_owned(), message }
+    })
+}
+
+/// Writes a whole number as a float where the default is one, and as an integer elsewhere.
+fn respell(param: &Param, value: &mut Value) {
+    const EXACT_INTEGERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let Some(number) = value.as_f64() else { return };
+    if param.name == "max_features" && *value == Value::Float(1.0) {
+        // The one place where the spelling matters: 1 is one feature, and 1.0 is all of them.
+        *value = Value::text("all");
+    } else if matches!(param.default, Value::Float(_)) {
+        *value = Value::Float(number + 0.0); // The sum turns −0 into 0.
+    } else if number.fract() == 0.0 && number.abs() < EXACT_INTEGERS {
+        *value = Value::Int(number as i64);
+    }
+}
