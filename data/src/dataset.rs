@@ -22,3 +22,8 @@ pub struct Column {
     /// The names of the categories; `None` for a numeric column.
     pub categories: Option<Vec<String>>,
 }
+
+/// The most values that a data set may hold: 400 MB of them.
+pub(crate) const MAX_CELLS: usize = 50_000_000;
+pub(crate) const MAX_COLUMNS: usize = 100_000;
+pub(crate) const MAX_CLASSES: usize = 256;

@@ -1,7 +1,13 @@
 //! Data sets: the generator, the overlap measure and the file readers.
 
 mod dataset;
+mod generator;
+mod overlap;
 mod recipe;
+mod stored;
 
 pub use dataset::{Column, Dataset};
-pub use recipe::Recipe;
+pub use generator::{BayesError, Population};
+pub use overlap::r_value;
+pub use recipe::{Recipe, RecipeError};
+pub use stored::StoredError;

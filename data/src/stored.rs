@@ -1,0 +1,183 @@
+//! The form in which a data set is stored and sent. Its hash is a file's identity, so it is frozen.
+//!
+//! Numbers are little-endian; a list or a text is preceded by its length as a `u32`, and an option
+//! by a `u32` that is 0 or 1. After the signature and the version come the columns (name, optional
+//! categories), the classes, the labels, the optional groups, and the features row by row.
+
+use ndarray::Array2;
+
+use crate::{Column, Dataset};
+
+const SIGNATURE: &[u8; 8] = b"bakeoffD";
+const VERSION: u32 = 1;
+/// Platforms disagree on the bits of NaN.
+const MISSING: u64 = 0x7ff8_0000_0000_0000;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StoredError {
+    #[error("the stored data set is damaged")]
+    Damaged,
+    #[error("the stored data set has format {0}, which this bakeoff cannot read; upgrade it")]
+    Version(u32),
+}
+
+impl Dataset {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Writer(SIGNATURE.to_vec());
+        out.number(&VERSION);
+        out.list(&self.columns, |out, column| {
+            out.text(&column.name);
+            out.optional_list(column.categories.as_deref(), |out, name| out.text(name));
+        });
+        out.list(&self.classes, |out, name| out.text(name));
+        out.list(&self.labels, Writer::number);
+        out.optional_list(self.groups.as_deref(), Writer::number);
+        let Writer(mut bytes) = out;
+        bytes.reserve_exact(self.features.len() * size_of::<f64>());
+        for value in &self.features {
+            bytes.extend(if value.is_nan() { MISSING } else { value.to_bits() }.to_le_bytes());
+        }
+        bytes
+    }
+
+    /// Also checks that every label and category is in range, so that callers may index by them.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoredError> {
+        let mut input = Reader(bytes.strip_prefix(SIGNATURE).ok_or(StoredError::Damaged)?);
+        match input.number() {
+            Some(VERSION) | None => {}
+            Some(other) => return Err(StoredError::Version(other)),
+        }
+        input.dataset().filter(Self::is_consistent).ok_or(StoredError::Damaged)
+    }
+
+    fn is_consistent(&self) -> bool {
+        let fits = |(column, &value): (&Column, &f64)| match &column.categories {
+            _ if value.is_nan() => true,
+            Some(names) => value.fract() == 0.0 && (0.0..names.len() as f64).contains(&value),
+            None => value.is_finite(),
+        };
+        let rows = self.labels.len();
+        let numbers_rows =
+            |ids: &Vec<u32>| ids.len() == rows && ids.iter().all(|&id| (id as usize) < rows);
+        self.labels.iter().all(|&label| (label as usize) < self.classes.len())
+            && self.groups.as_ref().is_none_or(numbers_rows)
+            && self.columns.iter().cycle().zip(&self.features).all(fits)
+    }
+}
+
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn number(&mut self, number: &u32) {
+        self.0.extend(number.to_le_bytes());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.list(text.as_bytes(), |out, &byte| out.0.push(byte));
+    }
+
+    fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
+        self.number(&(items.len() as u32));
+        items.iter().for_each(|item| write(self, item));
+    }
+
+    fn optional_list<T>(&mut self, items: Option<&[T]>, write: impl Fn(&mut Self, &T)) {
+        self.number(&items.is_some().into());
+        if let Some(items) = items {
+            self.list(items, write);
+        }
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl Reader<'_> {
+    fn dataset(mut self) -> Option<Dataset> {
+        let columns = self.list(|input| {
+            Some(Column { name: input.text()?, categories: input.optional_list(Self::text)? })
+        })?;
+        let classes = self.list(Self::text)?;
+        let labels = self.list(Self::number)?;
+        let groups = self.optional_list(Self::number)?;
+        let (values, []) = self.0.as_chunks() else { return None };
+        let values = values.iter().copied().map(f64::from_le_bytes).collect();
+        let features = Array2::from_shape_vec((labels.len(), columns.len()), values).ok()?;
+        Some(Dataset { features, columns, labels, classes, groups })
+    }
+
+    fn number(&mut self) -> Option<u32> {
+        Some(u32::from_le_bytes(self.0.split_off(..size_of::<u32>())?.try_into().ok()?))
+    }
+
+    fn text(&mut self) -> Option<String> {
+        let length = self.number()? as usize;
+        String::from_utf8(self.0.split_off(..length)?.to_vec()).ok()
+    }
+
+    fn list<T>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.number()?).map(|_| read(self)).collect()
+    }
+
+    fn optional_list<T>(
+        &mut self,
+        read: impl Fn(&mut Self) -> Option<T>,
+    ) -> Option<Option<Vec<T>>> {
+        match self.number()? {
+            0 => Some(None),
+            1 => self.list(read).map(Some),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    fn tiny() -> Dataset {
+        Dataset {
+            features: array![[1.0], [0.0]],
+            columns: vec![Column {
+                name: "c".into(),
+                categories: Some(vec!["p".into(), "q".into()]),
+            }],
+            labels: vec![0, 1],
+            classes: vec!["n".into(), "é".into()],
+            groups: Some(vec![0, 0]),
+        }
+    }
+
+    #[test]
+    fn the_format_is_frozen() {
+        let bytes = [
+            &b"bakeoffD\x01\0\0\0"[..],
+            b"\x01\0\0\0\x01\0\0\0c\x01\0\0\0\x02\0\0\0\x01\0\0\0p\x01\0\0\0q",
+            b"\x02\0\0\0\x01\0\0\0n\x02\0\0\0\xc3\xa9",
+            b"\x02\0\0\0\0\0\0\0\x01\0\0\0",
+            b"\x01\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0",
+            b"\0\0\0\0\0\0\xf0\x3f\0\0\0\0\0\0\0\0",
+        ]
+        .concat();
+        assert_eq!(tiny().to_bytes(), bytes);
+        assert_eq!(Dataset::from_bytes(&bytes), Ok(tiny()));
+    }
+
+    #[test]
+    fn cut_newer_or_inconsistent_bytes_are_refused() {
+        let mut bytes = tiny().to_bytes();
+        for length in 0..bytes.len() {
+            assert_eq!(Dataset::from_bytes(&bytes[..length]), Err(StoredError::Damaged));
+        }
+        bytes[8] = 2;
+        assert_eq!(Dataset::from_bytes(&bytes), Err(StoredError::Version(2)));
+        for wrong in [
+            Dataset { labels: vec![0, 2], ..tiny() },
+            Dataset { features: array![[2.0], [0.0]], ..tiny() },
+            Dataset { groups: Some(vec![0]), ..tiny() },
+        ] {
+            assert_eq!(Dataset::from_bytes(&wrong.to_bytes()), Err(StoredError::Damaged));
+        }
+    }
+}
