@@ -60,6 +60,7 @@ impl Drop for Loan<'_> {
 #[derive(Debug)]
 pub struct Context {
     cancel: Cancel,
+    timeout: Option<Duration>,
     deadline: Option<Instant>,
     idle: IdleThreads,
     borrow_from: Instant,
@@ -77,11 +78,18 @@ impl Context {
         let now = Instant::now();
         Self {
             cancel,
+            timeout,
             deadline: timeout.and_then(|timeout| now.checked_add(timeout)),
             idle,
             borrow_from: now + SOLO_PERIOD,
             borrowed_cpu_nanos: AtomicU64::new(0),
         }
+    }
+
+    /// The same surroundings with the clock set back, for a task whose data took time to make.
+    #[must_use]
+    pub fn restarted(&self) -> Self {
+        Self::new(self.cancel.clone(), self.timeout, self.idle.clone())
     }
 
     /// A context that lends `threads` more threads from the start.

@@ -14,3 +14,10 @@ pub enum Error {
     #[error("{0}")]
     Failed(String),
 }
+
+impl Error {
+    /// A failure whose cause is another library's error.
+    pub fn failed(cause: impl std::fmt::Display) -> Self {
+        Self::Failed(cause.to_string())
+    }
+}

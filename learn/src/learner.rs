@@ -53,6 +53,13 @@ pub enum Scores {
     Decisions(Array2<f64>),
 }
 
+impl Scores {
+    pub fn values(&self) -> &Array2<f64> {
+        let (Self::Probabilities(values) | Self::Decisions(values)) = self;
+        values
+    }
+}
+
 /// A kind of classifier, as the registry lists it.
 pub struct Family {
     pub name: &'static str,

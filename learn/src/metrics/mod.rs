@@ -2,8 +2,12 @@
 //! positive one; of more, each is set against the rest and the results are averaged.
 
 mod labels;
+mod ranking;
+mod scores;
 
 pub use labels::confusion;
+pub(crate) use ranking::Ranking;
+pub use scores::MeanCurves;
 
 crate::named! {
     /// The measures of a prediction, in the order of the `results` view.

@@ -1,0 +1,96 @@
+//! How scores rank one class above the rest: the areas, the curves and the best threshold.
+
+use ndarray::ArrayView1;
+
+use crate::{CutPoint, Scores};
+
+/// The rows that score at least `score`, of the class and of the rest.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    score: f64,
+    hits: f64,
+    false_alarms: f64,
+}
+
+impl Step {
+    fn precision(self) -> f64 {
+        self.hits / (self.hits + self.false_alarms)
+    }
+}
+
+/// A step that takes no row, then one for each distinct score, downwards.
+pub(crate) struct Ranking {
+    steps: Vec<Step>,
+    all: Step,
+}
+
+impl Ranking {
+    /// `None` unless there are rows both of the class and of the rest.
+    pub(crate) fn new(scores: ArrayView1<f64>, truth: &[u32], class: usize) -> Option<Self> {
+        let is_member = truth.iter().map(|&label| label as usize == class);
+        let mut rows: Vec<_> = scores.iter().copied().zip(is_member).collect();
+        rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let mut all = Step::default();
+        let mut steps = Vec::with_capacity(rows.len() + 1);
+        steps.push(all);
+        for tie in rows.chunk_by(|a, b| a.0 == b.0) {
+            let hits = tie.iter().filter(|(_, is_member)| *is_member).count();
+            all.score = tie[0].0;
+            all.hits += hits as f64;
+            all.false_alarms += (tie.len() - hits) as f64;
+            steps.push(all);
+        }
+        (all.hits > 0.0 && all.false_alarms > 0.0).then_some(Self { steps, all })
+    }
+
+    /// The positive class of two, or else each class, where the test rows allow.
+    pub(crate) fn per_class(scores: &Scores, truth: &[u32]) -> impl Iterator<Item = Self> {
+        let scores = scores.values();
+        let classes = usize::from(scores.ncols() == 2)..scores.ncols();
+        classes.filter_map(move |class| Self::new(scores.column(class), truth, class))
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (Step, Step)> {
+        self.steps.windows(2).map(|pair| (pair[0], pair[1]))
+    }
+
+    pub(crate) fn roc_auc(&self) -> f64 {
+        let trapezoids = self.pairs().map(|(a, b)| (b.false_alarms - a.false_alarms) * (a.hits + b.hits));
+        trapezoids.sum::<f64>() / (2.0 * self.all.hits * self.all.false_alarms)
+    }
+
+    pub(crate) fn average_precision(&self) -> f64 {
+        self.pairs().map(|(a, b)| (b.hits - a.hits) * b.precision()).sum::<f64>() / self.all.hits
+    }
+
+    /// The height of the ROC curve.
+    pub(crate) fn recall_at(&self, false_positive_rate: f64) -> f64 {
+        let false_alarms = false_positive_rate * self.all.false_alarms;
+        let next = self.steps.partition_point(|step| step.false_alarms <= false_alarms);
+        let (Some(a), Some(b)) = (self.steps[..next].last(), self.steps.get(next)) else {
+            return 1.0;
+        };
+        let way = (false_alarms - a.false_alarms) / (b.false_alarms - a.false_alarms);
+        (a.hits + way * (b.hits - a.hits)) / self.all.hits
+    }
+
+    /// The precision at the highest threshold that reaches `recall`, and finds at least one row.
+    pub(crate) fn precision_at(&self, recall: f64) -> f64 {
+        let hits = (recall * self.all.hits).max(1.0);
+        let reached = self.steps.partition_point(|step| step.hits < hits);
+        self.steps.get(reached).unwrap_or(&self.all).precision()
+    }
+
+    /// The highest of the best thresholds, midway between two scores. Rows above it are positive.
+    pub(crate) fn cut_point(&self, rule: CutPoint) -> f64 {
+        let merit = |Step { hits, false_alarms, .. }: Step| match rule {
+            CutPoint::Youden => hits * self.all.false_alarms - false_alarms * self.all.hits,
+            CutPoint::F1 => hits / (hits + false_alarms + self.all.hits),
+        };
+        let best = (2..self.steps.len()).fold(1, |best, at| {
+            if merit(self.steps[at]) > merit(self.steps[best]) { at } else { best }
+        });
+        let below = self.steps[best].score.next_down();
+        self.steps.get(best + 1).map_or(below, |next| next.score.midpoint(below))
+    }
+}

@@ -1,0 +1,70 @@
+//! Measures of scores and probabilities.
+
+use super::{Ranking, mean};
+use crate::{Metric, Prediction, Scores, confusion};
+
+impl Metric {
+    /// The measure of a prediction; `None` where it is undefined.
+    pub fn of(self, prediction: &Prediction, truth: &[u32]) -> Option<f64> {
+        let rankings = || Ranking::per_class(&prediction.scores, truth);
+        let probabilities = || match &prediction.scores {
+            Scores::Probabilities(probabilities) => Some(probabilities.rows().into_iter().zip(truth)),
+            Scores::Decisions(_) => None,
+        };
+        let classes = prediction.scores.values().ncols();
+        match self {
+            Self::RocAuc => mean(rankings().map(|ranking| ranking.roc_auc())),
+            Self::PrAuc => mean(rankings().map(|ranking| ranking.average_precision())),
+            Self::LogLoss => mean(probabilities()?.map(|(row, &label)| {
+                -libm::log(row[label as usize].clamp(f64::EPSILON, 1.0 - f64::EPSILON))
+            })),
+            Self::Brier => mean(probabilities()?.map(|(row, &label)| {
+                let errors = (0..).zip(row).map(|(class, p)| p - f64::from(class == label));
+                errors.map(|error| error * error).sum::<f64>() / classes as f64
+            })),
+            _ => self.of_labels(&confusion(truth, &prediction.labels, classes)),
+        }
+    }
+}
+
+/// ROC and precision-recall curves, read at even steps and averaged over classes and folds.
+pub struct MeanCurves {
+    /// At each step, the sums of the curves' heights.
+    sums: Vec<[f64; 2]>,
+    count: u32,
+}
+
+impl MeanCurves {
+    /// Each curve will have at most `points` points, which is at least 3.
+    pub fn new(points: usize) -> Self {
+        Self { sums: vec![[0.0; 2]; points - 1], count: 0 }
+    }
+
+    pub fn add(&mut self, scores: &Scores, truth: &[u32]) {
+        let last = (self.sums.len() - 1) as f64;
+        for ranking in Ranking::per_class(scores, truth) {
+            self.count += 1;
+            for (step, [recall, precision]) in self.sums.iter_mut().enumerate() {
+                *recall += ranking.recall_at(step as f64 / last);
+                *precision += ranking.precision_at(step as f64 / last);
+            }
+        }
+    }
+
+    /// False and true positive rates, from the origin. Empty if no fold had two classes.
+    pub fn roc(&self) -> Vec<[f32; 2]> {
+        (self.count > 0).then_some([0.0; 2]).into_iter().chain(self.line(0)).collect()
+    }
+
+    /// Recall and precision.
+    pub fn precision_recall(&self) -> Vec<[f32; 2]> {
+        self.line(1).collect()
+    }
+
+    fn line(&self, curve: usize) -> impl Iterator<Item = [f32; 2]> {
+        let last = (self.sums.len() - 1) as f32;
+        self.sums.iter().enumerate().filter(|_| self.count > 0).map(move |(step, sums)| {
+            [step as f32 / last, (sums[curve] / f64::from(self.count)) as f32]
+        })
+    }
+}

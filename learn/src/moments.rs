@@ -1,0 +1,33 @@
+//! A running mean and variance, by Welford's method.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Moments {
+    pub(crate) count: f64,
+    pub(crate) mean: f64,
+    /// The sum of squared distances from the mean.
+    pub(crate) squares: f64,
+}
+
+impl Moments {
+    pub(crate) fn add(&mut self, value: f64) {
+        let step = value - self.mean;
+        self.count += 1.0;
+        self.mean += step / self.count;
+        self.squares += step * (value - self.mean);
+    }
+
+    pub(crate) fn variance(self) -> f64 {
+        self.squares / self.count
+    }
+
+    /// The moments of both samples together.
+    pub(crate) fn merge(self, other: Self) -> Self {
+        if other.count == 0.0 {
+            return self;
+        }
+        let count = self.count + other.count;
+        let (step, share) = (other.mean - self.mean, other.count / count);
+        let squares = self.squares + other.squares + step * step * self.count * share;
+        Self { count, mean: self.mean + step * share, squares }
+    }
+}

@@ -1,0 +1,63 @@
+//! The search for a model's parameters: which candidates to try, and which of them wins.
+
+mod pareto;
+mod space;
+mod tpe;
+mod validation;
+
+pub(crate) use validation::CrossValidation;
+
+use crate::{Context, Error, Method, ModelSpec, Params, Result, Seed};
+use space::{Point, Space};
+
+/// Candidates with their score on each objective.
+type Scored = Vec<(Params, Vec<f64>)>;
+
+struct Trial {
+    point: Point,
+    /// The scores, signed so that more is better; or why the learner failed.
+    gains: Result<Vec<f64>, String>,
+}
+
+/// The winner, and with several objectives the Pareto set. As in scikit-learn, a candidate on
+/// which the learner fails cannot win, and the search fails only if all do.
+pub(crate) fn search(
+    spec: &ModelSpec,
+    score: &(dyn Fn(&Params) -> Result<Vec<f64>> + Sync),
+    seed: Seed,
+    context: &Context,
+) -> Result<(Params, Scored)> {
+    let (space, search) = (Space::new(spec), &spec.search);
+    let signed = |scores: &[f64]| -> Vec<f64> {
+        let scores = scores.iter().zip(&search.objectives);
+        scores.map(|(&score, metric)| if metric.higher_is_better() { score } else { -score }).collect()
+    };
+    let try_out = |point: Point| match score(&space.params(&point)) {
+        Ok(scores) => Ok(Trial { point, gains: Ok(signed(&scores)) }),
+        Err(Error::Failed(cause)) => Ok(Trial { point, gains: Err(cause) }),
+        Err(error) => Err(error),
+    };
+
+    let mut rng = seed.rng();
+    let points = match search.method {
+        Method::Grid => space.grid(),
+        Method::Random => space.draw(search.candidates, &mut rng),
+        Method::Tpe => space.draw(search.candidates.min(tpe::RANDOM_START), &mut rng),
+    };
+    let mut trials = context.map(points.len(), || (), |(), at| try_out(points[at].clone()))?;
+    if search.method == Method::Tpe {
+        while trials.len() < search.candidates.min(spec.grid_size().unwrap_or(usize::MAX)) {
+            context.check()?;
+            trials.push(try_out(tpe::propose(&space.dimensions, &trials, &mut rng))?);
+        }
+    }
+
+    let front = pareto::front(&trials);
+    let Some(winner) = pareto::compromise(&front) else {
+        let cause = trials.into_iter().find_map(|trial| trial.gains.err()).unwrap_or_default();
+        return Err(Error::Failed(format!("every candidate failed; the first: {cause}")));
+    };
+    let recorded = front.iter().filter(|_| search.objectives.len() > 1);
+    let recorded = recorded.map(|(point, gains)| (space.params(point), signed(gains)));
+    Ok((space.params(winner), recorded.collect()))
+}
