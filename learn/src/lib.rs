@@ -17,6 +17,7 @@ mod seed;
 mod simd;
 mod spec;
 mod split;
+mod trees;
 mod tuning;
 
 pub use context::{Cancel, Context, IdleThreads};

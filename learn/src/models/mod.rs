@@ -1,6 +1,9 @@
 //! The registry: every family of classifiers.
 
+mod boosting;
+mod forest;
 mod majority;
+mod tree;
 
 use crate::Family;
 
@@ -10,5 +13,8 @@ pub fn families() -> &'static [&'static Family] {
 
 #[rustfmt::skip]
 const FAMILIES: &[&Family] = &[
+    &forest::FAMILY,
+    &boosting::FAMILY,
     &majority::FAMILY,
+    &tree::FAMILY,
 ];

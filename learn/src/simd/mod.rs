@@ -12,11 +12,17 @@ use pulp::{Arch, WithSimd};
 /// closure, and whatever it calls, `#[inline(always)]`.
 #[inline(always)]
 pub(crate) fn vectorized<K: WithSimd>(kernel: K) -> K::Output {
+    instruction_set().dispatch(kernel)
+}
+
+/// The widest vectors at hand.
+#[inline(always)]
+pub(crate) fn instruction_set() -> Arch {
     #[cfg(test)]
     if let Some(arch) = testing::FORCED.get() {
-        return arch.dispatch(kernel);
+        return arch;
     }
-    Arch::new().dispatch(kernel)
+    Arch::new()
 }
 
 #[cfg(test)]

@@ -1,0 +1,87 @@
+//! Features by column, and the rows sorted by each.
+
+use ndarray::ArrayView2;
+
+use super::kernels::{BLOCK, SLACK};
+
+/// Column-major features. Each column is padded with zeros to whole blocks.
+pub(super) struct Columns {
+    values: Vec<f32>,
+    pub(super) rows: usize,
+    pub(super) features: usize,
+}
+
+impl Columns {
+    pub(super) fn new(x: ArrayView2<f64>) -> Self {
+        let (rows, features) = x.dim();
+        let stride = rows.next_multiple_of(BLOCK);
+        let mut values = vec![0.0; stride * features];
+        for (row, example) in x.rows().into_iter().enumerate() {
+            for (feature, &value) in example.iter().enumerate() {
+                // Adding zero makes -0 and 0 one value.
+                values[feature * stride + row] = (value as f32).clamp(f32::MIN, f32::MAX) + 0.0;
+            }
+        }
+        Self { values, rows, features }
+    }
+
+    #[inline(always)]
+    pub(super) fn padded_rows(&self) -> usize {
+        self.rows.next_multiple_of(BLOCK)
+    }
+
+    #[inline(always)]
+    pub(super) fn column(&self, feature: usize) -> &[f32] {
+        &self.values[feature * self.padded_rows()..][..self.padded_rows()]
+    }
+}
+
+/// Columns whose first `rows` rows are for training, and sorted once for all trees.
+pub(super) struct Sorted {
+    pub(super) columns: Columns,
+    pub(super) rows: usize,
+    /// For each feature, the training rows by ascending value, then [`SLACK`].
+    orders: Vec<u32>,
+    /// For each feature, how many training rows repeat another's value.
+    pub(super) repeats: Vec<usize>,
+}
+
+impl Sorted {
+    pub(super) fn new(columns: Columns, rows: usize) -> Self {
+        let mut orders = Vec::with_capacity((rows + SLACK) * columns.features);
+        let mut repeats = Vec::with_capacity(columns.features);
+        let mut keys = Vec::with_capacity(rows);
+        for feature in 0..columns.features {
+            let values = &columns.column(feature)[..rows];
+            keys.clear();
+            keys.extend(values.iter().zip(0..).map(|(&value, row)| ordinal(value) << 32 | row));
+            keys.sort_unstable();
+            orders.extend(keys.iter().map(|&key| key as u32).chain([0; SLACK]));
+            repeats.push(keys.windows(2).filter(|pair| pair[0] >> 32 == pair[1] >> 32).count());
+        }
+        Self { columns, rows, orders, repeats }
+    }
+
+    /// The training rows by ascending value of `feature`, then [`SLACK`].
+    #[inline(always)]
+    pub(super) fn order(&self, feature: usize) -> &[u32] {
+        &self.orders[feature * (self.rows + SLACK)..][..self.rows + SLACK]
+    }
+}
+
+/// An integer that sorts as `value` does.
+fn ordinal(value: f32) -> u64 {
+    let bits = value.to_bits();
+    u64::from(if value < 0.0 { !bits } else { bits | 1 << 31 })
+}
+
+/// The largest `f32` that is not above the midpoint of two values.
+#[inline(always)]
+pub(super) fn threshold_between(low: f32, high: f32) -> f32 {
+    let middle = (f64::from(low) + f64::from(high)) * 0.5;
+    let nearest = middle as f32;
+    // This is `next_down` where it was rounded up, without a branch that would be a coin toss.
+    let bits = nearest.to_bits() as i32;
+    let step_down = -(bits >> 31 | 1);
+    f32::from_bits((bits + step_down * i32::from(f64::from(nearest) > middle)) as u32)
+}

@@ -1,0 +1,140 @@
+//! The inner loops of the trees. The bodies here are the portable ones, and define the results;
+//! `avx2` replaces them where the processor allows.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+
+use super::columns::Columns;
+use super::criterion::{Criterion, Cut, Variance};
+use super::tree::Fork;
+
+/// How many entries past the end of a list a kernel may touch, so that it needs no loop for a tail.
+pub(super) const SLACK: usize = 16;
+
+/// How many rows are routed together.
+pub(super) const BLOCK: usize = 64;
+
+/// Evaluates `$body` with the [`Kernels`] of this processor, compiled for its instruction set.
+macro_rules! with_kernels {
+    (|$kernels:ident| $body:expr) => {
+        match $crate::simd::instruction_set() {
+            #[cfg(target_arch = "x86_64")]
+            pulp::Arch::V3($kernels) => $kernels.vectorize(
+                #[inline(always)]
+                || $body,
+            ),
+            #[cfg(target_arch = "x86_64")]
+            pulp::Arch::V4(wider) => {
+                let $kernels = *wider;
+                $kernels.vectorize(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+            _ => {
+                let $kernels = pulp::Scalar::new();
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_kernels;
+
+/// `len` row numbers, followed by at least [`SLACK`] that do not count.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub(super) padded: &'a [u32],
+    pub(super) len: usize,
+}
+
+impl<'a> Run<'a> {
+    #[inline(always)]
+    pub(super) fn rows(self) -> &'a [u32] {
+        &self.padded[..self.len]
+    }
+}
+
+/// Tables that spare a scan its divisions.
+pub(super) struct Reciprocals {
+    /// 1/1, 1/2, 1/3 and so on.
+    rising: Vec<f64>,
+    /// The same backwards, then [`SLACK`] times -1, so that a cut past the end has no gain.
+    falling: Vec<f64>,
+}
+
+impl Reciprocals {
+    pub(super) fn new(rows: usize) -> Self {
+        let rising: Vec<_> = (1..=rows + SLACK).map(|count| 1.0 / count as f64).collect();
+        let falling = rising.iter().rev().copied().chain([-1.0; SLACK]).collect();
+        Self { rising, falling }
+    }
+
+    /// The reciprocal of the right side's size, for each cut of `len` rows.
+    #[inline(always)]
+    fn of_right_sides(&self, len: usize) -> &[f64] {
+        &self.falling[self.rising.len() + 1 - len..]
+    }
+
+    /// `1 / (left * right)` for each cut of `len` rows.
+    #[inline(always)]
+    pub(super) fn of_sides(&self, len: usize) -> impl Iterator<Item = f64> {
+        self.rising.iter().zip(self.of_right_sides(len)).map(|(left, right)| left * right)
+    }
+}
+
+pub(super) trait Kernels: Copy {
+    /// Copies the rows whose count is above 0 to `kept`, and returns how many they are.
+    #[inline(always)]
+    fn filter(self, run: Run, counts: &[f32], kept: &mut [u32]) -> usize {
+        let mut len = 0;
+        for &row in run.rows() {
+            kept[len] = row;
+            len += usize::from(counts[row as usize] > 0.0);
+        }
+        len
+    }
+
+    /// Among the first `len` of `list`, moves the rows above `threshold` behind the others. Both
+    /// sides keep their order.
+    #[inline(always)]
+    fn partition(
+        self,
+        list: &mut [u32],
+        len: usize,
+        column: &[f32],
+        threshold: f32,
+        spill: &mut [u32],
+    ) {
+        let mut right = 0;
+        for place in 0..len {
+            let row = list[place];
+            (list[place - right], spill[right]) = (row, row);
+            right += usize::from(column[row as usize] > threshold);
+        }
+        list[len - right..len].copy_from_slice(&spill[..right]);
+    }
+
+    /// The first best of all cuts of at least two rows.
+    #[inline(always)]
+    fn scan(self, variance: &mut Variance, run: Run, sum: f64) -> Cut<f64> {
+        variance.best_allowed_cut(run.rows(), sum, |_| true)
+    }
+
+    /// Writes the node at which each row ends, by showing each fork in turn to a block of rows.
+    #[inline(always)]
+    fn sweep(self, forks: &[Fork], columns: &Columns, leaves: &mut [u32]) {
+        for (block, leaves) in leaves.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
+            let mut nodes = [0; BLOCK];
+            for (index, fork) in forks.iter().enumerate() {
+                let values = &columns.column(fork.feature as usize).as_chunks::<BLOCK>().0[block];
+                for (node, &value) in nodes.iter_mut().zip(values) {
+                    let child = 2 * index as u32 + 1 + u32::from(value > fork.threshold);
+                    *node = if *node == fork.node { child } else { *node };
+                }
+            }
+            *leaves = nodes;
+        }
+    }
+}
+
+impl Kernels for pulp::Scalar {}
