@@ -1,0 +1,88 @@
+//! Intervals and tests from Student's t distribution.
+//!
+//! Resamples of one data set share training rows, so the variance of their mean is not s²/n but
+//! about s²·(1/n + n_test/n_train) (Nadeau and Bengio, 2003). `correction` is that last ratio, and
+//! 0 for independent values.
+
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::{LEVEL, Test, mean, variance};
+
+/// A mean with its 95% interval, which a single value does not have.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Estimate {
+    pub(crate) mean: f64,
+    pub(crate) interval: Option<[f64; 2]>,
+    pub(crate) n: usize,
+}
+
+impl Estimate {
+    pub(crate) fn of(values: &[f64]) -> Option<Self> {
+        Self::corrected(values, 0.0)
+    }
+
+    pub(crate) fn corrected(values: &[f64], correction: f64) -> Option<Self> {
+        let (mean, n) = (mean(values.iter().copied())?, values.len());
+        let interval = standard_error(values, correction).and_then(|se| interval(mean, se, n - 1));
+        Some(Self { mean, interval, n })
+    }
+
+    /// The same width around another centre.
+    pub(crate) fn centred_on(self, mean: f64) -> Self {
+        let interval = self.interval.map(|ends| ends.map(|end| end - self.mean + mean));
+        Self { mean, interval, ..self }
+    }
+}
+
+/// The paired t-test of a zero mean.
+pub(crate) fn t_test(differences: &[f64], correction: f64) -> Option<Test> {
+    let error = standard_error(differences, correction)?;
+    let mean = mean(differences.iter().copied())?;
+    let statistic = if mean == 0.0 { 0.0 } else { mean / error };
+    Some(Test { statistic, p: 2.0 * student(differences.len() - 1)?.sf(statistic.abs()) })
+}
+
+/// The least-squares slope of `[x, y]` points.
+pub(crate) fn slope(points: &[[f64; 2]]) -> Option<Estimate> {
+    let x_mean = mean(points.iter().map(|[x, _]| *x))?;
+    let y_mean = mean(points.iter().map(|[_, y]| *y))?;
+    let centred = || points.iter().map(|[x, y]| (x - x_mean, y - y_mean));
+    let spread: f64 = centred().map(|(x, _)| x * x).sum();
+    if spread < 1e-12 {
+        return None;
+    }
+    let slope = centred().map(|(x, y)| x * y).sum::<f64>() / spread;
+    let residual: f64 = centred().map(|(x, y)| (y - slope * x).powi(2)).sum();
+    let freedom = points.len() - 2;
+    let error = (residual / freedom as f64 / spread).sqrt();
+    Some(Estimate { mean: slope, interval: interval(slope, error, freedom), n: points.len() })
+}
+
+fn standard_error(values: &[f64], correction: f64) -> Option<f64> {
+    Some((variance(values)? * (1.0 / values.len() as f64 + correction)).sqrt())
+}
+
+fn interval(centre: f64, standard_error: f64, freedom: usize) -> Option<[f64; 2]> {
+    let half = standard_error * critical_value(freedom)?;
+    Some([centre - half, centre + half])
+}
+
+fn critical_value(freedom: usize) -> Option<f64> {
+    // statrs inverts the incomplete beta function, which is slow for large samples. There the
+    // expansion about the normal quantile (Abramowitz and Stegun, 26.7.5) is right to 1e-11.
+    if freedom < 1000 {
+        return Some(student(freedom)?.inverse_cdf(1.0 - LEVEL / 2.0));
+    }
+    let z = statrs::distribution::Normal::standard().inverse_cdf(1.0 - LEVEL / 2.0);
+    let terms = [
+        (z.powi(3) + z) / 4.0,
+        (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0,
+        (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z) / 384.0,
+    ];
+    Some(z + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / freedom as f64))
+}
+
+fn student(freedom: usize) -> Option<StudentsT> {
+    StudentsT::new(0.0, 1.0, freedom as f64).ok()
+}

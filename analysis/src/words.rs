@@ -1,0 +1,92 @@
+//! Numbers and lists as a reader wants them.
+
+use std::fmt::Display;
+
+/// Stands where a value is undefined.
+pub(crate) const NONE: &str = "-";
+
+/// A sentence names at most this many things.
+const MAX_LISTED: usize = 12;
+
+pub(crate) fn optional<T>(value: Option<T>, format: impl FnOnce(T) -> String) -> String {
+    value.map_or_else(|| NONE.to_owned(), format)
+}
+
+pub(crate) fn score(value: f64) -> String {
+    format!("{value:.3}")
+}
+
+pub(crate) fn signed(value: f64) -> String {
+    format!("{value:+.4}")
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub(crate) fn interval([low, high]: [f64; 2], format: fn(f64) -> String) -> String {
+    format!("{} to {}", format(low), format(high))
+}
+
+/// At most three significant digits, with no trailing zeros.
+pub(crate) fn short(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".to_owned(),
+        1e-4..1e3 => rounded.to_string(),
+        1e3..1e7 => format!("{value:.0}"),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+pub(crate) fn seconds(value: f64) -> String {
+    match value {
+        ..0.000_999_5 => format!("{} µs", short(value * 1e6)),
+        ..0.9995 => format!("{} ms", short(value * 1e3)),
+        _ => format!("{} s", short(value)),
+    }
+}
+
+pub(crate) fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") }
+}
+
+pub(crate) fn p_clause(p: f64) -> String {
+    format!("p {}{}", if p < 0.001 { "" } else { "= " }, p_value(p))
+}
+
+/// A whole number, with commas between its thousands.
+pub(crate) fn number(value: impl Display) -> String {
+    let mut digits = value.to_string();
+    for place in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
+    }
+    digits
+}
+
+pub(crate) fn count(value: impl Display, noun: &str) -> String {
+    let value = number(value);
+    format!("{value} {noun}{}", if value == "1" { "" } else { "s" })
+}
+
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > MAX_LISTED {
+        let rest = items.split_off(MAX_LISTED - 1);
+        items.push(format!("{} more", rest.len()));
+    }
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+pub(crate) fn capital(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Control characters would steer a terminal, or end a table's row.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
