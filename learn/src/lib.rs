@@ -17,6 +17,7 @@ mod seed;
 mod simd;
 mod spec;
 mod split;
+mod svm;
 mod trees;
 mod tuning;
 

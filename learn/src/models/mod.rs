@@ -2,7 +2,9 @@
 
 mod boosting;
 mod forest;
+mod knn;
 mod majority;
+mod svm;
 mod tree;
 
 use crate::Family;
@@ -13,8 +15,12 @@ pub fn families() -> &'static [&'static Family] {
 
 #[rustfmt::skip]
 const FAMILIES: &[&Family] = &[
+    &knn::FAMILY,
     &forest::FAMILY,
     &boosting::FAMILY,
+    &svm::LINEAR,
+    &svm::RBF,
+    &svm::POLY,
     &majority::FAMILY,
     &tree::FAMILY,
 ];

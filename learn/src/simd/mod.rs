@@ -4,8 +4,13 @@
 //! Rust neither reorders nor fuses floating-point operations.
 
 mod exp;
+mod linear;
+mod panels;
+pub(crate) mod working_set;
 
 pub(crate) use exp::{exp, exp_in_place};
+pub(crate) use linear::{add_scaled, dot};
+pub(crate) use panels::{AbsoluteGap, PANEL, Panels, Points, Product, SquaredGap, Term, padded};
 use pulp::{Arch, WithSimd};
 
 /// Runs `kernel` compiled for the widest vectors at hand. Only inlined code is widened, so mark a

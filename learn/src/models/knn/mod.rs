@@ -1,0 +1,136 @@
+//! k nearest neighbours: the k training rows nearest to a point vote on its class. Of rows equally
+//! far, the earlier is nearer.
+
+mod search;
+
+use ndarray::{Array2, ArrayView2};
+use search::{Neighbour, Search};
+
+use crate::simd::{AbsoluteGap, Points, SquaredGap};
+use crate::{
+    Context, Error, Family, Learner, Model, Param, Prediction, Result, Seed, Training, Value,
+};
+
+pub(super) const FAMILY: Family = Family {
+    name: "knn",
+    summary: "A vote among the nearest training rows",
+    params: &[
+        Param { name: "n_neighbors", default: Value::Int(7), help: "How many rows vote" },
+        Param {
+            name: "metric",
+            default: Value::text("manhattan"),
+            help: "\"manhattan\" or \"euclidean\"",
+        },
+        Param {
+            name: "weights",
+            default: Value::text("distance"),
+            help: "\"distance\" weighs a vote by 1 / distance; \"uniform\" weighs all alike",
+        },
+    ],
+    build: |params| {
+        Ok(Box::new(Knn {
+            k: params.count("n_neighbors", 1, 100_000)?,
+            metric: params.choice(
+                "metric",
+                &[("manhattan", Metric::Manhattan), ("euclidean", Metric::Euclidean)],
+            )?,
+            weights: params.choice(
+                "weights",
+                &[("distance", Weights::Distance), ("uniform", Weights::Uniform)],
+            )?,
+        }))
+    },
+    shortcut: None,
+};
+
+/// Up to this size, no sum of squared differences overflows.
+const LARGEST_VALUE: f64 = 1e150;
+
+#[derive(Clone, Copy)]
+struct Knn {
+    k: usize,
+    metric: Metric,
+    weights: Weights,
+}
+
+#[derive(Clone, Copy)]
+enum Metric {
+    Manhattan,
+    Euclidean,
+}
+
+#[derive(Clone, Copy)]
+enum Weights {
+    Distance,
+    Uniform,
+}
+
+impl Learner for Knn {
+    fn fit(&self, training: Training, _: Seed, _: &Context) -> Result<Box<dyn Model>> {
+        let Training { x, y, classes } = training;
+        if y.len() < self.k {
+            return Err(Error::Failed(format!(
+                "`n_neighbors` is {}, but there are only {} training rows; lower it",
+                self.k,
+                y.len()
+            )));
+        }
+        check_size(x)?;
+        Ok(Box::new(Fitted { knn: *self, points: Points::new(x), labels: y.to_vec(), classes }))
+    }
+}
+
+struct Fitted {
+    knn: Knn,
+    points: Points,
+    labels: Vec<u32>,
+    classes: usize,
+}
+
+impl Model for Fitted {
+    fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
+        check_size(x)?;
+        let (points, k, queries) = (&self.points, self.knn.k, &Points::new(x));
+        let vote = |neighbours: &[Neighbour]| self.vote(neighbours);
+        let shares = match self.knn.metric {
+            Metric::Manhattan => {
+                Search { points, k, term: AbsoluteGap }.run(queries, vote, context)
+            }
+            Metric::Euclidean => Search { points, k, term: SquaredGap }.run(queries, vote, context),
+        }?;
+        let shape = (x.nrows(), self.classes);
+        Ok(Prediction::most_probable(Array2::from_shape_fn(shape, |(row, class)| {
+            shares[row][class]
+        })))
+    }
+}
+
+impl Fitted {
+    /// Each class's share of the vote. `neighbours` starts with the nearest.
+    fn vote(&self, neighbours: &[Neighbour]) -> Vec<f64> {
+        // A distance too small to invert counts as 0, and those at 0 take the whole vote.
+        let touches = |neighbour: &Neighbour| neighbour.sum < 1e-300;
+        let mut shares = vec![0.0; self.classes];
+        for neighbour in neighbours {
+            shares[self.labels[neighbour.row] as usize] += match (self.knn.weights, self.knn.metric)
+            {
+                (Weights::Uniform, _) => 1.0,
+                _ if touches(&neighbours[0]) => f64::from(touches(neighbour)),
+                (Weights::Distance, Metric::Manhattan) => 1.0 / neighbour.sum,
+                (Weights::Distance, Metric::Euclidean) => 1.0 / neighbour.sum.sqrt(),
+            };
+        }
+        let total: f64 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
+        shares
+    }
+}
+
+fn check_size(x: ArrayView2<f64>) -> Result<()> {
+    match x.iter().find(|value| value.abs() > LARGEST_VALUE) {
+        Some(value) => Err(Error::Failed(format!(
+            "{value:e} is too large to take distances; scale the features"
+        ))),
+        None => Ok(()),
+    }
+}
