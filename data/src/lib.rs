@@ -1,12 +1,14 @@
 //! Data sets: the generator, the overlap measure and the file readers.
 
 mod dataset;
+mod files;
 mod generator;
 mod overlap;
 mod recipe;
 mod stored;
 
 pub use dataset::{Column, Dataset};
+pub use files::{ReadError, ReadOptions, Summary, read};
 pub use generator::{BayesError, Population};
 pub use overlap::r_value;
 pub use recipe::{Recipe, RecipeError};

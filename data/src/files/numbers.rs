@@ -1,0 +1,113 @@
+//! Numbers as people write them: either decimal mark, grouped thousands, accountants' negatives.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The decimal mark. The other one may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Decimal {
+    /// The result may be infinite, but is never NaN or −0.
+    pub(super) fn parse(self, cell: &str) -> Option<f64> {
+        let is_plain = self == Self::Point || !cell.contains('.');
+        let plain = if is_plain { cell.parse().ok() } else { None };
+        plain.or_else(|| self.parse_typed(cell)).filter(|x: &f64| !x.is_nan()).map(|x| x + 0.0)
+    }
+
+    fn parse_typed(self, cell: &str) -> Option<f64> {
+        if !cell.contains(char::is_numeric) {
+            return None;
+        }
+        // Compatibility forms would read 10² as 102.
+        if cell.contains(['²', '³', '¹']) || cell.contains(|c| ('⁰'..='₉').contains(&c)) {
+            return None;
+        }
+        let cell: String = cell.nfkc().map(|c| if c == '−' { '-' } else { c }).collect();
+        let negated = (cell.strip_prefix('-').or_else(|| cell.strip_suffix('-')))
+            .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+        let digits = negated.or_else(|| cell.strip_prefix('+')).unwrap_or(&cell);
+        let (mark, grouping) = match self {
+            Self::Point => ('.', ','),
+            Self::Comma => (',', '.'),
+        };
+        let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+        let groups: Vec<_> = whole.split([grouping, ' ', '\'', '’']).collect();
+        let (first, rest) = groups.split_first()?;
+        let is_grouped_well = rest.is_empty()
+            || ((1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && rest.iter().all(|group| group.len() == 3));
+        if !is_grouped_well || !whole.chars().all(|c| c.is_ascii_digit() || !c.is_alphanumeric()) {
+            return None;
+        }
+        let sign = if negated.is_some() { '-' } else { '+' };
+        format!("{sign}{}.{fraction}", groups.concat()).parse().ok()
+    }
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some())
+}
+
+/// What a column's cells say of its decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Evidence {
+    /// Either mark gives the same numbers.
+    Indifferent,
+    Shows(Decimal),
+    /// This row, like every other with a mark, can be read both ways: 1.234 or 1,234.
+    Ambiguous(usize),
+}
+
+impl Evidence {
+    pub(super) fn of<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Self {
+        // A vote, so that one mistyped cell is the one that gets the blame.
+        const ENOUGH_VOTES: usize = 50;
+        let (mut points, mut commas, mut ambiguous) = (0, 0, None);
+        for (row, cell) in cells.filter(|(_, cell)| cell.contains(['.', ','])) {
+            match (Decimal::Point.parse(cell), Decimal::Comma.parse(cell)) {
+                (Some(_), None) => points += 1,
+                (None, Some(_)) => commas += 1,
+                (Some(_), Some(_)) => ambiguous = ambiguous.or(Some(row)),
+                (None, None) => {}
+            }
+            if points + commas == ENOUGH_VOTES {
+                break;
+            }
+        }
+        match (points, commas) {
+            (0, 0) => ambiguous.map_or(Self::Indifferent, Self::Ambiguous),
+            _ => Self::Shows(if commas > points { Decimal::Comma } else { Decimal::Point }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Decimal::{Comma, Point};
+
+    #[test]
+    fn each_mark_reads_its_own_spellings_only() {
+        for (cell, with_point, with_comma) in [
+            ("1.234", Some(1.234), Some(1234.0)),
+            ("0.234", Some(0.234), None),
+            ("1,234.5", Some(1234.5), None),
+            ("1.234,5", None, Some(1234.5)),
+            ("1\u{202f}234,5", None, Some(1234.5)),
+            ("1,5e3", None, Some(1500.0)),
+            ("−１２", Some(-12.0), Some(-12.0)),
+            ("(2.5)", Some(-2.5), None),
+            ("2.5-", Some(-2.5), None),
+            ("--2", None, None),
+            ("10²", None, None),
+            ("1 2", None, None),
+            ("31.01.2024", None, None),
+            ("nan", None, None),
+        ] {
+            assert_eq!((Point.parse(cell), Comma.parse(cell)), (with_point, with_comma), "{cell}");
+        }
+    }
+}
