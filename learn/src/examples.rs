@@ -1,5 +1,6 @@
 //! From any rows of a data set to what a learner may assume, and from its answers back again.
 
+use std::slice::ChunksExact;
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
@@ -29,7 +30,8 @@ impl Examples<'_> {
         let encoder = self.preprocessing.map(|steps| Arc::new(steps.fit(chosen)));
         let mut is_present = vec![false; self.classes];
         rows.iter().for_each(|&row| is_present[self.y[row] as usize] = true);
-        let present: Vec<_> = (0..self.classes as u32).filter(|&c| is_present[c as usize]).collect();
+        let present: Vec<_> =
+            (0..self.classes as u32).filter(|&c| is_present[c as usize]).collect();
         let compact = |&row: &usize| present.partition_point(|&class| class < self.y[row]) as u32;
         Ok(Prepared {
             x: self.features(encoder.as_deref(), rows)?,
@@ -39,7 +41,11 @@ impl Examples<'_> {
         })
     }
 
-    pub(crate) fn features(&self, encoder: Option<&Encoder>, rows: &[usize]) -> Result<Array2<f64>> {
+    pub(crate) fn features(
+        &self,
+        encoder: Option<&Encoder>,
+        rows: &[usize],
+    ) -> Result<Array2<f64>> {
         match encoder {
             Some(encoder) => encoder.encode_all(rows.iter().map(|&row| self.x.row(row))),
             None => {
@@ -54,6 +60,13 @@ impl Examples<'_> {
 /// A row-major copy of some rows. ndarray's `select` takes many times as long on narrow tables.
 pub fn select_rows(x: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
     Array2::from_shape_fn((rows.len(), x.ncols()), |(at, column)| x[[rows[at], column]])
+}
+
+/// The rows of a table that the pipeline has made, as plain slices.
+pub(crate) fn rows<'a>(x: &ArrayView2<'a, f64>) -> Result<ChunksExact<'a, f64>> {
+    let cells = x.to_slice().filter(|_| x.ncols() > 0);
+    let cells = cells.ok_or_else(|| Error::failed("features must be row-major, and not empty"))?;
+    Ok(cells.chunks_exact(x.ncols()))
 }
 
 pub(crate) fn check_finite(features: &[f64]) -> Result<()> {
@@ -87,7 +100,12 @@ impl Prepared {
     }
 
     /// A model that takes features, and answers in the data set's own classes.
-    pub(crate) fn fit(&self, learner: &dyn Learner, seed: Seed, context: &Context) -> Result<Trained> {
+    pub(crate) fn fit(
+        &self,
+        learner: &dyn Learner,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Trained> {
         context.check()?;
         let model = self.training().map(|rows| learner.fit(rows, seed, context)).transpose()?;
         Ok(Trained { model, classes: self.classes.clone() })

@@ -1,7 +1,7 @@
 //! What every classifier offers: a family builds a learner from parameters, and a learner fits a
 //! model.
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
 use crate::{Context, Param, ParamError, Params, Result, Seed, Split};
 
@@ -36,13 +36,34 @@ pub struct Prediction {
 impl Prediction {
     /// Labels each row with its most probable class; a tie goes to the first.
     pub fn most_probable(probabilities: Array2<f64>) -> Self {
+        Self::highest(Scores::Probabilities(probabilities))
+    }
+
+    /// From the logarithms of probabilities, each row's off by any constant.
+    pub(crate) fn softmax(mut logs: Array2<f64>) -> Self {
+        logs.rows_mut().into_iter().for_each(|row| _ = softmax(row));
+        Self::most_probable(logs)
+    }
+
+    /// Labels each row with its highest score's class; a tie goes to the first.
+    pub fn highest(scores: Scores) -> Self {
         let first_best = |row: ArrayView1<f64>| {
             (1..row.len()).fold(0, |best, class| if row[class] > row[best] { class } else { best })
                 as u32
         };
-        let labels = probabilities.rows().into_iter().map(first_best).collect();
-        Self { labels, scores: Scores::Probabilities(probabilities) }
+        let labels = scores.values().rows().into_iter().map(first_best).collect();
+        Self { labels, scores }
     }
+}
+
+/// Turns logarithms into probabilities. Returns the highest, and the sum of eˣ relative to it.
+pub(crate) fn softmax<'a>(logs: impl Into<ArrayViewMut1<'a, f64>>) -> (f64, f64) {
+    let mut logs = logs.into();
+    let highest = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    logs.mapv_inplace(|log| libm::exp(log - highest));
+    let sum = logs.iter().sum();
+    logs /= sum;
+    (highest, sum)
 }
 
 /// One row per example and one column per class.

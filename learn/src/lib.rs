@@ -5,6 +5,7 @@ mod error;
 mod examples;
 mod importance;
 mod learner;
+mod linear;
 mod metrics;
 mod models;
 mod moments;

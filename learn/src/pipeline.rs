@@ -103,7 +103,8 @@ impl Model for Fitted {
         };
         if let Some(threshold) = self.threshold {
             let positive = prediction.scores.values().column(1);
-            prediction.labels = positive.iter().map(|&score| u32::from(score > threshold)).collect();
+            prediction.labels =
+                positive.iter().map(|&score| u32::from(score > threshold)).collect();
         }
         Ok(prediction)
     }

@@ -51,7 +51,11 @@ impl Preprocessing {
                 width: count.min(MAX_CATEGORIES),
             }),
         };
-        Encoder { columns: self.categories.iter().map(column).collect(), scale: self.scale, rows: 0 }
+        Encoder {
+            columns: self.categories.iter().map(column).collect(),
+            scale: self.scale,
+            rows: 0,
+        }
     }
 }
 

@@ -37,7 +37,8 @@ impl Pipeline<'_> {
             context.check()?;
             let start = Instant::now();
             encode(encoder.as_ref(), row, &mut features)?;
-            let answer = model.predict(ArrayView1::from(&features).insert_axis(Axis(0)), context)?;
+            let answer =
+                model.predict(ArrayView1::from(&features).insert_axis(Axis(0)), context)?;
             predicting += start.elapsed();
             answer.check(1, examples.classes)?;
             labels.extend(answer.labels);

@@ -55,7 +55,8 @@ impl Ranking {
     }
 
     pub(crate) fn roc_auc(&self) -> f64 {
-        let trapezoids = self.pairs().map(|(a, b)| (b.false_alarms - a.false_alarms) * (a.hits + b.hits));
+        let trapezoids =
+            self.pairs().map(|(a, b)| (b.false_alarms - a.false_alarms) * (a.hits + b.hits));
         trapezoids.sum::<f64>() / (2.0 * self.all.hits * self.all.false_alarms)
     }
 

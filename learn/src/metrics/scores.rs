@@ -8,7 +8,9 @@ impl Metric {
     pub fn of(self, prediction: &Prediction, truth: &[u32]) -> Option<f64> {
         let rankings = || Ranking::per_class(&prediction.scores, truth);
         let probabilities = || match &prediction.scores {
-            Scores::Probabilities(probabilities) => Some(probabilities.rows().into_iter().zip(truth)),
+            Scores::Probabilities(probabilities) => {
+                Some(probabilities.rows().into_iter().zip(truth))
+            }
             Scores::Decisions(_) => None,
         };
         let classes = prediction.scores.values().ncols();

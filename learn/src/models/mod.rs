@@ -6,6 +6,10 @@ mod knn;
 mod majority;
 mod svm;
 mod tree;
+mod logistic;
+mod majority;
+mod nb;
+mod perceptron;
 
 use crate::Family;
 
@@ -23,4 +27,8 @@ const FAMILIES: &[&Family] = &[
     &svm::POLY,
     &majority::FAMILY,
     &tree::FAMILY,
+    &nb::FAMILY,
+    &majority::FAMILY,
+    &logistic::FAMILY,
+    &perceptron::FAMILY,
 ];

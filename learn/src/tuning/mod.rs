@@ -30,7 +30,9 @@ pub(crate) fn search(
     let (space, search) = (Space::new(spec), &spec.search);
     let signed = |scores: &[f64]| -> Vec<f64> {
         let scores = scores.iter().zip(&search.objectives);
-        scores.map(|(&score, metric)| if metric.higher_is_better() { score } else { -score }).collect()
+        scores
+            .map(|(&score, metric)| if metric.higher_is_better() { score } else { -score })
+            .collect()
     };
     let try_out = |point: Point| match score(&space.params(&point)) {
         Ok(scores) => Ok(Trial { point, gains: Ok(signed(&scores)) }),

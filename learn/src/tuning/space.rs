@@ -60,7 +60,8 @@ impl<'a> Space<'a> {
     pub(super) fn grid(&self) -> Vec<Point> {
         self.dimensions.iter().fold(vec![Point::new()], |points, dimension| {
             let length = if let Dimension::List(length) = *dimension { length } else { 0 };
-            let extend = |point: Point| (0..length).map(move |at| [&point[..], &[at as f64]].concat());
+            let extend =
+                |point: Point| (0..length).map(move |at| [&point[..], &[at as f64]].concat());
             points.into_iter().flat_map(extend).collect()
         })
     }

@@ -58,7 +58,9 @@ impl<'a> Parzen<'a> {
                     break value;
                 }
             },
-            (Some(centre), Dimension::List(length)) if rng.unit() < self.loyalty(length) => centre[at],
+            (Some(centre), Dimension::List(length)) if rng.unit() < self.loyalty(length) => {
+                centre[at]
+            }
             _ => dimension.draw(rng),
         };
         self.dimensions.iter().enumerate().map(coordinate).collect()
@@ -78,8 +80,9 @@ impl<'a> Parzen<'a> {
                 1.0 - loyalty + f64::from(value == centre) * loyalty * length as f64
             }
         };
-        let kernel =
-            |centre: &&Point| self.dimensions.iter().zip(*centre).zip(point).map(along).product::<f64>();
+        let kernel = |centre: &&Point| {
+            self.dimensions.iter().zip(*centre).zip(point).map(along).product::<f64>()
+        };
         (1.0 + self.centres.iter().map(kernel).sum::<f64>()) / (self.centres.len() + 1) as f64
     }
 }

@@ -85,7 +85,8 @@ impl<'a> CrossValidation<'a> {
 
     fn prepare(&self, fold: &Split) -> Result<Fold> {
         let train = self.examples.prepare(&pick(self.rows, &fold.train))?;
-        let test = self.examples.features(train.encoder.as_deref(), &pick(self.rows, &fold.test))?;
+        let test =
+            self.examples.features(train.encoder.as_deref(), &pick(self.rows, &fold.test))?;
         Ok(Fold { train, test })
     }
 
@@ -135,7 +136,8 @@ impl<'a> CrossValidation<'a> {
         context: &Context,
     ) -> Result<Option<f64>> {
         let (mut scores, mut truths) = (Vec::<f64>::new(), Vec::new());
-        for ((prediction, learnt), truth) in self.predict(params, context)?.iter().zip(&self.truths) {
+        for ((prediction, learnt), truth) in self.predict(params, context)?.iter().zip(&self.truths)
+        {
             // A constant answer is not on the learner's scale.
             if *learnt {
                 scores.extend(prediction.scores.values().column(1));

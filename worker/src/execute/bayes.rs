@@ -1,0 +1,22 @@
+//! The optimal rule for generated data: the class with the largest true posterior.
+
+use bakeoff_data::Population;
+use bakeoff_learn::{Context, Error, Model, Prediction, Result};
+use ndarray::ArrayView2;
+
+pub(super) struct Optimal<'a>(pub(super) Option<&'a Population>);
+
+impl Model for Optimal<'_> {
+    fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
+        context.check()?;
+        let population = self.0.ok_or_else(|| {
+            Error::failed("`bayes` needs the true distribution, which a file does not have")
+        })?;
+        population.posterior(x).map(Prediction::most_probable).ok_or_else(|| {
+            Error::failed(
+                "`bayes` needs a density, and a cloud with more dimensions than points has none; \
+                 add `noise` or `points`",
+            )
+        })
+    }
+}

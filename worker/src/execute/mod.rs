@@ -1,0 +1,80 @@
+//! Runs one task: make or take the data, split it, train, predict and score.
+
+mod bayes;
+mod evaluate;
+mod stage;
+mod stopwatch;
+#[cfg(test)]
+mod tests;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bakeoff_data::Dataset;
+use bakeoff_learn::{Context, Error, Pipeline, Result};
+use bakeoff_shared::{Outcome, Scored, Task};
+
+use evaluate::{Contestant, evaluate};
+use stage::Stages;
+pub use stage::partition;
+
+/// Runs tasks on one thread. Between them it keeps the data, and nothing that was fitted.
+pub(crate) struct Executor {
+    python: Option<PathBuf>,
+    stages: Stages,
+}
+
+impl Executor {
+    /// `python` is the interpreter for users' own models, if they are allowed.
+    pub(crate) fn new(python: Option<PathBuf>) -> Self {
+        Self { python, stages: Stages::default() }
+    }
+
+    /// `file` holds the rows of a task on a file. Returns `None` only if cancelled.
+    pub(crate) fn run(
+        &mut self,
+        task: &Task,
+        file: Option<Arc<Dataset>>,
+        context: &Context,
+    ) -> Option<Outcome> {
+        // `Stages` stores only what is complete, so a panic leaves nothing half made.
+        match catch_unwind(AssertUnwindSafe(|| self.score(task, file, context))) {
+            Ok(Ok(scored)) => Some(Outcome::Ok(Box::new(scored))),
+            Ok(Err(Error::Cancelled)) => None,
+            Ok(Err(error @ Error::TimedOut)) => Some(Outcome::Timeout(error.to_string())),
+            Ok(Err(error)) => Some(Outcome::Failed(error.to_string())),
+            Err(panic) => Some(Outcome::Failed(format!("panicked: {}", message(&*panic)))),
+        }
+    }
+
+    fn score(
+        &mut self,
+        task: &Task,
+        file: Option<Arc<Dataset>>,
+        context: &Context,
+    ) -> Result<Scored> {
+        context.check()?;
+        let spec = &task.model.spec;
+        let contestant = match (&task.model.python, &*spec.family) {
+            (Some(_), _) if self.python.is_none() => {
+                return Err(Error::failed("this worker may not run Python; pass --allow-python"));
+            }
+            (Some(_), _) => return Err(Error::failed("this build cannot run Python models")),
+            (None, "bayes") if !spec.settings.is_empty() || spec.cut_point.is_some() => {
+                return Err(Error::failed("`bayes` takes no settings; remove them"));
+            }
+            (None, "bayes") => Contestant::Optimal,
+            (None, _) => Contestant::Trained(Pipeline::new(spec)?),
+        };
+        let stage = self.stages.set(task, file)?;
+        // Only the first task on a data set waits for it, so that wait is outside its time limit.
+        evaluate(stage, contestant, &context.restarted())
+    }
+}
+
+fn message(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}

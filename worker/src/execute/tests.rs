@@ -1,0 +1,1 @@
+//! Whole tasks, from a recipe or a table to an outcome.
