@@ -20,6 +20,8 @@ mod spec;
 mod split;
 mod svm;
 mod trees;
+#[cfg(test)]
+mod tests;
 mod tuning;
 
 pub use context::{Cancel, Context, IdleThreads};
