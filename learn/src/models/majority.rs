@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::{Context, Family, Learner, Model, Prediction, Result, Scores, Seed, Training};
+use crate::{Context, Family, Learner, Model, Prediction, Result, Seed, Training};
 
 pub(super) const FAMILY: Family = Family {
     name: "majority",

@@ -3,13 +3,12 @@
 mod boosting;
 mod forest;
 mod knn;
-mod majority;
-mod svm;
-mod tree;
 mod logistic;
 mod majority;
 mod nb;
 mod perceptron;
+mod svm;
+mod tree;
 
 use crate::Family;
 
@@ -20,6 +19,7 @@ pub fn families() -> &'static [&'static Family] {
 #[rustfmt::skip]
 const FAMILIES: &[&Family] = &[
     &knn::FAMILY,
+    &nb::FAMILY,
     &forest::FAMILY,
     &boosting::FAMILY,
     &svm::LINEAR,
@@ -27,8 +27,6 @@ const FAMILIES: &[&Family] = &[
     &svm::POLY,
     &majority::FAMILY,
     &tree::FAMILY,
-    &nb::FAMILY,
-    &majority::FAMILY,
     &logistic::FAMILY,
     &perceptron::FAMILY,
 ];
