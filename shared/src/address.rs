@@ -51,6 +51,12 @@ impl Axis {
         }
     }
 
+    /// Whether it takes only whole numbers.
+    pub(crate) fn is_count(self) -> bool {
+        use Axis::*;
+        matches!(self, Points | Dimensions | Classes | CovarianceColumns | Clusters | Irrelevant)
+    }
+
     /// A count takes the whole part of `value`. [`Recipe::check`] says whether the result is valid.
     pub fn set(self, recipe: &mut Recipe, value: f64) {
         let count = value as usize;

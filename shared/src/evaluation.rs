@@ -11,6 +11,13 @@ named! {
     }
 }
 
+impl Protocol {
+    /// Whether rows are taken in their order, never shuffled.
+    pub fn is_ordered(self) -> bool {
+        matches!(self, Self::TimeOrdered | Self::Prequential)
+    }
+}
+
 /// The defaults are frozen: a task's identity leaves them out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Evaluation {
@@ -34,6 +41,22 @@ impl Default for Evaluation {
             overlap: true,
             test_points: None,
             importance: false,
+        }
+    }
+}
+
+impl Evaluation {
+    /// With the settings that the protocol does not read put back to their defaults, so that they
+    /// cannot tell two tasks apart.
+    pub(crate) fn without_unused_settings(self) -> Self {
+        let default = Self::default();
+        let splits = self.test_points.is_none();
+        let holds_out = splits && matches!(self.protocol, Protocol::Holdout | Protocol::TimeOrdered);
+        Self {
+            test_fraction: if holds_out { self.test_fraction } else { default.test_fraction },
+            folds: if self.protocol == Protocol::Kfold { self.folds } else { default.folds },
+            stratify: self.stratify && splits && !self.protocol.is_ordered(),
+            ..self
         }
     }
 }

@@ -1,9 +1,13 @@
 //! The campaign, its plan, task identity and outcomes.
 
 mod address;
+mod campaign;
 mod evaluation;
 mod id;
+mod identity;
 mod outcome;
+mod plan;
+mod presets;
 mod row;
 mod task;
 
@@ -11,9 +15,12 @@ pub use bakeoff_data as data;
 pub use bakeoff_learn as learn;
 
 pub use address::{Address, Axis};
+pub use campaign::{Attachments, Campaign, CampaignError, Document, FileInfo, Loaded, LoadedFile};
 pub use evaluation::{Evaluation, Protocol};
 pub use id::{ContentHash, DatasetId, ParseIdError, TaskId};
 pub use outcome::{Curves, Facts, Fold, Outcome, Scored, Status, Times};
+pub use plan::Plan;
+pub use presets::{PRESETS, preset};
 pub use row::Row;
 pub use task::{ModelDef, Origin, Python, Task};
 

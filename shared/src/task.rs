@@ -30,7 +30,7 @@ impl ModelDef {
 
     /// False where code that we do not control may give other bits for the same input.
     pub fn is_reproducible(&self) -> bool {
-        self.python.is_none()
+        self.python.is_none() && self.spec.is_reproducible()
     }
 }
 

@@ -1,0 +1,187 @@
+//! A campaign's tasks, numbered. Each is worked out from its position when it is asked for, so a
+//! plan's size does not grow with the number of tasks.
+
+mod block;
+mod grid;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use block::{Block, Cells};
+pub(crate) use grid::Grid;
+use roaring::RoaringBitmap;
+
+use crate::identity::Encoder;
+use crate::{Address, DatasetId, Evaluation, FileInfo, Origin, Task, TaskId};
+
+pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
+
+/// Positions run through sources, cells, repetitions and models, the last varying fastest.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    evaluation: Evaluation,
+    blocks: Vec<Placed>,
+    /// Indices into `blocks`. Only a union of campaigns has several for one name.
+    by_source: BTreeMap<String, Vec<usize>>,
+    /// Those whose task no earlier position has.
+    positions: RoaringBitmap,
+}
+
+#[derive(Clone, Debug)]
+struct Placed {
+    block: Block,
+    first_position: u32,
+    first_kind: u32,
+    /// The data sets that an earlier block has too.
+    repeated: RoaringBitmap,
+}
+
+impl Placed {
+    fn position(&self, dataset: u32, model: u32) -> u32 {
+        self.first_position + dataset * self.block.models() + model
+    }
+
+    fn end(&self) -> u32 {
+        self.position(self.block.datasets(), 0)
+    }
+}
+
+impl Plan {
+    /// The blocks have at most [`MAX_TASKS`] tasks in all.
+    pub(crate) fn new(evaluation: Evaluation, blocks: Vec<Block>) -> Self {
+        let (by_source, positions) = Default::default();
+        let mut plan = Self { evaluation, blocks: Vec::new(), by_source, positions };
+        blocks.into_iter().for_each(|block| plan.push(block));
+        plan
+    }
+
+    fn push(&mut self, block: Block) {
+        let last = self.blocks.last();
+        let mut new = Placed {
+            block,
+            first_position: last.map_or(0, Placed::end),
+            first_kind: last.map_or(0, |last| last.first_kind + last.block.models()),
+            repeated: RoaringBitmap::new(),
+        };
+        self.positions.insert_range(new.first_position..new.end());
+
+        let namesakes = self.by_source.entry(new.block.source.clone()).or_default();
+        let earlier = namesakes.iter().map(|&index| &self.blocks[index].block);
+        for old in earlier.filter(|old| old.seed == new.block.seed) {
+            let in_common = |entrant: &block::Entrant| new.block.entrant_named(&entrant.model.name);
+            let models: Vec<u32> = old.entrants.iter().filter_map(in_common).map(|m| m.0).collect();
+            for dataset in 0..new.block.datasets() {
+                let twin = old.candidate(&new.block.address(dataset, ""));
+                if twin.is_some_and(|twin| old.identify(twin) == new.block.identify(dataset)) {
+                    new.repeated.insert(dataset);
+                    for &model in &models {
+                        self.positions.remove(new.position(dataset, model));
+                    }
+                }
+            }
+        }
+        namesakes.push(self.blocks.len());
+        self.blocks.push(new);
+    }
+
+    pub(crate) fn evaluation(&self) -> &Evaluation {
+        &self.evaluation
+    }
+
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().map(|placed| &placed.block)
+    }
+
+    pub(crate) fn file(&self, source: &str) -> Option<&FileInfo> {
+        match &self.named(source).next()?.block.cells {
+            Cells::File { info, .. } => Some(info),
+            Cells::Generated(_) => None,
+        }
+    }
+
+    fn named(&self, source: &str) -> impl Iterator<Item = &Placed> {
+        self.by_source.get(source).into_iter().flatten().map(|&index| &self.blocks[index])
+    }
+
+    /// The block at `position`, and the numbers of the data set and the model within it.
+    fn split(&self, position: u32) -> (&Placed, u32, u32) {
+        let after = self.blocks.partition_point(|placed| placed.first_position <= position);
+        let placed = &self.blocks[after - 1];
+        let offset = position - placed.first_position;
+        (placed, offset / placed.block.models(), offset % placed.block.models())
+    }
+
+    /// One for each task. A union of campaigns has gaps, where a task would come a second time.
+    pub fn positions(&self) -> RoaringBitmap {
+        self.positions.clone()
+    }
+
+    pub fn tasks(&self) -> u64 {
+        self.positions.len()
+    }
+
+    pub fn datasets(&self) -> u64 {
+        let own = |placed: &Placed| u64::from(placed.block.datasets()) - placed.repeated.len();
+        self.blocks.iter().map(own).sum()
+    }
+
+    /// `None` unless `position` is one of [`Self::positions`].
+    pub fn task(&self, position: u32) -> Option<(Task, Address)> {
+        if !self.positions.contains(position) {
+            return None;
+        }
+        let (Placed { block, .. }, number, model) = self.split(position);
+        let entrant = &block.entrants[model as usize];
+        let (dataset, origin) = block.identify(number);
+        let (id, model) = (entrant.task_id(dataset, &origin), Arc::clone(&entrant.model));
+        let address = block.address(number, &model.name);
+        Some((Task { id, dataset, origin, evaluation: self.evaluation, model }, address))
+    }
+
+    /// The position of a stored task, if this plan has it.
+    pub fn locate(&self, address: &Address, id: TaskId) -> Option<u32> {
+        self.named(&address.source).find_map(|placed| {
+            let number = placed.block.candidate(address)?;
+            let (model, entrant) = placed.block.entrant_named(&address.model)?;
+            let (dataset, origin) = placed.block.identify(number);
+            (entrant.task_id(dataset, &origin) == id).then(|| placed.position(number, model))
+        })
+    }
+
+    /// The same for tasks of one model on one source, which tend to cost alike.
+    pub fn kind(&self, position: u32) -> u32 {
+        let (placed, _, model) = self.split(position);
+        placed.first_kind + model
+    }
+
+    /// The tasks that run a user's own code.
+    pub fn python_positions(&self) -> RoaringBitmap {
+        let mut python = RoaringBitmap::new();
+        for placed in &self.blocks {
+            for (model, entrant) in (0..).zip(placed.block.entrants.iter()) {
+                if entrant.model.python.is_some() {
+                    let datasets = 0..placed.block.datasets();
+                    python.extend(datasets.map(|dataset| placed.position(dataset, model)));
+                }
+            }
+        }
+        python & &self.positions
+    }
+
+    /// Two plans with one fingerprint have the same task at every position.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        let mut encoder = Encoder::new("plan");
+        self.blocks().for_each(|block| block.describe(&mut encoder));
+        encoder.finish()
+    }
+
+    /// Each data set once, in the order of its first task. The addresses name no model.
+    pub fn iter_datasets(&self) -> impl Iterator<Item = (DatasetId, Origin, Address)> {
+        self.blocks.iter().flat_map(|Placed { block, repeated, .. }| {
+            (0..block.datasets()).filter(|&number| !repeated.contains(number)).map(|number| {
+                let (id, origin) = block.identify(number);
+                (id, origin, block.address(number, ""))
+            })
+        })
+    }
+}
