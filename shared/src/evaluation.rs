@@ -51,7 +51,8 @@ impl Evaluation {
     pub(crate) fn without_unused_settings(self) -> Self {
         let default = Self::default();
         let splits = self.test_points.is_none();
-        let holds_out = splits && matches!(self.protocol, Protocol::Holdout | Protocol::TimeOrdered);
+        let holds_out =
+            splits && matches!(self.protocol, Protocol::Holdout | Protocol::TimeOrdered);
         Self {
             test_fraction: if holds_out { self.test_fraction } else { default.test_fraction },
             folds: if self.protocol == Protocol::Kfold { self.folds } else { default.folds },

@@ -100,8 +100,15 @@ impl Encoder {
 
     fn evaluation(&mut self, evaluation: &Evaluation) {
         let default = Evaluation::default();
-        let Evaluation { protocol, test_fraction, folds, stratify, overlap, test_points, importance } =
-            *evaluation;
+        let Evaluation {
+            protocol,
+            test_fraction,
+            folds,
+            stratify,
+            overlap,
+            test_points,
+            importance,
+        } = *evaluation;
         if protocol != default.protocol {
             self.text("protocol", protocol.name());
         }

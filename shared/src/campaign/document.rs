@@ -75,7 +75,8 @@ impl Attachments {
             sources.push((&sweep.name, &sweep.span, cells, outline.repetitions));
         }
         // Rows taken in order would only give the same split again.
-        let repetitions = if outline.evaluation.protocol.is_ordered() { 1 } else { outline.repetitions };
+        let repetitions =
+            if outline.evaluation.protocol.is_ordered() { 1 } else { outline.repetitions };
         for (index, entry) in outline.files.iter().enumerate() {
             for (name, info) in self.files.get(index).ok_or_else(|| lost(&entry.span))? {
                 let cells = Cells::File { info: info.clone(), scale: entry.scale };
@@ -127,7 +128,8 @@ fn read_python(path: &Path, span: &Span) -> Result<String> {
         return Err(problem(&format!("it is larger than {} KiB", MAX_PYTHON_BYTES >> 10))
             .fix("install it on the workers as a package, and name it as \"package.Class\""));
     }
-    let source = String::from_utf8(bytes).map_err(|error| problem(&error).fix("save it as UTF-8"))?;
+    let source =
+        String::from_utf8(bytes).map_err(|error| problem(&error).fix("save it as UTF-8"))?;
     // Python reads past both, so the editor that saved the file should not change its identity.
     Ok(source.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

@@ -46,7 +46,10 @@ impl Problem {
         let mut message = match &place {
             Some(Place { line, excerpt, underline }) => {
                 let margin = " ".repeat(line.to_string().len());
-                format!("{label}:{line}: {}\n {line} | {excerpt}\n {margin} | {underline}", self.cause)
+                format!(
+                    "{label}:{line}: {}\n {line} | {excerpt}\n {margin} | {underline}",
+                    self.cause
+                )
             }
             None => format!("{label}: {}", self.cause),
         };

@@ -119,7 +119,8 @@ impl Entry {
     fn find(&self, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
         let literal = folder.join(&self.path);
         let parts: Vec<_> = Path::new(&self.path).iter().collect();
-        let first_wild = parts.iter().position(|part| part.to_string_lossy().contains(['*', '?', '[']));
+        let first_wild =
+            parts.iter().position(|part| part.to_string_lossy().contains(['*', '?', '[']));
         let Some(first_wild) = first_wild.filter(|_| !literal.exists()) else {
             let own_name = || name_of(Path::new(literal.file_name().unwrap_or_default()));
             return Ok(vec![(self.name.clone().unwrap_or_else(own_name), literal)]);
@@ -132,7 +133,8 @@ impl Entry {
         })?;
         let pattern = Path::new(&glob::Pattern::escape(&root.to_string_lossy()))
             .join(parts[first_wild..].iter().collect::<PathBuf>());
-        let visible = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let visible =
+            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let matches = glob::glob_with(&pattern.to_string_lossy(), visible)
             .map_err(|error| problem(format!("`path` is not a valid glob: {}", error.msg)))?;
 

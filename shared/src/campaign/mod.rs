@@ -120,8 +120,11 @@ impl Campaign {
         }
         let differs = |model: &&Arc<ModelDef>| self.model(&model.name).is_some_and(|m| m != *model);
         if let Some(model) = other.models.iter().find(differs) {
-            return Err(Problem::new(format!("{both} define the model `{}` differently", model.name))
-                .fix("rename it in one of them, and run that one again"));
+            return Err(Problem::new(format!(
+                "{both} define the model `{}` differently",
+                model.name
+            ))
+            .fix("rename it in one of them, and run that one again"));
         }
         let clashes = |new: &&Block| blocks.iter().any(|old| old.clashes_with(new));
         if let Some(block) = other.plan.blocks().find(clashes) {

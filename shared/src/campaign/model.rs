@@ -91,7 +91,8 @@ fn outside_registry(family: &str) -> ModelSpec {
 
 /// The models of one `[model.x]`: one, or one for each combination of its `each` lists.
 fn definition(field: &Field) -> Result<Vec<Entry>> {
-    let table = field.table().map_err(|problem| problem.fix("begin the table with [model.NAME]"))?;
+    let table =
+        field.table().map_err(|problem| problem.fix("begin the table with [model.NAME]"))?;
     let mut entry = starting_point(field, &table)?;
     let spec = &mut entry.def.spec;
     spec.cut_point = table.optional("cut_point", Field::variant)?;
@@ -125,9 +126,9 @@ fn starting_point(field: &Field, table: &Table) -> Result<Entry> {
     let own = builtin(&name);
     let (spec, python, python_file) = match (table.get("base"), table.get("python")) {
         (Some(_), Some(python)) => {
-            return Err(python.problem("a model cannot have both `base` and `python`").fix(
-                "keep `base` to vary a built-in model, or `python` to bring your own",
-            ));
+            return Err(python
+                .problem("a model cannot have both `base` and `python`")
+                .fix("keep `base` to vary a built-in model, or `python` to bring your own"));
         }
         (None, Some(field)) => {
             let (class, file) = python_class(&field)?;
@@ -165,7 +166,10 @@ fn python_class(field: &Field) -> Result<(String, Option<String>)> {
         Some((file, class)) if file.ends_with(".py") && is_identifier(class) => {
             Ok((class.to_owned(), Some(file.to_owned())))
         }
-        None if text.contains('.') && !text.ends_with(".py") && text.split('.').all(is_identifier) => {
+        None if text.contains('.')
+            && !text.ends_with(".py")
+            && text.split('.').all(is_identifier) =>
+        {
             Ok((text.to_owned(), None))
         }
         _ => Err(field

@@ -61,7 +61,8 @@ impl Outline {
             return Ok(());
         };
         let name = &model.def.name;
-        let cause = format!("the `cut_point` of `{name}` is for two classes; `{source}` has {classes}");
+        let cause =
+            format!("the `cut_point` of `{name}` is for two classes; `{source}` has {classes}");
         Err(Problem::at(&model.span, cause).fix("remove it, or try `class_weight = \"balanced\"`"))
     }
 
@@ -85,7 +86,8 @@ impl Outline {
             && let Some(model) = self.models.iter().find(|model| !model.def.spec.learns_online())
         {
             let name = &model.def.name;
-            let cause = format!("`{name}` cannot learn one row at a time, as \"prequential\" needs");
+            let cause =
+                format!("`{name}` cannot learn one row at a time, as \"prequential\" needs");
             return Err(Problem::at(&model.span, cause)
                 .fix("use untuned `perceptron` or `nb`, or set `protocol = \"time_ordered\"`"));
         }

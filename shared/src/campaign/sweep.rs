@@ -69,7 +69,8 @@ fn axis_values(axis: Axis, field: &Field) -> Result<Vec<f64>> {
     let number = |field: &Field| {
         if axis.is_count() { Ok(field.count()? as f64) } else { field.number() }
     };
-    let values = if field.is_table() { range(field.table()?, number)? } else { field.list(number)? };
+    let values =
+        if field.is_table() { range(field.table()?, number)? } else { field.list(number)? };
     Ok(values.into_iter().map(if axis.is_count() { f64::round } else { rounded }).collect())
 }
 

@@ -228,10 +228,9 @@ impl<'a> Field<'a> {
     pub(super) fn interval(&self) -> Result<[f64; 2]> {
         match self.items().as_slice() {
             [low, high] => Ok([low.number()?, high.number()?]),
-            _ => Err(self.problem(format!("`{}` takes two numbers", self.key)).fix(format!(
-                "write its lower and upper bound, as in `{} = [0.1, 10]`",
-                self.key
-            ))),
+            _ => Err(self
+                .problem(format!("`{}` takes two numbers", self.key))
+                .fix(format!("write its lower and upper bound, as in `{} = [0.1, 10]`", self.key))),
         }
     }
 

@@ -76,7 +76,8 @@ fn a_path_that_matches_nothing_is_refused_at_its_line() {
 
 #[test]
 fn an_ordered_protocol_runs_a_file_once_and_a_sweep_in_full() {
-    let text = format!("repetitions = 5\nevaluation.protocol = 'time_ordered'\n{ONE_FILE}\n[[sweep]]");
+    let text =
+        format!("repetitions = 5\nevaluation.protocol = 'time_ordered'\n{ONE_FILE}\n[[sweep]]");
     assert_eq!(load(&text, &[("a.csv", CSV)]).plan().datasets(), 1 + 5);
 }
 

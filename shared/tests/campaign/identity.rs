@@ -18,7 +18,12 @@ fn ids_never_change() {
         let (task, _) = tasks(&load(text)).remove(0);
         format!("{} {}", task.dataset, task.id)
     });
-    assert_eq!(found, ["GOLD"; 3]);
+    let pinned = [
+        "10f9a81a2005953e2bbc462129380f91 4db96c6e91cb794007e68c1429b517c9",
+        "b6621a1da02099184e6fe19cbbe6aeb6 ba4adaed8eb96d1dfe2de7504f5239c3",
+        "10f9a81a2005953e2bbc462129380f91 76447c526a7d1ea5f3b30efe2299b112",
+    ];
+    assert_eq!(found, pinned);
 }
 
 #[test]
@@ -90,7 +95,8 @@ fn a_data_set_does_not_depend_on_the_model_or_the_evaluation() {
 
 #[test]
 fn growing_and_reordering_a_campaign_keeps_its_tasks() {
-    let small = load("models = ['nb', 'knn']\nsweep = [{ name = 'a', noise = [0, 5] }, { name = 'b' }]");
+    let small =
+        load("models = ['nb', 'knn']\nsweep = [{ name = 'a', noise = [0, 5] }, { name = 'b' }]");
     let grown = load(
         "repetitions = 2\nmodels = ['rf', 'knn', 'nb']
          sweep = [{ name = 'b', alpha = [0.1, 1] }, { name = 'a', noise = [5, 2, 0] }]",

@@ -54,7 +54,10 @@ fn equal_values_are_one_cell() {
 
 #[test]
 fn a_range_of_counts_is_rounded() {
-    assert_eq!(values(Axis::Points, "{ from = 100, to = 1e3, steps = 3, log = true }"), [1e2, 316.0, 1e3]);
+    assert_eq!(
+        values(Axis::Points, "{ from = 100, to = 1e3, steps = 3, log = true }"),
+        [1e2, 316.0, 1e3]
+    );
     assert_eq!(values(Axis::Classes, "{ from = 2, to = 4, steps = 9 }"), [2.0, 3.0, 4.0]);
 }
 
@@ -74,12 +77,12 @@ fn each_makes_one_model_per_combination() {
 #[test]
 fn a_variant_keeps_what_it_does_not_change_of_its_base() {
     let campaign = load(
-        "models = ['s']\n[[sweep]]\n[model.s]\nbase = 'svm_rbf_tuned'\ngamma = [0.1, 1]
+        "models = ['s']\n[[sweep]]\n[model.s]\nbase = 'svm_rbf_tuned'\ngamma = [0.1, 0.5]
          cut_point = 'youden'\nsearch = { method = 'tpe', objective = ['f1', 'recall'] }",
     );
     let spec = &campaign.model("s").unwrap().spec;
     assert_eq!(spec.settings["C"], Setting::LogUniform(0.01, 10.0));
-    assert_eq!(spec.settings["gamma"], Setting::Choice([0.1, 1.0].map(Value::Float).into()));
+    assert_eq!(spec.settings["gamma"], Setting::Choice([0.1, 0.5].map(Value::Float).into()));
     assert_eq!((spec.search.method, spec.search.candidates), (Method::Tpe, 25));
     assert_eq!(spec.search.objectives, [Metric::F1, Metric::Recall]);
     assert_eq!(spec.cut_point, Some(CutPoint::Youden));
@@ -111,7 +114,8 @@ fn a_file_saved_on_windows_is_the_same_campaign() {
 
 #[test]
 fn what_has_no_effect_draws_a_warning() {
-    let campaign = load("models = ['nb']\n[evaluation]\nfolds = 10\n[[sweep]]\n[model.f]\nbase = 'rf'");
+    let campaign =
+        load("models = ['nb']\n[evaluation]\nfolds = 10\n[[sweep]]\n[model.f]\nbase = 'rf'");
     let [folds, unlisted] = campaign.warnings() else { panic!("{:?}", campaign.warnings()) };
     assert!(folds.starts_with("test.toml:3: `folds` has no effect"), "{folds}");
     assert!(unlisted.starts_with("test.toml:5: `f` will not run"), "{unlisted}");
