@@ -13,6 +13,7 @@ use super::draws::Bag;
 use super::grow::Grower;
 use super::loss::Scores;
 use super::tree::Tree;
+use crate::simd::vectorized;
 use crate::{Context, Learner, Model, Prediction, Result, Seed, Training};
 
 /// A leaf whose curvature is below this takes no step, as in scikit-learn.
@@ -119,6 +120,7 @@ impl Boosting {
         let mut grower = Grower::new(data, self.limits, criterion);
         let mut bag = Bag::new(data.rows, self.subsample);
         let mut residuals = vec![0.0; scores.count() * data.rows];
+        let mut derivatives = vec![[0.0; 2]; data.rows];
         let mut leaves = vec![0; data.columns.padded_rows()];
         let (mut tree, mut sums, mut steps) = (Tree::default(), Vec::new(), Vec::new());
         let (row_seed, feature_seed) = (seed.derive("rows"), seed.derive("features"));
@@ -129,19 +131,27 @@ impl Boosting {
             scores.residuals(labels, &mut residuals);
             for (score, residuals) in residuals.chunks_exact(data.rows).enumerate() {
                 context.check()?;
-                aim(&mut grower.criterion, residuals);
+                let class = scores.class_of(score);
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        aim(&mut grower.criterion, residuals);
+                        let rows = derivatives.iter_mut().zip(residuals).zip(labels).enumerate();
+                        for (row, ((both, &residual), &label)) in rows {
+                            let p = f64::from(label == class) - residual;
+                            *both = [weight(row) * residual, weight(row) * (p * (1.0 - p))];
+                        }
+                    },
+                );
                 grower.grow(&bag.counts, feature_seed.nth(stage).nth(score), &mut tree, |_, _| ());
                 tree.route(&data.columns, &mut leaves);
 
                 sums.clear();
                 sums.resize(tree.nodes(), [0.0; 2]);
-                let class = scores.class_of(score);
                 for &row in bag.rows() {
-                    let row = row as usize;
-                    let probability = f64::from(labels[row] == class) - residuals[row];
-                    let [slope, curvature] = &mut sums[leaves[row] as usize];
-                    *slope += weight(row) * residuals[row];
-                    *curvature += weight(row) * (probability * (1.0 - probability));
+                    let (own, sum) =
+                        (derivatives[row as usize], &mut sums[leaves[row as usize] as usize]);
+                    *sum = [sum[0] + own[0], sum[1] + own[1]];
                 }
                 steps.clear();
                 steps.extend(sums.iter().map(|&[slope, curvature]| {

@@ -4,9 +4,9 @@ use ndarray::{Array2, ArrayView2};
 
 use super::Limits;
 use super::columns::{Columns, Sorted};
-use super::criterion::{Criterion, Grid, Weighted, WeightedVariance};
+use super::criterion::Grid;
 use super::draws::bootstrap;
-use super::gini::Gini;
+use super::gini::{BinaryGini, Gini, Impurity, Vote};
 use super::grow::Grower;
 use super::tree::Tree;
 use crate::{Context, Learner, Model, Prediction, Result, Seed, Training};
@@ -22,98 +22,68 @@ pub(crate) struct Forest {
 
 impl Learner for Forest {
     fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        let Training { y, classes, .. } = training;
-        let voters = if classes == 2 {
-            let weigh = |criterion: &mut WeightedVariance, row: usize, weight| {
-                criterion.rows[row] = Weighted { weight, target: weight * f64::from(y[row]) };
-            };
-            self.grow(training, seed, context, || WeightedVariance::new(y.len()), weigh)
-        } else {
-            let weigh = |criterion: &mut Gini, row: usize, weight| criterion.weights[row] = weight;
-            self.grow(training, seed, context, || Gini::new(y, classes), weigh)
-        }?;
-        Ok(Box::new(Voters { voters, classes }))
+        let voters = match training.classes {
+            2 => self.grow::<BinaryGini>(training, seed, context)?,
+            _ => self.grow::<Gini>(training, seed, context)?,
+        };
+        Ok(Box::new(Voters { voters, classes: training.classes }))
     }
 }
 
 impl Forest {
-    /// A row drawn several times is not copied: `weigh` tells the criterion its weight.
-    fn grow<C: Criterion>(
+    /// A row that is drawn several times is not copied, but weighs more.
+    fn grow<'a, C: Impurity<'a>>(
         &self,
-        training: Training,
+        training: Training<'a>,
         seed: Seed,
         context: &Context,
-        criterion: impl Fn() -> C + Sync,
-        weigh: impl Fn(&mut C, usize, f64) + Sync,
     ) -> Result<Vec<Voter>> {
-        let y = training.y;
-        let data = Sorted::new(Columns::new(training.x), y.len());
-        let mut class_weights = training.class_weights(self.balanced);
+        let Training { x, y, classes } = training;
+        let data = Sorted::new(Columns::new(x), y.len());
+        let class_weights = training.class_weights(self.balanced);
         let grid = Grid::new(y.len() as f64 * class_weights.iter().copied().fold(1.0, f64::max));
-        class_weights.iter_mut().for_each(|weight| *weight = grid.round(*weight));
+        let weights: Vec<_> =
+            y.iter().map(|&class| grid.round(class_weights[class as usize])).collect();
+        let (row_seed, feature_seed) = (seed.derive("rows"), seed.derive("features"));
 
         let scratch = || {
-            let grower = Grower::new(&data, self.limits, criterion());
-            (grower, vec![1.0; y.len()], Tree::default(), Tally::new(training.classes))
+            let grower = Grower::new(&data, self.limits, C::new(y, classes));
+            let counts = vec![1.0; y.len().next_power_of_two()];
+            (grower, counts, Tree::default(), vec![[0; 2]; 2 * y.len()], Vec::new())
         };
-        context.map(self.trees, scratch, |(grower, counts, tree, tally), index| {
-            let seed = seed.nth(index);
+        context.map(self.trees, scratch, |(grower, counts, tree, spans, votes), index| {
             if self.bootstrap {
-                bootstrap(seed.derive("rows"), counts);
+                bootstrap(row_seed.nth(index), &mut counts[..y.len()]);
             }
-            let weight = |row: usize| f64::from(counts[row]) * class_weights[y[row] as usize];
-            (0..y.len()).for_each(|row| weigh(&mut grower.criterion, row, weight(row)));
-            grower.grow(counts, seed.derive("features"), tree, |leaf, rows| {
-                tally.add(leaf, rows.iter().map(|&row| (y[row as usize], weight(row as usize))));
-            });
-            Ok(tally.finish(tree))
+            grower.criterion.weigh(
+                counts.iter().zip(&weights).map(|(&count, weight)| f64::from(count) * weight),
+            );
+            votes.clear();
+            grower.grow(
+                counts,
+                feature_seed.nth(index),
+                tree,
+                #[inline(always)]
+                |criterion, leaf| {
+                    let first = votes.len() as u32;
+                    criterion.vote(leaf.rows, leaf.sum, votes);
+                    spans[leaf.id as usize] = [first, votes.len() as u32];
+                },
+            );
+            Ok(Voter {
+                tree: tree.clone(),
+                spans: spans[..tree.nodes()].to_vec(),
+                votes: votes.clone(),
+            })
         })
-    }
-}
-
-/// Collects the votes of one tree's leaves. Most leaves hold one class, so only the classes
-/// present are kept.
-struct Tally {
-    weights: Vec<f64>,
-    leaves: Vec<(u32, [u32; 2])>,
-    votes: Vec<(u32, f64)>,
-}
-
-impl Tally {
-    fn new(classes: usize) -> Self {
-        Self { weights: vec![0.0; classes], leaves: Vec::new(), votes: Vec::new() }
-    }
-
-    /// Counts a leaf's rows, each a class and a weight.
-    fn add(&mut self, leaf: u32, rows: impl Iterator<Item = (u32, f64)>) {
-        let mut total = 0.0;
-        for (class, weight) in rows {
-            self.weights[class as usize] += weight;
-            total += weight;
-        }
-        let first = self.votes.len() as u32;
-        for (weight, class) in self.weights.iter_mut().zip(0..).filter(|(weight, _)| **weight > 0.0)
-        {
-            self.votes.push((class, std::mem::take(weight) / total));
-        }
-        self.leaves.push((leaf, [first, self.votes.len() as u32]));
-    }
-
-    fn finish(&mut self, tree: &Tree) -> Voter {
-        let mut spans = vec![[0; 2]; tree.nodes()];
-        for (leaf, span) in self.leaves.drain(..) {
-            spans[leaf as usize] = span;
-        }
-        Voter { tree: tree.clone(), spans, votes: self.votes.drain(..).collect() }
     }
 }
 
 struct Voter {
     tree: Tree,
-    /// For each node, where its votes start and end.
+    /// At each leaf's number, where its votes start and end.
     spans: Vec<[u32; 2]>,
-    /// A class and its share of a leaf.
-    votes: Vec<(u32, f64)>,
+    votes: Vec<Vote>,
 }
 
 struct Voters {

@@ -2,11 +2,13 @@
 
 use ndarray::ArrayView2;
 
-use super::kernels::{BLOCK, SLACK};
+use super::kernels::{BLOCK, Lookup, SLACK};
 
 /// Column-major features. Each column is padded with zeros to whole blocks.
 pub(super) struct Columns {
     values: Vec<f32>,
+    /// The length of a column's [`Lookup`], which runs on into the next columns.
+    span: usize,
     pub(super) rows: usize,
     pub(super) features: usize,
 }
@@ -15,14 +17,15 @@ impl Columns {
     pub(super) fn new(x: ArrayView2<f64>) -> Self {
         let (rows, features) = x.dim();
         let stride = rows.next_multiple_of(BLOCK);
-        let mut values = vec![0.0; stride * features];
+        let span = rows.next_power_of_two();
+        let mut values = vec![0.0; stride * features + span];
         for (row, example) in x.rows().into_iter().enumerate() {
             for (feature, &value) in example.iter().enumerate() {
                 // Adding zero makes -0 and 0 one value.
                 values[feature * stride + row] = (value as f32).clamp(f32::MIN, f32::MAX) + 0.0;
             }
         }
-        Self { values, rows, features }
+        Self { values, span, rows, features }
     }
 
     #[inline(always)]
@@ -33,6 +36,12 @@ impl Columns {
     #[inline(always)]
     pub(super) fn column(&self, feature: usize) -> &[f32] {
         &self.values[feature * self.padded_rows()..][..self.padded_rows()]
+    }
+
+    #[inline(always)]
+    pub(super) fn lookup(&self, feature: usize) -> Lookup<'_, f32> {
+        let start = feature * self.padded_rows();
+        Lookup::new(&self.values[start..start + self.span])
     }
 }
 
@@ -77,8 +86,8 @@ fn ordinal(value: f32) -> u64 {
 
 /// The largest `f32` that is not above the midpoint of two values.
 #[inline(always)]
-pub(super) fn threshold_between(low: f32, high: f32) -> f32 {
-    let middle = (f64::from(low) + f64::from(high)) * 0.5;
+pub(super) fn threshold_between(one: f32, other: f32) -> f32 {
+    let middle = (f64::from(one) + f64::from(other)) * 0.5;
     let nearest = middle as f32;
     // This is `next_down` where it was rounded up, without a branch that would be a coin toss.
     let bits = nearest.to_bits() as i32;

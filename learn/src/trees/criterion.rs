@@ -2,7 +2,7 @@
 //!
 //! Cut a node of weight `W` and mean `m` so that the left side has weight `L` and weighted sum `S`.
 //! The squared error falls by `W (S - L m)² / (L (W - L))`, and Friedman's improvement ranks cuts
-//! alike. So does Gini impurity for two classes, being twice the variance of a label of 0 or 1.
+//! alike.
 
 use std::ops::Sub;
 
@@ -91,7 +91,7 @@ pub(super) trait Criterion {
 
 /// Squared error where every row weighs 1.
 pub(super) struct Variance {
-    /// On a [`Grid`]. The length is a power of two, so that a mask stands in for a bounds check.
+    /// On a [`Grid`]. As long as a [`Lookup`](super::kernels::Lookup).
     pub(super) targets: Vec<f64>,
     pub(super) keys: Keys,
     pub(super) reciprocals: Reciprocals,
@@ -193,14 +193,18 @@ impl Sub for Weighted {
 /// Squared error where each row has a weight above 0.
 pub(super) struct WeightedVariance {
     pub(super) rows: Vec<Weighted>,
-    keys: Keys,
-    sums: Vec<Weighted>,
+    pub(super) keys: Keys,
+    pub(super) sums: Vec<Weighted>,
 }
 
 impl WeightedVariance {
     pub(super) fn new(rows: usize) -> Self {
-        let zeros = vec![Weighted::default(); rows];
-        Self { rows: zeros.clone(), keys: Keys::new(rows), sums: zeros }
+        let zeros = |len| vec![Weighted::default(); len];
+        Self {
+            rows: zeros(rows.next_power_of_two()),
+            keys: Keys::new(rows),
+            sums: zeros(rows + SLACK),
+        }
     }
 }
 
@@ -238,5 +242,10 @@ impl Criterion for WeightedVariance {
             best = best.max(self.keys.pack(gain, left) * u64::from(allowed(left)));
         }
         self.keys.unpack(best, |left| self.sums[left - 1])
+    }
+
+    #[inline(always)]
+    fn best_cut(&mut self, kernels: impl Kernels, run: Run, sum: Weighted) -> Cut<Weighted> {
+        kernels.scan_weighted(self, run, sum)
     }
 }

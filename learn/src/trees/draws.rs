@@ -31,7 +31,11 @@ pub(super) struct Bag {
 impl Bag {
     pub(super) fn new(rows: usize, share: f64) -> Self {
         let size = ((share * rows as f64) as usize).max(1);
-        Self { shuffled: (0..rows as u32).collect(), size, counts: vec![1.0; rows] }
+        Self {
+            shuffled: (0..rows as u32).collect(),
+            size,
+            counts: vec![1.0; rows.next_power_of_two()],
+        }
     }
 
     pub(super) fn rows(&self) -> &[u32] {
@@ -43,13 +47,13 @@ impl Bag {
         let (shuffled, counts) = (&mut self.shuffled[..], &mut self.counts[..]);
         let rows = shuffled.len();
         if 2 * self.size <= rows {
-            counts.fill(0.0);
+            counts[..rows].fill(0.0);
             for place in 0..self.size {
                 shuffled.swap(place, place + draw(seed, place, rows - place));
                 counts[shuffled[place] as usize] = 1.0;
             }
         } else {
-            counts.fill(1.0);
+            counts[..rows].fill(1.0);
             for place in (self.size..rows).rev() {
                 shuffled.swap(place, draw(seed, place, place + 1));
                 counts[shuffled[place] as usize] = 0.0;

@@ -1,15 +1,81 @@
-//! Gini impurity for any number of classes.
+//! Gini impurity, for two classes and for any number.
 //!
 //! The best cut has the largest `Σ lₖ² / L + Σ rₖ² / R`, where `lₖ` and `rₖ` are the weights of
 //! class `k` on each side, and `L` and `R` their totals. Moving a row across changes one term of
 //! each sum.
 
-use super::criterion::{Criterion, Cut, Keys};
+use super::criterion::{Criterion, Cut, Keys, Weighted, WeightedVariance};
+use super::kernels::{Kernels, Run};
+
+/// A class, and its share of a leaf.
+pub(super) type Vote = (u32, f64);
+
+/// A criterion for labelled rows.
+pub(super) trait Impurity<'a>: Criterion {
+    fn new(labels: &'a [u32], classes: usize) -> Self;
+
+    /// Gives each row a weight, on a grid.
+    fn weigh(&mut self, weights: impl Iterator<Item = f64>);
+
+    /// Appends the votes of a leaf.
+    fn vote(&mut self, rows: &[u32], sum: Self::Sum, votes: &mut Vec<Vote>);
+}
+
+/// For two classes Gini impurity is twice the variance of the label.
+pub(super) struct BinaryGini<'a> {
+    labels: &'a [u32],
+    variance: WeightedVariance,
+}
+
+impl<'a> Impurity<'a> for BinaryGini<'a> {
+    fn new(labels: &'a [u32], _: usize) -> Self {
+        Self { labels, variance: WeightedVariance::new(labels.len()) }
+    }
+
+    fn weigh(&mut self, weights: impl Iterator<Item = f64>) {
+        for ((row, &label), weight) in self.variance.rows.iter_mut().zip(self.labels).zip(weights) {
+            *row = Weighted { weight, target: weight * f64::from(label) };
+        }
+    }
+
+    #[inline(always)]
+    fn vote(&mut self, _: &[u32], Weighted { weight, target }: Weighted, votes: &mut Vec<Vote>) {
+        votes.extend([(0, (weight - target) / weight), (1, target / weight)]);
+    }
+}
+
+impl Criterion for BinaryGini<'_> {
+    type Sum = Weighted;
+
+    #[inline(always)]
+    fn sum(&self, rows: &[u32]) -> Weighted {
+        self.variance.sum(rows)
+    }
+
+    #[inline(always)]
+    fn is_pure(&mut self, _: &[u32], sum: Weighted) -> bool {
+        sum.target * (sum.weight - sum.target) == 0.0
+    }
+
+    #[inline(always)]
+    fn best_allowed_cut(
+        &mut self,
+        rows: &[u32],
+        sum: Weighted,
+        allowed: impl Fn(usize) -> bool,
+    ) -> Cut<Weighted> {
+        self.variance.best_allowed_cut(rows, sum, allowed)
+    }
+
+    #[inline(always)]
+    fn best_cut(&mut self, kernels: impl Kernels, run: Run, sum: Weighted) -> Cut<Weighted> {
+        self.variance.best_cut(kernels, run, sum)
+    }
+}
 
 pub(super) struct Gini<'a> {
     labels: &'a [u32],
-    /// Of each row, on a grid.
-    pub(super) weights: Vec<f64>,
+    weights: Vec<f64>,
     keys: Keys,
     /// The weight of each class in the current node.
     totals: Vec<f64>,
@@ -18,8 +84,8 @@ pub(super) struct Gini<'a> {
     sums: Vec<f64>,
 }
 
-impl<'a> Gini<'a> {
-    pub(super) fn new(labels: &'a [u32], classes: usize) -> Self {
+impl<'a> Impurity<'a> for Gini<'a> {
+    fn new(labels: &'a [u32], classes: usize) -> Self {
         Self {
             labels,
             weights: vec![0.0; labels.len()],
@@ -27,6 +93,27 @@ impl<'a> Gini<'a> {
             totals: vec![0.0; classes],
             lefts: vec![0.0; classes],
             sums: vec![0.0; labels.len()],
+        }
+    }
+
+    fn weigh(&mut self, weights: impl Iterator<Item = f64>) {
+        self.weights.clear();
+        self.weights.extend(weights);
+    }
+
+    /// Most leaves hold one class, so only the classes present get a vote.
+    fn vote(&mut self, rows: &[u32], weight: f64, votes: &mut Vec<Vote>) {
+        self.count_classes(rows);
+        let present = (0..).zip(&self.totals).filter(|&(_, &total)| total > 0.0);
+        votes.extend(present.map(|(class, total)| (class, total / weight)));
+    }
+}
+
+impl Gini<'_> {
+    fn count_classes(&mut self, rows: &[u32]) {
+        self.totals.fill(0.0);
+        for &row in rows {
+            self.totals[self.labels[row as usize] as usize] += self.weights[row as usize];
         }
     }
 }
@@ -39,10 +126,7 @@ impl Criterion for Gini<'_> {
     }
 
     fn is_pure(&mut self, rows: &[u32], weight: f64) -> bool {
-        self.totals.fill(0.0);
-        for &row in rows {
-            self.totals[self.labels[row as usize] as usize] += self.weights[row as usize];
-        }
+        self.count_classes(rows);
         self.totals.contains(&weight)
     }
 

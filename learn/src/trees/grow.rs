@@ -7,8 +7,8 @@ use super::Limits;
 use super::columns::{Sorted, threshold_between};
 use super::criterion::{Criterion, Cut};
 use super::draws::FeatureOrder;
-use super::kernels::{Kernels, Run, SLACK, with_kernels};
-use super::tree::{Fork, Tree};
+use super::kernels::{Kernels, Lookup, Run, SLACK, with_kernels};
+use super::tree::Tree;
 use crate::Seed;
 
 /// A node that is large and shallow enough to split.
@@ -18,6 +18,13 @@ struct Open<S> {
     start: u32,
     len: u32,
     sum: S,
+}
+
+/// A node that is not split.
+pub(super) struct Leaf<'a, S> {
+    pub(super) id: u32,
+    pub(super) rows: &'a [u32],
+    pub(super) sum: S,
 }
 
 pub(super) struct Grower<'a, C: Criterion> {
@@ -30,6 +37,9 @@ pub(super) struct Grower<'a, C: Criterion> {
     lists: Vec<u32>,
     spill: Vec<u32>,
     level: Vec<Open<C::Sum>>,
+    /// Open nodes of two rows, which need no search. Deep trees are full of them.
+    pairs: Vec<(Open<C::Sum>, [u32; 2])>,
+    pair_count: usize,
     /// The nodes of the level that split, each with its feature and cut.
     chosen: Vec<(Open<C::Sum>, usize, Cut<C::Sum>)>,
 }
@@ -47,18 +57,19 @@ impl<'a, C: Criterion> Grower<'a, C> {
             lists: vec![0; (data.rows + SLACK) * features],
             spill: vec![0; data.rows + 2 * SLACK],
             level: vec![Open::default(); data.rows / 2 + 2],
+            pairs: vec![Default::default(); data.rows / 2 + 2],
+            pair_count: 0,
             chosen: Vec::new(),
         }
     }
 
-    /// Grows `tree` anew on the rows whose count is above 0, and shows `on_leaf` each leaf's number
-    /// and rows.
+    /// Grows `tree` anew on the rows whose count is above 0, and shows `on_leaf` each leaf.
     pub(super) fn grow(
         &mut self,
         counts: &[f32],
         seed: Seed,
         tree: &mut Tree,
-        mut on_leaf: impl FnMut(u32, &[u32]),
+        mut on_leaf: impl FnMut(&mut C, Leaf<C::Sum>),
     ) {
         tree.forks.clear();
         with_kernels!(|kernels| {
@@ -69,6 +80,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
                 self.choose_cuts(kernels, open, seed, &mut on_leaf);
                 open = self.split(kernels, self.limits.rows_to_split(depth), tree, &mut on_leaf);
             }
+            self.split_pairs(seed, tree, &mut on_leaf);
         });
     }
 
@@ -78,19 +90,20 @@ impl<'a, C: Criterion> Grower<'a, C> {
         &mut self,
         kernels: impl Kernels,
         counts: &[f32],
-        on_leaf: &mut impl FnMut(u32, &[u32]),
+        on_leaf: &mut impl FnMut(&mut C, Leaf<C::Sum>),
     ) -> usize {
         let mut len = 0;
         for (feature, list) in self.lists.chunks_exact_mut(self.data.rows + SLACK).enumerate() {
             let all = Run { padded: self.data.order(feature), len: self.data.rows };
-            len = kernels.filter(all, counts, list);
+            len = kernels.filter(all, Lookup::new(counts), list);
         }
         let rows = &self.lists[..len];
+        let sum = self.criterion.sum(rows);
         if len < self.limits.rows_to_split(0) {
-            on_leaf(0, rows);
+            on_leaf(&mut self.criterion, Leaf { id: 0, rows, sum });
             return 0;
         }
-        self.level[0] = Open { id: 0, start: 0, len: len as u32, sum: self.criterion.sum(rows) };
+        self.level[0] = Open { id: 0, start: 0, len: len as u32, sum };
         1
     }
 
@@ -101,7 +114,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
         kernels: impl Kernels,
         open: usize,
         seed: Seed,
-        on_leaf: &mut impl FnMut(u32, &[u32]),
+        on_leaf: &mut impl FnMut(&mut C, Leaf<C::Sum>),
     ) {
         self.chosen.clear();
         for place in 0..open {
@@ -127,7 +140,8 @@ impl<'a, C: Criterion> Grower<'a, C> {
             if best.left > 0 {
                 self.chosen.push((node, best_feature, best));
             } else {
-                on_leaf(node.id, &self.lists[start..][..len]);
+                let rows = &self.lists[start..][..len];
+                on_leaf(&mut self.criterion, Leaf { id: node.id, rows, sum: node.sum });
             }
         }
     }
@@ -143,7 +157,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
         let start = feature * (self.data.rows + SLACK) + node.start as usize;
         let run = Run { padded: &self.lists[start..], len: node.len as usize };
         let (repeats, least) = (self.data.repeats[feature], self.limits.min_samples_leaf);
-        let value = |place: usize| self.data.columns.column(feature)[run.padded[place] as usize];
+        let value = |place: usize| self.data.columns.lookup(feature).at(run.padded[place]);
         let allowed =
             |left: usize| (value(left - 1) < value(left)) & (left.min(run.len - left) >= least);
         // Where few cuts are barred, the best of all is seldom one of them.
@@ -166,19 +180,18 @@ impl<'a, C: Criterion> Grower<'a, C> {
         kernels: impl Kernels,
         least: usize,
         tree: &mut Tree,
-        on_leaf: &mut impl FnMut(u32, &[u32]),
+        on_leaf: &mut impl FnMut(&mut C, Leaf<C::Sum>),
     ) -> usize {
         let stride = self.data.rows + SLACK;
         let features = self.data.columns.features;
-        let mut open = 0;
+        let (mut open, mut pairs) = (0, self.pair_count);
         for &(node, feature, cut) in &self.chosen {
             let (start, len) = (node.start as usize, node.len as usize);
-            let column = self.data.columns.column(feature);
-            let rows = &self.lists[feature * stride + start..][..len];
-            let value = |place: usize| column[rows[place] as usize];
+            let column = self.data.columns.lookup(feature);
+            let rows = &self.lists[feature * stride + start..][..len + 1];
+            let value = |place: usize| column.at(rows[place]);
             let threshold = threshold_between(value(cut.left - 1), value(cut.left));
-            let id = tree.nodes() as u32;
-            tree.forks.push(Fork { node: node.id, feature: feature as u32, threshold });
+            let id = tree.fork(node.id, feature, threshold);
 
             let left = Open { id, start: node.start, len: cut.left as u32, sum: cut.sum };
             let right = Open {
@@ -188,11 +201,18 @@ impl<'a, C: Criterion> Grower<'a, C> {
                 sum: node.sum - left.sum,
             };
             let open_before = open;
-            for (child, rows) in [(left, &rows[..cut.left]), (right, &rows[cut.left..])] {
+            for (child, rows) in [(left, rows), (right, &rows[cut.left..])] {
+                // Written to both queues and counted in one, as a branch here is unpredictable.
+                let len = child.len as usize;
                 self.level[open] = child;
-                open += usize::from(rows.len() >= least);
-                if rows.len() < least {
-                    on_leaf(child.id, rows);
+                open += usize::from(len >= least.max(3));
+                self.pairs[pairs] = (child, [rows[0], rows[1]]);
+                pairs += usize::from((len == 2) & (least == 2));
+                if len < least {
+                    on_leaf(
+                        &mut self.criterion,
+                        Leaf { id: child.id, rows: &rows[..len], sum: child.sum },
+                    );
                 }
             }
             if open > open_before {
@@ -203,6 +223,41 @@ impl<'a, C: Criterion> Grower<'a, C> {
                 }
             }
         }
+        self.pair_count = pairs;
         open
+    }
+
+    /// All features that tell two rows apart do so equally well, so the first of them wins.
+    #[inline(always)]
+    fn split_pairs(
+        &mut self,
+        seed: Seed,
+        tree: &mut Tree,
+        on_leaf: &mut impl FnMut(&mut C, Leaf<C::Sum>),
+    ) {
+        let columns = &self.data.columns;
+        'pairs: for &(node, rows) in &self.pairs[..std::mem::take(&mut self.pair_count)] {
+            let seed = FeatureOrder::node_seed(seed, node.start as usize, 2);
+            let features =
+                if self.criterion.is_pure(&rows, node.sum) { 0 } else { columns.features };
+            for turn in 0..features {
+                let feature = self.feature_order.feature(seed, turn);
+                let values = rows.map(|row| columns.lookup(feature).at(row));
+                if values[0] != values[1] {
+                    let first =
+                        tree.fork(node.id, feature, threshold_between(values[0], values[1]));
+                    for side in 0..2 {
+                        let (id, rows) = (
+                            first + u32::from(values[side] > values[1 - side]),
+                            &rows[side..=side],
+                        );
+                        let sum = self.criterion.sum(rows);
+                        on_leaf(&mut self.criterion, Leaf { id, rows, sum });
+                    }
+                    continue 'pairs;
+                }
+            }
+            on_leaf(&mut self.criterion, Leaf { id: node.id, rows: &rows, sum: node.sum });
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use crate::Prediction;
-use crate::simd::{self, vectorized};
+use crate::simd::{exp, vectorized};
 
 pub(super) struct Scores {
     /// Score by score, a value for each row.
@@ -41,22 +41,33 @@ impl Scores {
 
     /// Moves `score` of each row by the step of its leaf.
     pub(super) fn add(&mut self, score: usize, leaves: &[u32], steps: &[f64]) {
-        for (value, &leaf) in self.values[score * self.rows..][..self.rows].iter_mut().zip(leaves) {
-            *value += steps[leaf as usize];
+        let last = steps.len() - 1;
+        let step = |leaf: u32| steps[..=last][last.min(leaf as usize)];
+        let (fours, rest) = self.values[score * self.rows..][..self.rows].as_chunks_mut::<4>();
+        for (values, leaves) in fours.iter_mut().zip(leaves.as_chunks::<4>().0) {
+            *values = std::array::from_fn(|lane| values[lane] + step(leaves[lane]));
+        }
+        for (value, &leaf) in rest.iter_mut().zip(&leaves[4 * fours.len()..]) {
+            *value += step(leaf);
         }
     }
 
     /// Writes `y - p`, score by score, for the first rows, which have `labels`.
     pub(super) fn residuals(&self, labels: &[u32], residuals: &mut [f64]) {
         if self.classes == 2 {
+            let sign = |label: u32| if label == 1 { 1.0 } else { -1.0 };
+            // Short loops overlap their steps better than one long one.
             return vectorized(
                 #[inline(always)]
                 || {
-                    for ((residual, value), &label) in
+                    for ((margin, value), &label) in
                         residuals.iter_mut().zip(&self.values).zip(labels)
                     {
-                        let sign = if label == 1 { 1.0 } else { -1.0 };
-                        *residual = sign / (1.0 + exp(sign * value));
+                        *margin = tame(sign(label) * value);
+                    }
+                    residuals.iter_mut().for_each(|margin| *margin = exp(*margin));
+                    for (odds, &label) in residuals.iter_mut().zip(labels) {
+                        *odds = sign(label) / (1.0 + *odds);
                     }
                 },
             );
@@ -74,7 +85,7 @@ impl Scores {
         Prediction::most_probable(if self.classes == 2 {
             let values = &self.values[rows];
             Array2::from_shape_fn(shape, |(row, class)| {
-                1.0 / (1.0 + exp(if class == 1 { -values[row] } else { values[row] }))
+                1.0 / (1.0 + exp(tame(if class == 1 { -values[row] } else { values[row] })))
             })
         } else {
             let mut by_class = vec![0.0; shape.0 * shape.1];
@@ -99,7 +110,7 @@ impl Scores {
                 for class in 0..self.classes {
                     let (values, odds) = (values(class), &mut probabilities[class * len..][..len]);
                     for row in 0..len {
-                        odds[row] = exp(values[row] - largest[row]);
+                        odds[row] = exp(tame(values[row] - largest[row]));
                         totals[row] += odds[row];
                     }
                 }
@@ -113,8 +124,8 @@ impl Scores {
     }
 }
 
-/// Odds that stay far from the subnormal numbers, on which arithmetic is slow.
+/// Keeps odds far from the subnormal numbers, on which arithmetic is slow.
 #[inline(always)]
-fn exp(log_odds: f64) -> f64 {
-    simd::exp(log_odds.clamp(-600.0, 600.0))
+fn tame(log_odds: f64) -> f64 {
+    log_odds.clamp(-600.0, 600.0)
 }

@@ -26,6 +26,14 @@ impl Tree {
         2 * self.forks.len() + 1
     }
 
+    /// Splits `node`, and returns the number of its first child.
+    #[inline(always)]
+    pub(super) fn fork(&mut self, node: u32, feature: usize, threshold: f32) -> u32 {
+        let first = self.nodes() as u32;
+        self.forks.push(Fork { node, feature: feature as u32, threshold });
+        first
+    }
+
     /// Writes the node at which each row ends. `leaves` covers the padded rows.
     pub(super) fn route(&self, columns: &Columns, leaves: &mut [u32]) {
         if self.forks.len() <= MOST_SPLITS_TO_SWEEP {

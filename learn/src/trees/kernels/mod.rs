@@ -5,7 +5,7 @@
 mod avx2;
 
 use super::columns::Columns;
-use super::criterion::{Criterion, Cut, Variance};
+use super::criterion::{Criterion, Cut, Variance, Weighted, WeightedVariance};
 use super::tree::Fork;
 
 /// How many entries past the end of a list a kernel may touch, so that it needs no loop for a tail.
@@ -54,6 +54,27 @@ impl<'a> Run<'a> {
     }
 }
 
+/// A table by row or node number, whose length is a power of two: a mask does for a bounds check.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup<'a, T> {
+    entries: &'a [T],
+    mask: usize,
+}
+
+impl<'a, T: Copy> Lookup<'a, T> {
+    #[inline(always)]
+    pub(super) fn new(entries: &'a [T]) -> Self {
+        debug_assert!(entries.len().is_power_of_two());
+        assert!(!entries.is_empty());
+        Self { entries, mask: entries.len() - 1 }
+    }
+
+    #[inline(always)]
+    pub(super) fn at(self, index: u32) -> T {
+        self.entries[index as usize & self.mask]
+    }
+}
+
 /// Tables that spare a scan its divisions.
 pub(super) struct Reciprocals {
     /// 1/1, 1/2, 1/3 and so on.
@@ -85,11 +106,11 @@ impl Reciprocals {
 pub(super) trait Kernels: Copy {
     /// Copies the rows whose count is above 0 to `kept`, and returns how many they are.
     #[inline(always)]
-    fn filter(self, run: Run, counts: &[f32], kept: &mut [u32]) -> usize {
+    fn filter(self, run: Run, counts: Lookup<f32>, kept: &mut [u32]) -> usize {
         let mut len = 0;
         for &row in run.rows() {
             kept[len] = row;
-            len += usize::from(counts[row as usize] > 0.0);
+            len += usize::from(counts.at(row) > 0.0);
         }
         len
     }
@@ -101,7 +122,7 @@ pub(super) trait Kernels: Copy {
         self,
         list: &mut [u32],
         len: usize,
-        column: &[f32],
+        column: Lookup<f32>,
         threshold: f32,
         spill: &mut [u32],
     ) {
@@ -109,7 +130,7 @@ pub(super) trait Kernels: Copy {
         for place in 0..len {
             let row = list[place];
             (list[place - right], spill[right]) = (row, row);
-            right += usize::from(column[row as usize] > threshold);
+            right += usize::from(column.at(row) > threshold);
         }
         list[len - right..len].copy_from_slice(&spill[..right]);
     }
@@ -117,6 +138,17 @@ pub(super) trait Kernels: Copy {
     /// The first best of all cuts of at least two rows.
     #[inline(always)]
     fn scan(self, variance: &mut Variance, run: Run, sum: f64) -> Cut<f64> {
+        variance.best_allowed_cut(run.rows(), sum, |_| true)
+    }
+
+    /// The same for weighted rows.
+    #[inline(always)]
+    fn scan_weighted(
+        self,
+        variance: &mut WeightedVariance,
+        run: Run,
+        sum: Weighted,
+    ) -> Cut<Weighted> {
         variance.best_allowed_cut(run.rows(), sum, |_| true)
     }
 
