@@ -1,5 +1,6 @@
 //! The bakeoff worker: connects, runs tasks and streams outcomes.
 
 mod execute;
+mod python;
 
 pub use execute::partition;

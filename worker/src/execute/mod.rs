@@ -13,23 +13,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bakeoff_data::Dataset;
-use bakeoff_learn::{Context, Error, Pipeline, Result};
+use bakeoff_learn::{Context, Error, Params, Pipeline, Result};
 use bakeoff_shared::{Outcome, Scored, Task};
 
+use crate::python::Interpreter;
 use evaluate::{Contestant, evaluate};
 use stage::Stages;
 pub use stage::partition;
 
 /// Runs tasks on one thread. Between them it keeps the data, and nothing that was fitted.
 pub(crate) struct Executor {
-    python: Option<PathBuf>,
+    python: Option<Interpreter>,
     stages: Stages,
 }
 
 impl Executor {
     /// `python` is the interpreter for users' own models, if they are allowed.
     pub(crate) fn new(python: Option<PathBuf>) -> Self {
-        Self { python, stages: Stages::default() }
+        Self { python: python.map(Interpreter::new), stages: Stages::default() }
     }
 
     /// `file` holds the rows of a task on a file. Returns `None` only if cancelled.
@@ -57,11 +58,17 @@ impl Executor {
     ) -> Result<Scored> {
         context.check()?;
         let spec = &task.model.spec;
-        let contestant = match (&task.model.python, &*spec.family) {
-            (Some(_), _) if self.python.is_none() => {
-                return Err(Error::failed("this worker may not run Python; pass --allow-python"));
+        let class = task.model.python.as_ref().map(|python| match &mut self.python {
+            Some(interpreter) => interpreter.load(python, context),
+            None => Err(Error::failed("this worker may not run Python; pass --allow-python")),
+        });
+        let class = class.transpose()?;
+        let build;
+        let contestant = match (&class, &*spec.family) {
+            (Some(class), _) => {
+                build = |params: &Params| Ok(class.learner(params));
+                Contestant::Trained(Pipeline::external(spec, &build))
             }
-            (Some(_), _) => return Err(Error::failed("this build cannot run Python models")),
             (None, "bayes") if !spec.settings.is_empty() || spec.cut_point.is_some() => {
                 return Err(Error::failed("`bayes` takes no settings; remove them"));
             }
@@ -70,7 +77,8 @@ impl Executor {
         };
         let stage = self.stages.set(task, file)?;
         // Only the first task on a data set waits for it, so that wait is outside its time limit.
-        evaluate(stage, contestant, &context.restarted())
+        let scored = evaluate(stage, contestant, &context.restarted())?;
+        Ok(Scored { libraries: class.map(|class| class.libraries).unwrap_or_default(), ..scored })
     }
 }
 
