@@ -8,8 +8,7 @@ use super::plane::NormalPair;
 use super::sampler::Sampler;
 use super::stream::Draw;
 
-/// What is averaged lies in [0, 1), so the standard error is below 0.0036 for any population,
-/// and below 0.0018 for two classes.
+/// With two like classes, what is averaged lies in [0, 1/2], so the standard error is below 0.0018.
 const MONTE_CARLO_DRAWS: usize = 20_000;
 
 /// The least error that any classifier can have on a population, against the true labels.

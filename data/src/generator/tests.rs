@@ -159,6 +159,21 @@ fn quadrature_and_monte_carlo_agree_across_the_studys_range() {
 }
 
 #[test]
+fn quadrature_gives_one_answer_whichever_class_it_standardises() {
+    for seed in 0..3_000 {
+        let alpha = [1e-4, 0.01, 1.0][seed % 3];
+        let noise = [0.0, 5.0, 20.0, 50.0][seed % 4];
+        let recipe = Recipe { alpha, noise, unbal: 0.4, ..Recipe::default() };
+        let mut population = Population::new(&recipe, seed as u64);
+        let error = population.bayes_error().unwrap();
+        population.clouds.reverse();
+        let swapped = population.bayes_error().unwrap();
+        assert_near(error.plain, swapped.plain, 1e-4);
+        assert_near(error.balanced, swapped.balanced, 1e-4);
+    }
+}
+
+#[test]
 fn the_posteriors_choice_errs_on_fresh_points_at_the_bayes_rate() {
     for recipe in [Recipe { noise: 0.0, ..hard() }, Recipe { noise: 20.0, tail_df: None, ..hard() }]
     {

@@ -13,6 +13,12 @@ use crate::files::Problem;
 use crate::files::table::{Cells, Declared, Table, check_size};
 
 pub(super) fn read(file: File) -> Result<Table, Problem> {
+    // On some kinds of damage, the parquet crate panics instead of returning an error.
+    std::panic::catch_unwind(|| read_rows(file))
+        .unwrap_or_else(|_| Err(damaged(ParquetError::General("inconsistent contents".into()))))
+}
+
+fn read_rows(file: File) -> Result<Table, Problem> {
     let reader = SerializedFileReader::new(file).map_err(damaged)?;
     let metadata = reader.metadata().file_metadata();
     let fields = metadata.schema().get_fields();

@@ -1,0 +1,63 @@
+//! Reads files as users save them, through the public interface.
+
+mod formats;
+mod mistakes;
+mod properties;
+mod roles;
+mod spellings;
+
+use bakeoff_data::{Dataset, ReadError, ReadOptions, Summary, read};
+
+/// `fixtures/make.py` writes the same table in the binary formats.
+const CLEAN: &str = "\
+age,rate,city,left
+31,1250.5,São Paulo,no
+45,-0.25,Rio,yes
+,3.125,Rio,no
+27,7,,no
+52,0.1,São Paulo,yes
+38,12.75,Rio,no
+";
+
+fn try_read(
+    content: impl AsRef<[u8]>,
+    options: &ReadOptions,
+) -> Result<(Dataset, Summary), ReadError> {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, content).expect("room for it");
+    read(file.path(), options)
+}
+
+#[track_caller]
+fn read_with(content: impl AsRef<[u8]>, options: &ReadOptions) -> (Dataset, Summary) {
+    let shown = String::from_utf8_lossy(content.as_ref()).into_owned();
+    try_read(content, options).unwrap_or_else(|error| panic!("{error}\n{shown}"))
+}
+
+fn dataset(content: impl AsRef<[u8]>) -> Dataset {
+    read_with(content, &ReadOptions::default()).0
+}
+
+/// Compares the stored bytes, as they are a file's identity.
+#[track_caller]
+fn assert_same(found: &Dataset, expected: &Dataset) {
+    assert!(found.to_bytes() == expected.to_bytes(), "{found:#?}\nis not\n{expected:#?}");
+}
+
+#[track_caller]
+fn assert_refused(content: impl AsRef<[u8]>, options: &ReadOptions, phrases: &[&str]) {
+    let message = try_read(content, options).expect_err("it should be refused").to_string();
+    assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{phrases:?} in {message}");
+}
+
+/// Options with some fields set, each converted with `into`.
+macro_rules! options {
+    ($($field:ident: $value:expr),* $(,)?) => {
+        &bakeoff_data::ReadOptions { $($field: $value.into(),)* ..Default::default() }
+    };
+}
+use options;
+
+fn text(text: &str) -> String {
+    text.to_owned()
+}
