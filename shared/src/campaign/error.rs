@@ -82,8 +82,13 @@ impl Place {
         let underline = " ".repeat(head.clone().count()) + &"^".repeat(width.max(1));
         let characters = head.chain(tail.map(|(_, character)| character));
         let excerpt = characters.map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Some(Self { line: before.matches('\n').count() + 1, excerpt, underline })
+        Some(Self { line: line_number(text, span), excerpt, underline })
     }
+}
+
+/// From 1.
+pub(super) fn line_number(text: &str, span: &Span) -> usize {
+    text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
 }
 
 fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {

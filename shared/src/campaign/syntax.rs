@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use bakeoff_learn::{Named, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use unicode_normalization::UnicodeNormalization;
 
-use super::error::{Problem, Result, Span};
+use super::error::{Problem, Result, Span, line_number};
 
 /// The keys that come before the first table.
 pub(super) const TOP_KEYS: &[&str] = &["name", "seed", "repetitions", "models", "task_timeout"];
@@ -18,14 +19,26 @@ pub(super) fn parse(text: &str) -> Result<Spanned<DeTable<'_>>> {
     DeTable::parse(text).map_err(|error| {
         let cause = format!("this is not valid TOML: {}", error.message());
         let Some(span) = error.span() else { return Problem::new(cause) };
-        let fix = if error.message().contains("duplicate") {
-            "give each key and each table's name once"
-        } else {
-            "write one `key = value` per line, text in straight quotes (\"knn\", or 'C:\\data' \
-             with backslashes), numbers as 0.5, and lists as [1, 2]"
-        };
-        Problem::at(&span, cause).fix(fix)
+        let line = text.split('\n').nth(line_number(text, &span) - 1).unwrap_or_default();
+        Problem::at(&span, cause).fix(syntax_fix(error.message(), line))
     })
+}
+
+/// Looks first for what a word processor or a web page leaves in a line, which is hard to see.
+fn syntax_fix(message: &str, line: &str) -> &'static str {
+    let line = line.trim_end_matches('\r');
+    if message.contains("duplicate") {
+        "give each key and each table's name once"
+    } else if line.contains('\r') {
+        "save the file with LF or CRLF line endings"
+    } else if line.starts_with("```") {
+        "remove the ``` lines around the campaign"
+    } else if line.contains(|c: char| (c.is_whitespace() && !c.is_ascii()) || c == '\u{200b}') {
+        "the line has a no-break or other special space; type it again with plain spaces"
+    } else {
+        "write one `key = value` per line, text in straight quotes (\"knn\", or 'C:\\data' with \
+         backslashes), numbers as 0.5, and lists as [1, 2]"
+    }
 }
 
 #[derive(Clone)]
@@ -249,12 +262,13 @@ impl<'a> Field<'a> {
     }
 }
 
-/// A name that can head a column or a chart.
+/// A name that can head a column or a chart. It is part of an identity, so an accent must be the
+/// same however the system encodes it.
 pub(super) fn checked_name(name: &str, span: &Span) -> Result<String> {
     let name = name.trim();
     if name.is_empty() || name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
         return Err(Problem::at(span, "this cannot be a name")
             .fix(format!("use 1 to {MAX_NAME_CHARS} printable characters")));
     }
-    Ok(name.to_owned())
+    Ok(name.nfc().collect())
 }

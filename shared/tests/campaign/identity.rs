@@ -107,3 +107,9 @@ fn growing_and_reordering_a_campaign_keeps_its_tasks() {
         assert_eq!(grown.plan().task(position), Some((task, address)));
     }
 }
+
+#[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    let named = |name| ids(&load(&format!("models = ['nb']\nsweep.name = '{name}'")));
+    assert_eq!(named("caf\u{e9}"), named("cafe\u{301}"));
+}
