@@ -62,9 +62,15 @@ hash!(
 );
 
 impl DatasetId {
-    /// The root of every seed that a task uses. It does not depend on the model.
+    /// The root of every seed that a task uses: the id's second half.
+    /// It does not depend on the model.
     pub fn seed(self) -> Seed {
-        Seed(u128::from_le_bytes(self.0) as u64)
+        Seed((u128::from_le_bytes(self.0) >> 64) as u64)
+    }
+
+    pub(crate) fn with_seed(mut self, seed: [u8; 8]) -> Self {
+        self.0[8..].copy_from_slice(&seed);
+        self
     }
 }
 

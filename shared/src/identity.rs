@@ -15,10 +15,24 @@ pub(crate) fn dataset(source: &str, origin: &Origin, seed: u64, repetition: u32)
     encoder.count("seed", seed);
     encoder.count("repetition", repetition.into());
     match origin {
-        Origin::Generated(recipe) => encoder.recipe(recipe),
-        Origin::File { content, .. } => encoder.bytes("content", &content.0),
+        Origin::Generated(recipe) => {
+            encoder.recipe(recipe);
+            DatasetId(encoder.finish())
+        }
+        Origin::File { content, .. } => {
+            encoder.bytes("content", &content.0);
+            DatasetId(encoder.finish()).with_seed(file_seed(seed, repetition))
+        }
     }
-    DatasetId(encoder.finish())
+}
+
+/// Owes nothing to the file, so that the same rows give the same splits and results under another
+/// name or header, and runs with and without a column are paired.
+fn file_seed(seed: u64, repetition: u32) -> [u8; 8] {
+    let mut encoder = Encoder::new("file seed");
+    encoder.count("seed", seed);
+    encoder.count("repetition", repetition.into());
+    encoder.finish()
 }
 
 /// The part of a task's identity that is the same on every data set.

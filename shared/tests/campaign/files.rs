@@ -99,3 +99,15 @@ fn a_stored_campaign_needs_no_other_file() {
     assert_eq!(tasks(&restored), tasks(&original));
     assert_eq!(restored.name(), "mine");
 }
+
+#[test]
+fn a_files_splits_depend_only_on_the_seed_and_the_repetition() {
+    let seeds = |text: &str, csv: &str| -> Vec<_> {
+        let campaign = load(&format!("repetitions = 2\n{text}"), &[("a.csv", csv)]);
+        campaign.plan().iter_datasets().map(|(id, ..)| id.seed().0).collect()
+    };
+    let original = seeds(ONE_FILE, CSV);
+    assert_eq!(original, [0xf0e8858fcba02a33, 0x5f42fc933d40da20]);
+    assert_eq!(seeds(&ONE_FILE.replace("churn", "other"), &CSV.to_uppercase()), original);
+    assert_ne!(seeds(&format!("seed = 1\n{ONE_FILE}"), CSV), original);
+}
