@@ -1,7 +1,8 @@
 //! What a user can say about a file.
 
 /// Columns are given by name or, where no column has that name, by position from 1.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The fields are the keys of a campaign's `[[data]]` table.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct ReadOptions {
     /// The column to predict; by default, the last.
     pub target: Option<String>,
