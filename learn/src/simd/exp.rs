@@ -28,34 +28,55 @@ const INVERSE_FACTORIALS: [f64; 14] = {
 /// e^x to within two units in the last place. It is 0 below -708, and stops growing at 709.
 #[inline(always)]
 pub(crate) fn exp(x: f64) -> f64 {
+    let (r, scale) = reduce(x);
+    series(r) * scale
+}
+
+/// Replaces each value by its [`exp`].
+pub(crate) fn exp_in_place(values: &mut [f64]) {
+    exp_of_scaled(1.0, values);
+}
+
+/// Replaces each value by the [`exp`] of `factor` times it. Two short loops overlap their steps
+/// better than one long one.
+pub(crate) fn exp_of_scaled(factor: f64, values: &mut [f64]) {
+    const CHUNK: usize = 128;
+    vectorized(
+        #[inline(always)]
+        move || {
+            let mut scales = [0.0; CHUNK];
+            for chunk in values.chunks_mut(CHUNK) {
+                for (value, scale) in chunk.iter_mut().zip(&mut scales) {
+                    (*value, *scale) = reduce(factor * *value);
+                }
+                for (value, scale) in chunk.iter_mut().zip(&scales) {
+                    *value = series(*value) * scale;
+                }
+            }
+        },
+    );
+}
+
+/// r and 2^k.
+#[inline(always)]
+fn reduce(x: f64) -> (f64, f64) {
     let capped = if x > HIGHEST { HIGHEST } else { x };
     let rounded = capped * LOG2_E + ROUNDER;
     let k = rounded - ROUNDER;
     let r = (capped - k * LN_2_HIGH) - k * LN_2_LOW;
+    if x < LOWEST { (0.0, 0.0) } else { (r, f64::from_bits(rounded.to_bits() << 52)) }
+}
 
-    // Estrin's scheme: its chains of dependent steps are shorter than Horner's.
+/// e^r by Estrin's scheme, whose chains of dependent steps are shorter than Horner's.
+#[inline(always)]
+fn series(r: f64) -> f64 {
     let c = &INVERSE_FACTORIALS;
     let r2 = r * r;
     let r4 = r2 * r2;
     let low = (c[2] + c[3] * r) + (c[4] + c[5] * r) * r2;
     let middle = (c[6] + c[7] * r) + (c[8] + c[9] * r) * r2;
     let high = (c[10] + c[11] * r) + (c[12] + c[13] * r) * r2;
-    let series = 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)));
-
-    let power = series * f64::from_bits(rounded.to_bits() << 52);
-    if x < LOWEST { 0.0 } else { power }
-}
-
-/// Replaces each value by its [`exp`].
-pub(crate) fn exp_in_place(values: &mut [f64]) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for value in values {
-                *value = exp(*value);
-            }
-        },
-    );
+    1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
 }
 
 #[cfg(test)]
@@ -75,6 +96,7 @@ mod tests {
             values
         });
         for (&x, y) in inputs.iter().zip(outputs) {
+            assert_eq!(y, exp(x));
             assert!(y.to_bits().abs_diff(libm::exp(x).to_bits()) <= 2, "exp({x}) = {y}");
         }
     }

@@ -8,15 +8,18 @@ mod linear;
 mod panels;
 pub(crate) mod working_set;
 
-pub(crate) use exp::{exp, exp_in_place};
+pub(crate) use exp::{exp, exp_in_place, exp_of_scaled};
 pub(crate) use linear::{add_scaled, dot};
 pub(crate) use panels::{AbsoluteGap, PANEL, Panels, Points, Product, SquaredGap, Term, padded};
-use pulp::{Arch, WithSimd};
+use pulp::Arch;
 
 /// Runs `kernel` compiled for the widest vectors at hand. Only inlined code is widened, so mark a
 /// closure, and whatever it calls, `#[inline(always)]`.
+///
+/// The bound must be `FnOnce` itself: any other kind of closure is called through a shim that is
+/// not inlined, and quietly keeps the narrowest vectors.
 #[inline(always)]
-pub(crate) fn vectorized<K: WithSimd>(kernel: K) -> K::Output {
+pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     instruction_set().dispatch(kernel)
 }
 

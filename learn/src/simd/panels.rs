@@ -2,22 +2,25 @@
 //! so every sum runs over the features in order, exactly as a plain loop's would.
 
 use ndarray::{Array2, ArrayView2};
+use pulp::{Scalar, Simd, WithSimd};
+
+use super::instruction_set;
 
 /// Points to a panel: enough independent sums to keep the widest vector units busy.
 pub(crate) const PANEL: usize = 16;
 
 /// What one feature adds to a comparison of two points.
 pub(crate) trait Term: Copy + Send + Sync + Unpin {
-    fn of(self, a: f64, b: f64) -> f64;
+    fn of<S: Simd>(self, simd: S, a: S::f64s, b: S::f64s) -> S::f64s;
 
-    /// The plain twin of [`Panels::sums`].
+    /// The plain twin of [`Panels::fill`].
     #[inline(always)]
     fn sum<'a>(
         self,
         a: impl IntoIterator<Item = &'a f64>,
         b: impl IntoIterator<Item = &'a f64>,
     ) -> f64 {
-        a.into_iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + self.of(a, b))
+        a.into_iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + self.of(Scalar, a, b))
     }
 }
 
@@ -26,8 +29,8 @@ pub(crate) struct Product;
 
 impl Term for Product {
     #[inline(always)]
-    fn of(self, a: f64, b: f64) -> f64 {
-        a * b
+    fn of<S: Simd>(self, simd: S, a: S::f64s, b: S::f64s) -> S::f64s {
+        simd.mul_f64s(a, b)
     }
 }
 
@@ -36,8 +39,9 @@ pub(crate) struct SquaredGap;
 
 impl Term for SquaredGap {
     #[inline(always)]
-    fn of(self, a: f64, b: f64) -> f64 {
-        (a - b) * (a - b)
+    fn of<S: Simd>(self, simd: S, a: S::f64s, b: S::f64s) -> S::f64s {
+        let gap = simd.sub_f64s(a, b);
+        simd.mul_f64s(gap, gap)
     }
 }
 
@@ -46,8 +50,8 @@ pub(crate) struct AbsoluteGap;
 
 impl Term for AbsoluteGap {
     #[inline(always)]
-    fn of(self, a: f64, b: f64) -> f64 {
-        (a - b).abs()
+    fn of<S: Simd>(self, simd: S, a: S::f64s, b: S::f64s) -> S::f64s {
+        simd.abs_f64s(simd.sub_f64s(a, b))
     }
 }
 
@@ -95,29 +99,56 @@ impl Panels {
         Self { features, dimensions }
     }
 
-    /// Compares `point` with each point of one panel.
-    #[inline(always)]
-    pub(crate) fn sums(&self, panel: usize, term: impl Term, point: &[f64]) -> [f64; PANEL] {
-        let features = &self.features[panel * self.dimensions..][..self.dimensions];
-        let mut sums = [0.0; PANEL];
-        for (feature, &value) in features.iter().zip(point) {
-            for (sum, &other) in sums.iter_mut().zip(&feature.0) {
-                *sum += term.of(value, other);
-            }
-        }
-        sums
-    }
-
     /// Compares `point` with every point. `out` is [`padded`].
     pub(crate) fn fill(&self, term: impl Term, point: &[f64], out: &mut [f64]) {
-        super::vectorized(
-            #[inline(always)]
-            || {
-                for (panel, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
-                    *out = self.sums(panel, term, point);
+        self.fill_from(0, term, point, out);
+    }
+
+    /// Compares `point` with as many points as `out` holds, from point `first` on, and returns the
+    /// least sum. Both numbers are whole panels.
+    pub(crate) fn fill_from(
+        &self,
+        first: usize,
+        term: impl Term,
+        point: &[f64],
+        out: &mut [f64],
+    ) -> f64 {
+        debug_assert_eq!(point.len(), self.dimensions);
+        let features = &self.features[first / PANEL * self.dimensions..];
+        instruction_set().dispatch(Compare { features, term, point, out })
+    }
+}
+
+struct Compare<'a, T> {
+    features: &'a [Feature],
+    term: T,
+    point: &'a [f64],
+    out: &'a mut [f64],
+}
+
+impl<T: Term> WithSimd for Compare<'_, T> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let Self { features, term, point, out } = self;
+        let mut least = simd.splat_f64s(f64::INFINITY);
+        let outs = out.as_chunks_mut::<PANEL>().0;
+        for (out, panel) in outs.iter_mut().zip(features.chunks_exact(point.len().max(1))) {
+            let mut sums = [simd.splat_f64s(0.0); PANEL];
+            let sums = &mut sums[..PANEL / S::F64_LANES];
+            for (feature, &value) in panel.iter().zip(point) {
+                let value = simd.splat_f64s(value);
+                for (sum, &others) in sums.iter_mut().zip(S::as_simd_f64s(&feature.0).0) {
+                    *sum = simd.add_f64s(*sum, term.of(simd, value, others));
                 }
-            },
-        );
+            }
+            for (out, &sum) in S::as_mut_simd_f64s(out).0.iter_mut().zip(&*sums) {
+                *out = sum;
+                least = simd.min_f64s(least, sum);
+            }
+        }
+        simd.reduce_min_f64s(least)
     }
 }
 

@@ -113,8 +113,8 @@ impl<S: Simd> Largest<S> {
 mod tests {
     use super::*;
     use crate::Seed;
+    use crate::simd::instruction_set;
     use crate::simd::testing::on_every_instruction_set;
-    use crate::simd::vectorized;
 
     const LEN: usize = 48;
 
@@ -133,7 +133,13 @@ mod tests {
             let (gradient, steepest) = on_every_instruction_set(|| {
                 let mut end = start;
                 let (gradient, rising, falling) = (&mut end, &row, &other);
-                let found = vectorized(Descend { gradient, step: 0.3, rising, falling, barrier });
+                let found = instruction_set().dispatch(Descend {
+                    gradient,
+                    step: 0.3,
+                    rising,
+                    falling,
+                    barrier,
+                });
                 (end, found)
             });
             assert_eq!(gradient, std::array::from_fn(|k| start[k] - 0.3 * (row[k] - other[k])));
@@ -142,7 +148,7 @@ mod tests {
 
             let (row, gradient) = (&row, &gradient);
             let partner = on_every_instruction_set(|| {
-                vectorized(Partner {
+                instruction_set().dispatch(Partner {
                     top: 0.8,
                     own_diagonal: 1.0,
                     row,

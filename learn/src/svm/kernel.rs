@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 
-use crate::simd::{Panels, Points, Product, SquaredGap, Term, exp, vectorized};
+use crate::simd::{Panels, Points, Product, SquaredGap, Term, exp_of_scaled};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kernel {
@@ -36,7 +36,7 @@ impl Kernel {
         match self {
             Self::Rbf { gamma } => {
                 others.fill(SquaredGap, point, out);
-                rbf_of_squared_distances(gamma, out);
+                exp_of_scaled(-gamma, out);
             }
             Self::Polynomial(polynomial) => {
                 others.fill(Product, point, out);
@@ -51,17 +51,6 @@ impl Kernel {
         let longest = x.rows().into_iter().map(|row| Product.sum(row, row)).fold(0.0, f64::max);
         Polynomial { coef0: polynomial.coef0.abs(), ..polynomial }.of_product(longest)
     }
-}
-
-pub(super) fn rbf_of_squared_distances(gamma: f64, values: &mut [f64]) {
-    vectorized(
-        #[inline(always)]
-        move || {
-            for value in values {
-                *value = exp(-gamma * *value);
-            }
-        },
-    );
 }
 
 /// The kernel matrix of some points.

@@ -2,11 +2,11 @@
 //! matrix for all the folds of a candidate.
 
 use super::cache::CAPACITY;
-use super::kernel::{Gram, Kernel, rbf_of_squared_distances};
+use super::kernel::{Gram, Kernel};
 use super::pairs::vote;
 use super::settings::{Engine, Svm};
 use crate::learner::Shortcut;
-use crate::simd::{Panels, Points, SquaredGap, padded};
+use crate::simd::{Panels, Points, SquaredGap, exp_of_scaled, padded};
 use crate::{Context, Learner, Params, Prediction, Result, Seed, Split, Training};
 
 pub(crate) fn prepare_rbf_search<'a>(
@@ -57,7 +57,7 @@ impl Shortcut for RbfSearch<'_> {
             // Only `gamma = "scale"` differs from fold to fold.
             if matrix_gamma.replace(gamma) != Some(gamma) {
                 matrix.clone_from(&self.distances);
-                rbf_of_squared_distances(gamma, &mut matrix);
+                exp_of_scaled(-gamma, &mut matrix);
             }
             let gram = Stored { matrix: &matrix, width: self.width, rows: train.clone() };
             let expansion = svm.by_smo(training, |rows| gram.subset(rows), usize::MAX, context)?;

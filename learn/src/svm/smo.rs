@@ -10,7 +10,7 @@ use super::cache::Cache;
 use super::kernel::Gram;
 use super::pairs::Pair;
 use crate::simd::working_set::{Descend, LEAST_CURVATURE, Partner};
-use crate::simd::{add_scaled, padded, vectorized};
+use crate::simd::{add_scaled, instruction_set, padded};
 use crate::{Context, Result};
 
 /// Steps between looks for variables to set aside, and for a request to stop.
@@ -82,7 +82,7 @@ impl Smo<'_> {
         let (mut i, mut top) = state.steepest_rise();
         for _ in 0..ROUND {
             self.cache.load(gram, i, i);
-            let (j, violation) = vectorized(Partner {
+            let (j, violation) = instruction_set().dispatch(Partner {
                 top,
                 own_diagonal: state.diagonal[i],
                 row: self.cache.get(i),
@@ -98,7 +98,8 @@ impl Smo<'_> {
             let (rising, falling) = (self.cache.get(i), self.cache.get(j));
             let step = state.exchange(i, j, rising[j]);
             let (gradient, barrier) = (&mut state.gradient, &state.rise_barrier);
-            (i, top) = vectorized(Descend { gradient, step, rising, falling, barrier });
+            (i, top) =
+                instruction_set().dispatch(Descend { gradient, step, rising, falling, barrier });
         }
         None
     }

@@ -5,7 +5,7 @@ use linfa_nn::distance::Distance;
 use linfa_nn::{KdTreeIndex, NearestNeighbourIndex};
 use ndarray::{ArrayView, Dimension, aview1};
 
-use crate::simd::{PANEL, Panels, Points, Term, vectorized};
+use crate::simd::{PANEL, Panels, Points, Term, padded};
 use crate::{Context, Error, Result, Seed};
 
 /// Queries that pass over a tile of points together, while it is in the processor's cache.
@@ -71,7 +71,7 @@ impl<T: Term> Search<'_, T> {
     /// Whether a tree, building included, beats the scan. The constants are measured.
     fn tree_pays(&self, queries: usize) -> bool {
         let (points, dimensions) = self.points.view().dim();
-        dimensions <= 8 && queries >= 1000 && points >= (250 * (self.k + 1)) << dimensions
+        dimensions <= 8 && queries >= 1000 && points >= (150 * (self.k + 1)) << dimensions
     }
 
     /// Asks the tree, whose points are `rows`. It breaks ties its own way, so a tie for the last
@@ -96,43 +96,64 @@ impl<T: Term> Search<'_, T> {
     /// Compares each query of `block` with every point.
     fn scan(&self, panels: &Panels, queries: &Points, block: &[usize]) -> Vec<Vec<Neighbour>> {
         let (points, dimensions) = self.points.view().dim();
-        let (panel_count, tile) =
-            (points.div_ceil(PANEL), TILE.div_ceil(PANEL * dimensions.max(1)));
+        let tile = padded(TILE.div_ceil(dimensions.max(1)));
         let mut found = vec![vec![Neighbour { sum: f64::INFINITY, row: 0 }; self.k]; block.len()];
-        vectorized(
-            #[inline(always)]
-            || {
-                for start in (0..panel_count).step_by(tile) {
-                    for (nearest, &query) in found.iter_mut().zip(block) {
-                        let query = queries.get(query);
-                        for panel in start..panel_count.min(start + tile) {
-                            let sums = panels.sums(panel, self.term, query);
-                            let farthest = nearest[self.k - 1].sum;
-                            if sums.iter().fold(false, |any, &sum| any | (sum < farthest)) {
-                                admit(nearest, &sums, panel * PANEL..points);
-                            }
-                        }
-                    }
+        let mut sums = vec![0.0; tile];
+        for first in (0..points).step_by(tile) {
+            let len = tile.min(points - first);
+            for (nearest, &query) in found.iter_mut().zip(block) {
+                let out = &mut sums[..padded(len)];
+                let least = panels.fill_from(first, self.term, queries.get(query), out);
+                if least < nearest[self.k - 1].sum {
+                    out[len..].fill(f64::INFINITY);
+                    admit(nearest, out.as_chunks().0, first);
                 }
-            },
-        );
+            }
+        }
         found
     }
 }
 
-/// Inserts, in order, those of `rows` that are nearer than the last of `nearest`.
-#[inline(never)]
-fn admit(nearest: &mut [Neighbour], sums: &[f64; PANEL], rows: std::ops::Range<usize>) {
-    for (row, &sum) in rows.zip(sums) {
-        let mut place = nearest.len() - 1;
-        if sum < nearest[place].sum {
-            while place > 0 && sum < nearest[place - 1].sum {
-                nearest[place] = nearest[place - 1];
-                place -= 1;
+/// Inserts, in order, the rows from `first` on whose sums are less than the last of `nearest`.
+fn admit(nearest: &mut [Neighbour], panels: &[[f64; PANEL]], first: usize) {
+    let last = nearest.len() - 1;
+    let ceiling = ceiling(panels, nearest.len());
+    for (panel, sums) in panels.iter().enumerate() {
+        // A bit for each candidate spares the processor a guess for each row.
+        let mut lanes = lanes_at_most(sums, ceiling.min(nearest[last].sum));
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            let (sum, mut place) = (sums[lane], last);
+            if sum < nearest[last].sum {
+                while place > 0 && sum < nearest[place - 1].sum {
+                    nearest[place] = nearest[place - 1];
+                    place -= 1;
+                }
+                nearest[place] = Neighbour { sum, row: first + panel * PANEL + lane };
             }
-            nearest[place] = Neighbour { sum, row };
         }
     }
+}
+
+/// A value that at least `k` sums do not exceed, if one is cheap to find: the k-th smallest of the
+/// lanes' minima. It spares most insertions while the list of neighbours is young.
+fn ceiling(panels: &[[f64; PANEL]], k: usize) -> f64 {
+    if k > PANEL || panels.len() < PANEL {
+        return f64::INFINITY;
+    }
+    let mut minima = [f64::INFINITY; PANEL];
+    for sums in panels {
+        for (least, &sum) in minima.iter_mut().zip(sums) {
+            *least = if sum < *least { sum } else { *least };
+        }
+    }
+    // The bits of numbers that are not negative sort as the numbers do.
+    f64::from_bits(*minima.map(f64::to_bits).select_nth_unstable(k - 1).1)
+}
+
+fn lanes_at_most(sums: &[f64; PANEL], limit: f64) -> u32 {
+    (0..PANEL).fold(0, |lanes, lane| lanes | u32::from(sums[lane] <= limit) << lane)
 }
 
 /// Makes the tree order points by the very sums that the scan takes.
