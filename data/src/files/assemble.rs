@@ -38,6 +38,7 @@ pub(super) fn dataset(
     parts.target.labels = rows.iter().map(|&row| parts.target.labels[row]).collect();
     parts.target.put_positive_second(options.positive.as_deref())?;
     summary.classes = parts.target.classes.iter().cloned().zip(parts.target.counts()).collect();
+    warnings::shorten(&mut summary.warnings);
     summary.warnings.extend(warnings::rare_classes(&summary.classes));
 
     let Parts { features, target, groups, .. } = parts;

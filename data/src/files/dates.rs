@@ -45,7 +45,9 @@ fn instant(cell: &str, format: &str) -> Option<NaiveDateTime> {
 /// Whether most of the column's first values are dates.
 pub(super) fn holds_dates(column: &View) -> bool {
     let sample: Vec<_> = column.present().take(20).collect();
-    let is_date = |cell: &str| DATES.iter().any(|format| instant(cell, format).is_some());
+    let is_date = |cell: &str| {
+        cell.parse::<f64>().is_err() && DATES.iter().any(|format| instant(cell, format).is_some())
+    };
     2 * sample.iter().filter(|(_, cell)| is_date(cell)).count() > sample.len()
 }
 

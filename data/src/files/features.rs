@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::column::{Selection, View};
 use super::roles::Roles;
-use super::table::{Declared, Table};
+use super::table::Declared;
 use super::text::quoted;
 use super::{Problem, Summary, dates, warnings};
 use crate::Column;
@@ -23,8 +23,10 @@ pub(super) fn read(
     labels: &[u32],
     summary: &mut Summary,
 ) -> Result<Vec<Feature>, Problem> {
+    let columns = &selection.table.columns;
+    let first_named = columns.iter().position(|column| !column.name.is_empty()).unwrap_or(0);
     let mut features = Vec::new();
-    for index in (0..selection.table.columns.len()).filter(|&index| index != roles.target) {
+    for index in (0..columns.len()).filter(|&index| index != roles.target) {
         let column = selection.column(index);
         let is_named = roles.categorical.contains(&index);
         let reason = match roles.other_use(index) {
@@ -35,7 +37,7 @@ pub(super) fn read(
             }
             None if column.present().next().is_none() => "no values",
             None if !is_named && dates::holds_dates(&column) => "dates, which --order-by can use",
-            None if !is_named && is_row_index(selection.table, index, &column) => "a row index",
+            None if !is_named && is_row_index(&column, index < first_named) => "a row index",
             None => {
                 let is_categorical = is_named || column.declared() == Declared::Categories;
                 let feature = typed(&column, is_categorical, &mut summary.warnings)?;
@@ -55,14 +57,10 @@ pub(super) fn read(
 }
 
 /// An unnamed column, ahead of the named ones, in which no value repeats.
-fn is_row_index(table: &Table, index: usize, column: &View) -> bool {
-    let first_named = || table.columns.iter().position(|column| !column.name.is_empty());
-    let name = table.columns[index].name.as_str();
+fn is_row_index(column: &View, precedes_names: bool) -> bool {
     let mut seen = HashSet::new();
-    INDEX_NAMES.contains(&name)
-        || name.is_empty()
-            && first_named().is_some_and(|named| index < named)
-            && column.cells().all(|cell| seen.insert(cell))
+    INDEX_NAMES.contains(&column.name().as_str())
+        || precedes_names && column.cells().all(|cell| seen.insert(cell))
 }
 
 fn typed(

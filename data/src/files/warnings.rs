@@ -9,6 +9,15 @@ const ENOUGH_ROWS: usize = 20;
 /// A class with fewer rows than this is missing from some of five folds.
 const ENOUGH_IN_A_CLASS: usize = 5;
 
+/// A file with thousands of columns must not bury the ranking.
+pub(super) fn shorten(warnings: &mut Vec<String>) {
+    const MOST: usize = 20;
+    if warnings.len() > MOST {
+        let more = warnings.drain(MOST - 1..).count();
+        warnings.push(format!("{more} more warnings about columns are not shown"));
+    }
+}
+
 pub(super) fn merged_spellings(column: &View, levels: &[Level]) -> Option<String> {
     let merges = levels.iter().flat_map(|level| {
         let merge =

@@ -92,3 +92,10 @@ fn identifiers_leaks_and_merged_labels_draw_warnings_and_honest_columns_none() {
         ]
     );
 }
+
+#[test]
+fn warnings_about_many_columns_are_cut_short() {
+    let file: String = (0..20).map(|row| format!("{},", row % 2).repeat(31) + "\n").collect();
+    let warnings = read_with(file, options!()).1.warnings;
+    assert_eq!(warnings[19..], ["11 more warnings about columns are not shown"]);
+}
