@@ -1,0 +1,99 @@
+//! Which tasks may have killed a worker.
+//!
+//! The tasks lost with a worker become suspects, and run alone. A suspect that is lost alone gets
+//! a strike. A worker that comes back takes back what it caused.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+use super::{Position, WorkerId};
+
+/// A task fails once it has been lost alone this many times.
+pub(crate) const STRIKES: usize = 3;
+/// A worker can hold thousands of tiny tasks, and one at a time they would take minutes. Past this
+/// many (or two per thread), the rest of a lost batch become suspects only if they are lost again.
+const FRONT: usize = 64;
+
+/// This is stored as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Blame {
+    suspects: BTreeMap<Position, Suspect>,
+    lost_once: BTreeSet<Position>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Suspect {
+    lost_with: Vec<WorkerId>,
+    strikes: Vec<WorkerId>,
+    #[serde(skip)]
+    last_strike: Duration,
+}
+
+impl Blame {
+    /// Records the loss of a worker that held `tasks`, in the order in which it would run them.
+    pub(crate) fn lose(
+        &mut self,
+        worker: WorkerId,
+        threads: usize,
+        tasks: &[Position],
+        now: Duration,
+    ) {
+        for (rank, &task) in tasks.iter().enumerate() {
+            if rank < FRONT.max(2 * threads) || !self.lost_once.insert(task) {
+                let suspect = self.suspects.entry(task).or_default();
+                suspect.lost_with.push(worker);
+                if tasks.len() == 1 {
+                    suspect.strikes.push(worker);
+                    suspect.last_strike = now;
+                }
+            }
+        }
+    }
+
+    /// Takes back what this worker's loss caused, and returns the tasks concerned.
+    pub(super) fn pardon(&mut self, worker: WorkerId) -> Vec<Position> {
+        let mut pardoned = Vec::new();
+        self.suspects.retain(|&task, suspect| {
+            if suspect.lost_with.contains(&worker) {
+                suspect.lost_with.retain(|&other| other != worker);
+                suspect.strikes.retain(|&other| other != worker);
+                pardoned.push(task);
+            }
+            !suspect.lost_with.is_empty()
+        });
+        pardoned
+    }
+
+    pub(super) fn forget(&mut self, task: Position) {
+        self.suspects.remove(&task);
+        self.lost_once.remove(&task);
+    }
+
+    pub(crate) fn retain(&mut self, unfinished: &RoaringBitmap) {
+        self.suspects.retain(|&task, _| unfinished.contains(task));
+        self.lost_once.retain(|&task| unfinished.contains(task));
+    }
+
+    pub(super) fn suspects(&self) -> impl Iterator<Item = Position> {
+        self.suspects.keys().copied()
+    }
+
+    pub(super) fn is_suspect(&self, task: Position) -> bool {
+        self.suspects.contains_key(&task)
+    }
+
+    pub(super) fn strikes(&self, task: Position) -> usize {
+        self.suspects.get(&task).map_or(0, |suspect| suspect.strikes.len())
+    }
+
+    /// The tasks whose last allowed strike is at least `age` old.
+    pub(super) fn struck_out(&self, now: Duration, age: Duration) -> Vec<Position> {
+        let is_out = |suspect: &Suspect| {
+            suspect.strikes.len() >= STRIKES && now >= suspect.last_strike + age
+        };
+        self.suspects.iter().filter(|(_, suspect)| is_out(suspect)).map(|(&task, _)| task).collect()
+    }
+}

@@ -1,0 +1,165 @@
+//! The connected workers and the tasks that each holds.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::{Position, WorkerId};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mode {
+    Open,
+    /// Runs one suspect, and gets nothing else meanwhile.
+    Isolating,
+    Leaving,
+}
+
+pub(super) struct Worker {
+    pub(super) threads: usize,
+    pub(super) allows_python: bool,
+    pub(super) mode: Mode,
+    pub(super) last_heard: Duration,
+    pub(super) tasks: BTreeMap<Position, Lease>,
+    /// The sum of the leases' weights.
+    pub(super) load: Duration,
+}
+
+pub(super) struct Lease {
+    pub(super) since: Duration,
+    weight: Duration,
+}
+
+#[derive(Default)]
+pub(super) struct Leases {
+    workers: BTreeMap<WorkerId, Worker>,
+    /// How many workers hold each leased task.
+    holders: BTreeMap<Position, usize>,
+    threads: usize,
+}
+
+impl Leases {
+    /// Returns the tasks of this worker's previous connection, if that was still thought alive.
+    pub(super) fn join(
+        &mut self,
+        id: WorkerId,
+        threads: usize,
+        allows_python: bool,
+        now: Duration,
+    ) -> Vec<Position> {
+        let previous = self.remove(id);
+        let (tasks, load) = Default::default();
+        self.workers.insert(
+            id,
+            Worker { threads, allows_python, mode: Mode::Open, last_heard: now, tasks, load },
+        );
+        self.threads += threads;
+        previous.map(|worker| worker.tasks.into_keys().collect()).unwrap_or_default()
+    }
+
+    pub(super) fn remove(&mut self, id: WorkerId) -> Option<Worker> {
+        let worker = self.workers.remove(&id)?;
+        self.threads -= worker.threads;
+        for &task in worker.tasks.keys() {
+            self.drop_holder(task);
+        }
+        Some(worker)
+    }
+
+    pub(super) fn heard(&mut self, id: WorkerId, now: Duration) {
+        self.workers.entry(id).and_modify(|worker| worker.last_heard = now);
+    }
+
+    pub(super) fn isolate(&mut self, id: WorkerId) {
+        self.workers.entry(id).and_modify(|worker| worker.mode = Mode::Isolating);
+    }
+
+    /// Releases and returns all but the `running` tasks of a worker that is about to exit.
+    pub(super) fn wind_down(&mut self, id: WorkerId, running: &[Position]) -> Vec<Position> {
+        let Some(worker) = self.workers.get_mut(&id) else { return Vec::new() };
+        worker.mode = Mode::Leaving;
+        let unbegun: Vec<_> =
+            worker.tasks.keys().copied().filter(|task| !running.contains(task)).collect();
+        for &task in &unbegun {
+            self.release(id, task);
+        }
+        unbegun
+    }
+
+    pub(super) fn grant(&mut self, id: WorkerId, task: Position, weight: Duration, now: Duration) {
+        if let Some(worker) =
+            self.workers.get_mut(&id).filter(|worker| !worker.tasks.contains_key(&task))
+        {
+            worker.tasks.insert(task, Lease { since: now, weight });
+            worker.load += weight;
+            *self.holders.entry(task).or_default() += 1;
+        }
+    }
+
+    pub(super) fn release(&mut self, id: WorkerId, task: Position) {
+        let Some(worker) = self.workers.get_mut(&id) else { return };
+        let Some(lease) = worker.tasks.remove(&task) else { return };
+        worker.load -= lease.weight;
+        if worker.mode == Mode::Isolating {
+            worker.mode = Mode::Open;
+        }
+        self.drop_holder(task);
+    }
+
+    /// Returns the workers that held the task.
+    pub(super) fn release_everywhere(&mut self, task: Position) -> Vec<WorkerId> {
+        let count = self.holders.get(&task).copied().unwrap_or_default();
+        let holding = self.workers().filter(|(_, worker)| worker.tasks.contains_key(&task));
+        let holders: Vec<_> = holding.take(count).map(|(id, _)| id).collect();
+        for &id in &holders {
+            self.release(id, task);
+        }
+        holders
+    }
+
+    fn drop_holder(&mut self, task: Position) {
+        if let Some(count) = self.holders.remove(&task).filter(|&count| count > 1) {
+            self.holders.insert(task, count - 1);
+        }
+    }
+
+    pub(super) fn worker(&self, id: WorkerId) -> Option<&Worker> {
+        self.workers.get(&id)
+    }
+
+    pub(super) fn workers(&self) -> impl Iterator<Item = (WorkerId, &Worker)> {
+        self.workers.iter().map(|(&id, worker)| (id, worker))
+    }
+
+    pub(super) fn is_leased(&self, task: Position) -> bool {
+        self.holders.contains_key(&task)
+    }
+
+    pub(super) fn is_duplicated(&self, task: Position) -> bool {
+        self.holders.get(&task).is_some_and(|&count| count > 1)
+    }
+
+    /// The number of leased tasks.
+    pub(super) fn len(&self) -> usize {
+        self.holders.len()
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The leased tasks. Panics if the counts kept here have drifted from the leases.
+    #[cfg(test)]
+    pub(super) fn checked(&self) -> roaring::RoaringBitmap {
+        let mut holders = BTreeMap::new();
+        for worker in self.workers.values() {
+            assert_eq!(worker.load, worker.tasks.values().map(|lease| lease.weight).sum());
+            assert!(
+                worker.mode != Mode::Isolating || worker.tasks.len() == 1,
+                "a suspect has company"
+            );
+            worker.tasks.keys().for_each(|&task| *holders.entry(task).or_default() += 1);
+        }
+        assert_eq!(holders, self.holders);
+        assert_eq!(self.threads, self.workers.values().map(|worker| worker.threads).sum::<usize>());
+        holders.into_keys().collect()
+    }
+}

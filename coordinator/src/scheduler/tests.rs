@@ -1,0 +1,171 @@
+//! The scheduler's rules, one short history each.
+
+use std::time::Duration;
+
+use roaring::RoaringBitmap;
+
+use super::{Blame, Command, Event, Position, Report, Scheduler, Start, WorkerId};
+
+const LEASE_SECONDS: u64 = 10;
+
+struct History {
+    scheduler: Scheduler,
+    now: Duration,
+}
+
+impl History {
+    fn new(tasks: u32) -> Self {
+        Self::resuming(tasks, Blame::default(), RoaringBitmap::new())
+    }
+
+    fn resuming(tasks: u32, blame: Blame, needs_python: RoaringBitmap) -> Self {
+        let (unfinished, lease_timeout) =
+            ((0..tasks).collect(), Duration::from_secs(LEASE_SECONDS));
+        let start =
+            Start { unfinished, needs_python, kind_of: Box::new(|_| 0), blame, lease_timeout };
+        Self { scheduler: Scheduler::new(start), now: Duration::ZERO }
+    }
+
+    fn handle(&mut self, event: Event<Position>) -> Vec<Command<Position>> {
+        let commands = self.scheduler.handle(self.now, event);
+        self.scheduler.check();
+        commands
+    }
+
+    fn join(&mut self, worker: WorkerId) -> Vec<Position> {
+        assigned(self.handle(Event::Joined {
+            worker,
+            threads: 1,
+            allows_python: false,
+            running: Vec::new(),
+        }))
+    }
+
+    fn report(
+        &mut self,
+        worker: WorkerId,
+        task: Position,
+        busy: Duration,
+    ) -> Vec<Command<Position>> {
+        self.handle(Event::Reported {
+            worker,
+            sequence: 0,
+            results: vec![Report { task, busy, result: task }],
+        })
+    }
+
+    fn join_and_die(&mut self, worker: WorkerId) -> Vec<Position> {
+        let tasks = self.join(worker);
+        self.handle(Event::Disconnected { worker });
+        tasks
+    }
+
+    fn wait(&mut self, seconds: u64, alive: &[WorkerId]) -> Vec<Command<Position>> {
+        self.now += Duration::from_secs(seconds);
+        alive.iter().for_each(|&worker| _ = self.handle(Event::Heard { worker }));
+        self.handle(Event::Tick)
+    }
+}
+
+fn assigned(commands: Vec<Command<Position>>) -> Vec<Position> {
+    let tasks =
+        |command| if let Command::Assign { tasks, .. } = command { tasks } else { Vec::new() };
+    commands.into_iter().flat_map(tasks).collect()
+}
+
+fn condemns(commands: &[Command<Position>], task: Position) -> bool {
+    commands.iter().any(
+        |command| matches!(command, Command::Condemn { task: condemned, .. } if *condemned == task),
+    )
+}
+
+#[test]
+fn a_thread_holds_two_long_tasks_or_thousands_of_short_ones() {
+    for (busy, refill) in [(Duration::from_secs(5), 1), (Duration::from_micros(50), 4000)] {
+        let mut history = History::new(100_000);
+        assert_eq!(history.join(1), [0, 1]);
+        assert_eq!(assigned(history.report(1, 0, busy)).len(), refill);
+    }
+}
+
+#[test]
+fn a_slow_task_keeps_its_lease_and_a_silent_worker_does_not() {
+    let mut history = History::new(1);
+    history.join(1);
+    assert_eq!(history.wait(3600, &[1]), []);
+    assert_eq!(history.wait(LEASE_SECONDS, &[])[0], Command::Expel { worker: 1 });
+    assert_eq!(history.join(2), [0]);
+}
+
+#[test]
+fn an_idle_worker_duplicates_a_straggler_and_the_first_result_wins() {
+    let mut history = History::new(1);
+    history.join(1);
+    assert_eq!(history.join(2), []);
+    assert_eq!(history.wait(2, &[1, 2]), [Command::Assign { worker: 2, tasks: vec![0] }]);
+    let first = history.report(2, 0, Duration::ZERO);
+    assert!(
+        matches!(&first[..], [Command::Cancel { worker: 1, .. }, Command::Commit { fresh, .. }] if fresh == &[0])
+    );
+    let second = history.report(1, 0, Duration::ZERO);
+    assert!(
+        matches!(&second[..], [Command::Commit { fresh, repeats, .. }] if fresh.is_empty() && repeats == &[0])
+    );
+}
+
+#[test]
+fn a_deadly_task_fails_alone_after_three_strikes_and_its_neighbour_runs() {
+    let mut history = History::new(2);
+    assert_eq!(history.join_and_die(1), [0, 1]);
+    for worker in 2..5 {
+        assert_eq!(history.join_and_die(worker), [0]);
+    }
+    assert_eq!(history.join(5), [1]);
+    assert!(!condemns(&history.wait(LEASE_SECONDS - 1, &[5]), 0));
+    assert!(condemns(&history.wait(1, &[5]), 0));
+}
+
+#[test]
+fn a_worker_that_comes_back_takes_its_strike_back() {
+    let mut history = History::new(1);
+    for _ in 0..10 {
+        assert_eq!(history.join_and_die(1), [0]);
+        assert_eq!(history.wait(LEASE_SECONDS, &[]), []);
+    }
+}
+
+#[test]
+fn an_announced_exit_is_no_strike() {
+    let mut history = History::new(1);
+    for worker in 1..10 {
+        assert_eq!(history.join(worker), [0]);
+        history.handle(Event::Leaving { worker, running: vec![0] });
+        assert_eq!(history.handle(Event::Disconnected { worker }), []);
+    }
+}
+
+#[test]
+fn strikes_outlive_the_coordinator() {
+    let mut stored = serde_json::to_string(&Blame::default()).unwrap();
+    let resume = |stored: &str| {
+        History::resuming(1, serde_json::from_str(stored).unwrap(), RoaringBitmap::new())
+    };
+    for worker in 1..=3 {
+        let mut history = resume(&stored);
+        history.join(worker);
+        let [Command::Remember(blame)] = &history.handle(Event::Disconnected { worker })[..] else {
+            panic!()
+        };
+        stored = serde_json::to_string(blame).unwrap();
+    }
+    assert!(condemns(&resume(&stored).wait(LEASE_SECONDS, &[]), 0));
+}
+
+#[test]
+fn python_tasks_wait_for_a_worker_that_allows_them() {
+    let mut history = History::resuming(2, Blame::default(), [0].into());
+    assert_eq!(history.join(1), [1]);
+    assert_eq!(history.scheduler.waiting_for_python(), 1);
+    let joined = Event::Joined { worker: 2, threads: 1, allows_python: true, running: Vec::new() };
+    assert_eq!(assigned(history.handle(joined)), [0]);
+}
