@@ -1,6 +1,16 @@
-//! The bakeoff worker: connects, runs tasks and streams outcomes.
+//! The worker: connects to a coordinator, runs its tasks, and streams the outcomes back. It keeps
+//! nothing on disk.
 
+mod client;
 mod execute;
+mod files;
+mod machine;
+mod pool;
 mod python;
+mod reconnect;
+mod session;
 
-pub use execute::partition;
+pub use client::{ConnectError, channel};
+pub use execute::{Executor, partition};
+pub use machine::allowed_threads;
+pub use reconnect::{Exit, Options, WorkerError, work};

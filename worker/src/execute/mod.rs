@@ -22,19 +22,19 @@ use stage::Stages;
 pub use stage::partition;
 
 /// Runs tasks on one thread. Between them it keeps the data, and nothing that was fitted.
-pub(crate) struct Executor {
+pub struct Executor {
     python: Option<Interpreter>,
     stages: Stages,
 }
 
 impl Executor {
     /// `python` is the interpreter for users' own models, if they are allowed.
-    pub(crate) fn new(python: Option<PathBuf>) -> Self {
+    pub fn new(python: Option<PathBuf>) -> Self {
         Self { python: python.map(Interpreter::new), stages: Stages::default() }
     }
 
     /// `file` holds the rows of a task on a file. Returns `None` only if cancelled.
-    pub(crate) fn run(
+    pub fn run(
         &mut self,
         task: &Task,
         file: Option<Arc<Dataset>>,

@@ -1,0 +1,160 @@
+//! One connection to the coordinator, from hello to its end.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use bakeoff_proto::wire::{self, coordinator_message, worker_message};
+use bakeoff_proto::{Finished, Hello, Malformed};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, MissedTickBehavior};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tonic::{Status, Streaming};
+
+use crate::Exit;
+use crate::client::Client;
+use crate::pool::Pool;
+
+/// While threads have work queued, results gather for this long and travel together.
+const GATHER: Duration = Duration::from_millis(20);
+
+/// Results that were sent and not yet acknowledged. They outlive a connection.
+#[derive(Default)]
+pub(crate) struct Unacknowledged {
+    messages: VecDeque<wire::Results>,
+    next_sequence: u64,
+}
+
+pub(crate) struct Session<'a> {
+    pool: &'a Pool,
+    unacknowledged: &'a mut Unacknowledged,
+    outgoing: mpsc::UnboundedSender<wire::WorkerMessage>,
+    incoming: Streaming<wire::CoordinatorMessage>,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) async fn open(
+        mut client: Client,
+        hello: Hello,
+        pool: &'a Pool,
+        unacknowledged: &'a mut Unacknowledged,
+    ) -> Result<Self, Status> {
+        let (outgoing, messages) = mpsc::unbounded_channel();
+        send(&outgoing, worker_message::Kind::Hello(hello.into()));
+        let incoming = client.work(UnboundedReceiverStream::new(messages)).await?.into_inner();
+        Ok(Self { pool, unacknowledged, outgoing, incoming })
+    }
+
+    /// Works until the campaign is done or the connection breaks. After `stop`, running tasks have
+    /// `grace` to finish.
+    pub(crate) async fn run(
+        mut self,
+        stop: &CancellationToken,
+        grace: Duration,
+    ) -> Result<Exit, Status> {
+        let heartbeat = match self.receive().await? {
+            coordinator_message::Kind::Welcome(seconds) => {
+                Duration::try_from_secs_f64(seconds).ok()
+            }
+            coordinator_message::Kind::Done(_) => return Ok(Exit::Done),
+            _ => None,
+        };
+        let heartbeat =
+            heartbeat.filter(|period| !period.is_zero()).ok_or(Malformed("no welcome"))?;
+        let mut heartbeats = tokio::time::interval(heartbeat);
+        heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+
+        for results in &self.unacknowledged.messages {
+            send(&self.outgoing, worker_message::Kind::Results(results.clone()));
+        }
+        self.announce(worker_message::Kind::Ready);
+
+        let (mut send_at, mut leave_at) = (None, None);
+        while leave_at.is_none()
+            || !self.pool.is_empty()
+            || !self.unacknowledged.messages.is_empty()
+        {
+            let pool = self.pool;
+            tokio::select! {
+                message = self.receive() => match message? {
+                    coordinator_message::Kind::Batch(batch) => pool.push(batch.parse()?),
+                    coordinator_message::Kind::Cancel(tasks) => pool.cancel(&tasks.parse()?),
+                    coordinator_message::Kind::Committed(sequence) => {
+                        self.unacknowledged.messages.retain(|results| results.sequence != sequence);
+                    }
+                    coordinator_message::Kind::Done(_) => return Ok(Exit::Done),
+                    coordinator_message::Kind::Welcome(_) => return Err(Malformed("a second welcome").into()),
+                },
+                () = pool.task_ended(), if send_at.is_none() => match pool.has_queued_work() {
+                    true => send_at = Some(Instant::now() + GATHER),
+                    false => self.report(pool.take_finished()),
+                },
+                () = until(send_at) => {
+                    send_at = None;
+                    self.report(pool.take_finished());
+                }
+                _ = heartbeats.tick() => send(&self.outgoing, worker_message::Kind::Heartbeat(pool.running().into_iter().collect())),
+                () = stop.cancelled(), if leave_at.is_none() => {
+                    leave_at = Some(Instant::now() + grace);
+                    pool.close();
+                    self.announce(worker_message::Kind::Leaving);
+                }
+                () = until(leave_at) => break,
+            }
+        }
+        self.hang_up().await;
+        Ok(Exit::Stopped)
+    }
+
+    /// Waits briefly for the coordinator to hang up too, which shows that it has read everything.
+    async fn hang_up(self) {
+        let Self { outgoing, mut incoming, .. } = self;
+        drop(outgoing);
+        let closed = async { while let Ok(Some(_)) = incoming.message().await {} };
+        let _ = tokio::time::timeout(Duration::from_secs(1), closed).await;
+    }
+
+    async fn receive(&mut self) -> Result<coordinator_message::Kind, Status> {
+        loop {
+            let message = self
+                .incoming
+                .message()
+                .await?
+                .ok_or(Status::unavailable("the coordinator hung up"))?;
+            // A message with no kind is a later version's addition.
+            if let Some(kind) = message.kind {
+                return Ok(kind);
+            }
+        }
+    }
+
+    /// Gives up the queue, and tells the coordinator all that remains here.
+    fn announce(&mut self, kind: fn(wire::Tickets) -> worker_message::Kind) {
+        let (finished, running) = self.pool.hand_back();
+        self.report(finished);
+        send(&self.outgoing, kind(running.into_iter().collect()));
+    }
+
+    fn report(&mut self, finished: Vec<Finished>) {
+        let mut finished = finished.into_iter();
+        while let Some(results) =
+            wire::Results::fill(self.unacknowledged.next_sequence, &mut finished)
+        {
+            self.unacknowledged.next_sequence += 1;
+            self.unacknowledged.messages.push_back(results.clone());
+            send(&self.outgoing, worker_message::Kind::Results(results));
+        }
+    }
+}
+
+/// A broken connection shows on the receiving side, so a failure here needs no handling.
+fn send(outgoing: &mpsc::UnboundedSender<wire::WorkerMessage>, kind: worker_message::Kind) {
+    let _ = outgoing.send(wire::WorkerMessage { kind: Some(kind) });
+}
+
+async fn until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => tokio::time::sleep_until(deadline).await,
+        None => std::future::pending().await,
+    }
+}
