@@ -1,0 +1,71 @@
+//! The commands, and what each is for.
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::*;
+use crate::logging::LogFormat;
+
+/// Which classifier, under which conditions, at what cost, and is the difference real?
+#[derive(Parser)]
+#[command(name = "bakeoff", version, after_help = "To see it work: bakeoff run quick")]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// How to write logs to standard error
+    #[arg(
+        long,
+        global = true,
+        env = "BAKEOFF_LOG_FORMAT",
+        default_value = "text",
+        display_order = 1000
+    )]
+    pub(crate) log_format: LogFormat,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run or resume a campaign on this machine, then print the ranking
+    Run(run::Args),
+    /// Run or resume a campaign, on remote workers only
+    Coordinator(coordinator::Args),
+    /// Work for a coordinator until its campaign is done
+    Worker(worker::Args),
+    /// Print a commented campaign file to start from
+    Init(init::Args),
+    /// Check a campaign and count its tasks
+    Plan(plan::Args),
+    /// List the models, with their parameters and defaults
+    Models,
+    /// Print a data set as CSV, or list a campaign's data sets
+    Dataset(dataset::Args),
+    /// Count a database's tasks and print its digest, also during a run
+    Status(status::Args),
+    /// Recompute stored tasks, and fail on any difference
+    Verify(verify::Args),
+    /// Join databases from separate runs into a new one
+    Merge(merge::Args),
+    /// Print shell completions
+    Completions(completions::Args),
+    /// Print the man page
+    #[command(hide = true)]
+    Man,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Run(args) => run::run(args),
+            Self::Coordinator(args) => coordinator::run(args),
+            Self::Worker(args) => worker::run(args),
+            Self::Init(args) => init::run(args),
+            Self::Plan(args) => plan::run(args),
+            Self::Models => models::run(),
+            Self::Dataset(args) => dataset::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Verify(args) => verify::run(args),
+            Self::Merge(args) => merge::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::Man => man::run(),
+        }
+    }
+}

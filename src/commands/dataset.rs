@@ -1,0 +1,99 @@
+//! `bakeoff dataset`: the rows that the models see, for use elsewhere.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bakeoff_coordinator::Reader;
+use bakeoff_shared::data::Dataset;
+use bakeoff_shared::learn::{Named, Split};
+use bakeoff_shared::{Axis, ContentHash, DatasetId, Origin, Plan, Protocol};
+
+use crate::exit::Usage;
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A TOML file, a preset's name, or a database
+    campaign: PathBuf,
+    /// The data set's id, or the start of it [default: list them]
+    id: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let source = Source::open(&args.campaign)?;
+    let mut out = csv::Writer::from_writer(std::io::stdout().lock());
+    let Some(prefix) = &args.id else { return list(source.campaign.plan(), &mut out) };
+    let (id, origin) = find(source.campaign.plan(), prefix)?;
+    let file = match origin {
+        Origin::Generated(_) => None,
+        Origin::File { content, .. } => Some(Arc::new(file(&source, content)?)),
+    };
+    let evaluation = source.campaign.evaluation();
+    let (dataset, splits) = bakeoff_worker::partition(id, &origin, evaluation, file)?;
+    print(&dataset, &sides(dataset.labels.len(), &splits, evaluation.protocol), &mut out)
+}
+
+fn list(plan: &Plan, out: &mut csv::Writer<impl Write>) -> anyhow::Result<()> {
+    let axes = Axis::ALL.iter().map(|axis| axis.name());
+    out.write_record(["dataset", "source", "repetition"].into_iter().chain(axes))?;
+    for (id, _, address) in plan.iter_datasets() {
+        out.serialize((
+            id.to_string(),
+            address.source,
+            address.repetition,
+            address.axes.map(|value| value.map(|value| value.to_string())),
+        ))?;
+    }
+    Ok(out.flush()?)
+}
+
+fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin), Usage> {
+    let wanted = prefix.to_lowercase();
+    let mut matches = plan.iter_datasets().filter(|(id, ..)| id.to_string().starts_with(&wanted));
+    let missing =
+        || Usage(format!("no data set's id begins with `{prefix}`; leave the id out to list them"));
+    let (id, origin, _) = matches.next().ok_or_else(missing)?;
+    if id.to_string() != wanted && matches.next().is_some() {
+        return Err(Usage(format!(
+            "several data sets' ids begin with `{prefix}`; give more of it"
+        )));
+    }
+    Ok((id, origin))
+}
+
+fn file(source: &Source, content: ContentHash) -> anyhow::Result<Dataset> {
+    match (source.files.iter().find(|file| file.content == content), &source.database) {
+        (Some(file), _) => Ok(Dataset::from_bytes(&file.bytes)?),
+        (None, Some(database)) => Ok(Reader::open(database)?.file(content)?),
+        (None, None) => anyhow::bail!("the data file was not read"),
+    }
+}
+
+/// Each row's `split` column.
+fn sides(rows: usize, splits: &[Split], protocol: Protocol) -> Vec<String> {
+    let mut sides = vec!["train".to_owned(); rows];
+    for (fold, split) in splits.iter().enumerate() {
+        for &row in &split.test {
+            sides[row] =
+                if protocol == Protocol::Kfold { fold.to_string() } else { "test".to_owned() };
+        }
+    }
+    sides
+}
+
+/// A category is its index, and a missing value is an empty cell.
+fn print(
+    dataset: &Dataset,
+    sides: &[String],
+    out: &mut csv::Writer<impl Write>,
+) -> anyhow::Result<()> {
+    let features = (1..=dataset.features.ncols()).map(|column| format!("x{column}"));
+    out.write_record(features.chain(["label".to_owned(), "split".to_owned()]))?;
+    for ((row, label), side) in dataset.features.rows().into_iter().zip(&dataset.labels).zip(sides)
+    {
+        let values: Vec<_> = row.iter().map(|&value| (!value.is_nan()).then_some(value)).collect();
+        out.serialize((values, label, side))?;
+    }
+    Ok(out.flush()?)
+}

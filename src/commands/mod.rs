@@ -1,0 +1,14 @@
+//! One module per command, each with its `Args` and its `run`.
+
+pub(crate) mod completions;
+pub(crate) mod coordinator;
+pub(crate) mod dataset;
+pub(crate) mod init;
+pub(crate) mod man;
+pub(crate) mod merge;
+pub(crate) mod models;
+pub(crate) mod plan;
+pub(crate) mod run;
+pub(crate) mod status;
+pub(crate) mod verify;
+pub(crate) mod worker;

@@ -1,0 +1,50 @@
+//! Exit codes: 0 done, 1 an error or failed tasks, 2 bad usage or campaign, 128 + a signal.
+
+use std::io;
+use std::process::ExitCode;
+
+use bakeoff_coordinator::{ListenError, StoreError};
+use bakeoff_shared::CampaignError;
+use bakeoff_worker::ConnectError;
+
+/// The user asked for something that cannot be done, and the text says what would work.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Usage(pub(crate) String);
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct Interrupted {
+    pub(crate) signal: u8,
+    pub(crate) message: String,
+}
+
+pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.chain().any(is_closed_pipe) {
+        return ExitCode::SUCCESS;
+    }
+    if let Some(interrupted) = error.downcast_ref::<Interrupted>() {
+        tracing::warn!("{interrupted}");
+        return ExitCode::from(128 + interrupted.signal);
+    }
+    tracing::error!("{error:#}");
+    let is_usage = error.is::<Usage>()
+        || error.is::<CampaignError>()
+        || error.is::<ConnectError>()
+        || matches!(error.downcast_ref(), Some(ListenError::NeedsToken(_)))
+        || matches!(error.downcast_ref(), Some(StoreError::Filter { .. }));
+    ExitCode::from(if is_usage { 2 } else { 1 })
+}
+
+fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    let kind = match (
+        error.downcast_ref::<csv::Error>().map(csv::Error::kind),
+        error.downcast_ref::<serde_json::Error>(),
+    ) {
+        (Some(csv::ErrorKind::Io(error)), _) => Some(error.kind()),
+        (_, Some(error)) => error.io_error_kind(),
+        _ => error.downcast_ref::<io::Error>().map(io::Error::kind),
+    };
+    kind == Some(io::ErrorKind::BrokenPipe)
+}

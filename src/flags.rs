@@ -1,0 +1,127 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use bakeoff_coordinator::{Journal, Listener};
+use bakeoff_proto::Token;
+
+const MAX_JOBS: u64 = 4096;
+
+#[derive(clap::Args)]
+pub(crate) struct Jobs {
+    /// Tasks to run at once [default: the CPUs that this process may use]
+    #[arg(short, long, env = "BAKEOFF_JOBS", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_JOBS))]
+    jobs: Option<u64>,
+}
+
+impl Jobs {
+    pub(crate) fn threads(&self) -> NonZeroUsize {
+        self.jobs
+            .and_then(|jobs| NonZeroUsize::new(jobs as usize))
+            .unwrap_or_else(bakeoff_worker::allowed_threads)
+    }
+
+    pub(crate) fn is_given(&self) -> bool {
+        self.jobs.is_some()
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Python {
+    /// The interpreter that runs Python models
+    #[arg(long, env = "BAKEOFF_PYTHON", value_name = "PATH", default_value = "python3")]
+    pub(crate) python: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct TokenFile {
+    /// A file that holds the shared token; or set BAKEOFF_TOKEN to the token itself
+    #[arg(long, env = "BAKEOFF_TOKEN_FILE", value_name = "FILE", help_heading = "Cluster")]
+    token_file: Option<PathBuf>,
+}
+
+impl TokenFile {
+    pub(crate) fn token(&self) -> anyhow::Result<Option<Token>> {
+        match (&self.token_file, std::env::var_os("BAKEOFF_TOKEN").filter(|text| !text.is_empty()))
+        {
+            (Some(path), _) => Token::read(path).map(Some).context("cannot use --token-file"),
+            (None, Some(text)) => {
+                Token::new(&text.to_string_lossy()).map(Some).context("cannot use BAKEOFF_TOKEN")
+            }
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Database {
+    /// The database [default: NAME.db, after the campaign]
+    #[arg(long, env = "BAKEOFF_DB", value_name = "FILE")]
+    pub(crate) db: Option<PathBuf>,
+    /// Run failed and timed-out tasks again
+    #[arg(long)]
+    pub(crate) retry_failed: bool,
+    /// SQLite's journal mode; use `delete` on a network file system
+    #[arg(long, env = "BAKEOFF_JOURNAL", value_name = "MODE", default_value = "wal", value_parser = ["wal", "delete"])]
+    journal: String,
+}
+
+impl Database {
+    pub(crate) fn journal(&self) -> Journal {
+        if self.journal == "delete" { Journal::Delete } else { Journal::Wal }
+    }
+}
+
+/// How a coordinator meets remote workers.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub(crate) struct Cluster {
+    /// Accept workers at HOST:PORT; beyond loopback this needs a token [default for `coordinator`: 127.0.0.1:7070]
+    #[arg(long, env = "BAKEOFF_LISTEN", value_name = "ADDR")]
+    pub(crate) listen: Option<String>,
+    #[command(flatten)]
+    pub(crate) token_file: TokenFile,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, env = "BAKEOFF_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(long, env = "BAKEOFF_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// How long a silent worker keeps its tasks
+    #[arg(long, env = "BAKEOFF_LEASE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = lease_timeout)]
+    pub(crate) lease_timeout: Duration,
+    /// How long to stay at the end, to tell workers that are reconnecting
+    #[arg(long, env = "BAKEOFF_LINGER", value_name = "TIME", default_value = "5s", value_parser = duration)]
+    pub(crate) linger: Duration,
+}
+
+impl Cluster {
+    pub(crate) async fn listener(&self, token: Option<Token>) -> anyhow::Result<Option<Listener>> {
+        let Some(address) = &self.listen else { return Ok(None) };
+        let tls = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
+        let tls = tls
+            .map(|(certificate, key)| bakeoff_proto::server_tls(certificate, key))
+            .transpose()?;
+        Ok(Some(Listener::bind(address, token, tls).await?))
+    }
+}
+
+/// Seconds, or a time with its unit, such as `500ms` or `10m`.
+pub(crate) fn duration(text: &str) -> Result<Duration, String> {
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    let time = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    time.filter(|&time| time <= YEAR)
+        .ok_or_else(|| "expected a time such as 30, 500ms or 10m, up to a year".to_owned())
+}
+
+fn lease_timeout(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|time| time.as_millis() >= 500)
+        .ok_or_else(|| "expected at least 500ms".to_owned())
+}
