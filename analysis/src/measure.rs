@@ -4,6 +4,8 @@ use bakeoff_shared::Row;
 use bakeoff_shared::learn::{Metric, Named};
 use serde::{Serialize, Serializer};
 
+use crate::words;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Measure {
     Metric(Metric),
@@ -45,6 +47,19 @@ impl Measure {
     /// 1 where more is better and −1 where less is, so that `sign * value` is always to be maximised.
     pub(crate) fn sign(self) -> f64 {
         if matches!(self, Self::Metric(metric) if metric.higher_is_better()) { 1.0 } else { -1.0 }
+    }
+
+    /// What a title must add to its name.
+    pub(crate) fn direction(self) -> &'static str {
+        if self.sign() < 0.0 { " (lower is better)" } else { "" }
+    }
+
+    pub(crate) fn is_time(self) -> bool {
+        Self::TIMES.contains(&self)
+    }
+
+    pub(crate) fn format(self, value: f64) -> String {
+        if self.is_time() { words::seconds(value) } else { words::score(value) }
     }
 
     /// Its column in the `results` view.

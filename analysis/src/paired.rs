@@ -7,7 +7,7 @@ use bakeoff_shared::Protocol;
 use serde::Serialize;
 
 use crate::measure::Measure;
-use crate::stats::{Estimate, mean};
+use crate::stats::{self, Estimate, MIN_PAIRS, MIN_RESAMPLES, Test, mean};
 use crate::table::{Cell, Model, Table};
 
 pub(crate) struct Paired<'t> {
@@ -162,6 +162,17 @@ impl<'p> Unit<'p> {
 }
 
 impl Design {
+    /// The paired t-test that this design allows, if there is enough to tell.
+    pub(crate) fn t_test(self, differences: &[f64]) -> Option<Test> {
+        match (self, differences.len()) {
+            (Self::Independent, MIN_PAIRS..) => stats::t_test(differences, 0.0),
+            (Self::Resampled { test_ratio }, MIN_RESAMPLES..) => {
+                stats::t_test(differences, test_ratio)
+            }
+            _ => None,
+        }
+    }
+
     /// The mean of the values, with the interval that this design allows.
     pub(crate) fn estimate(self, values: &[f64]) -> Option<Estimate> {
         match self {

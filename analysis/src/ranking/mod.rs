@@ -1,7 +1,13 @@
 //! The models in order of one metric, and which of their differences are real.
 
+mod figures;
 mod pairs;
 mod text;
+
+#[cfg(test)]
+mod simulation;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

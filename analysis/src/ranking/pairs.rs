@@ -6,10 +6,7 @@ use serde::Serialize;
 
 use super::Standing;
 use crate::paired::{Design, Paired, Samples};
-use crate::stats::{self, LEVEL, MIN_PAIRS, Test};
-
-/// One round of five-fold cross-validation is the least that the corrected test is run on.
-const MIN_RESAMPLES: usize = 5;
+use crate::stats::{self, LEVEL, MIN_PAIRS, MIN_RESAMPLES, Test};
 
 /// `a` has the better mean, and the wins are its own.
 #[derive(Clone, Debug, Serialize)]
@@ -68,8 +65,8 @@ pub(super) fn compare(paired: &Paired, samples: &Samples, any_differ: bool) -> V
 fn test(design: Design, differences: &[f64], family: usize) -> Option<Test> {
     let enough = differences.len() >= samples_needed(design, family)?;
     match design {
-        Design::Resampled { test_ratio } if enough => stats::t_test(differences, test_ratio),
-        _ => enough.then(|| stats::wilcoxon(differences)),
+        Design::Independent => enough.then(|| stats::wilcoxon(differences)),
+        Design::Resampled { .. } | Design::Ordered => design.t_test(differences),
     }
 }
 

@@ -55,8 +55,7 @@ impl Ranking {
             Design::Resampled { .. } => format!("{} of one file", count(self.samples, "resample")),
             Design::Ordered => "one file, in its own order".to_owned(),
         };
-        let direction = if self.metric.sign() < 0.0 { " (lower is better)" } else { "" };
-        format!("Ranking by {}{direction}, over {over}", self.metric.label())
+        format!("Ranking by {}{}, over {over}", self.metric.label(), self.metric.direction())
     }
 
     /// Which models are best, which are alike and which are cheap, a sentence each.
@@ -122,7 +121,7 @@ impl Ranking {
         )
     }
 
-    pub(crate) fn alike(&self) -> Option<String> {
+    fn alike(&self) -> Option<String> {
         let some_differ = self.pairs.iter().any(|pair| pair.winner.is_some());
         let groups: Vec<String> =
             self.groups.iter().map(|group| format!("[{}]", list(group, "and"))).collect();
@@ -130,7 +129,7 @@ impl Ranking {
             .then(|| format!("Cannot be told apart: {}.", list(groups, "and")))
     }
 
-    pub(crate) fn bargains(&self) -> Option<String> {
+    fn bargains(&self) -> Option<String> {
         let describe = |standing: &Standing| {
             let time = optional(standing.seconds, words::seconds);
             format!("{} ({} in {time})", standing.model, score(standing.score.mean))

@@ -17,6 +17,9 @@ pub(crate) const LEVEL: f64 = 0.05;
 /// With fewer pairs, even a clean sweep is no evidence: five wins out of five have p = 1/16.
 pub(crate) const MIN_PAIRS: usize = 6;
 
+/// One round of five-fold cross-validation is the least that the corrected test is run on.
+pub(crate) const MIN_RESAMPLES: usize = 5;
+
 /// What a test says of paired differences.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Test {

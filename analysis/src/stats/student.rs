@@ -28,6 +28,11 @@ impl Estimate {
         Some(Self { mean, interval, n })
     }
 
+    /// The interval, or the mean twice if there is none.
+    pub(crate) fn extent(self) -> [f64; 2] {
+        self.interval.unwrap_or([self.mean; 2])
+    }
+
     /// The same width around another centre.
     pub(crate) fn centred_on(self, mean: f64) -> Self {
         let interval = self.interval.map(|ends| ends.map(|end| end - self.mean + mean));

@@ -1,0 +1,152 @@
+//! A document of sections, and its form as one HTML file that needs no other.
+
+use crate::chart::escape;
+use crate::measure::Measure;
+use crate::sheet::Sheet;
+use crate::words::capital;
+
+/// Even if a name were to slip through unescaped, the page could not load or send anything.
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+pub(crate) struct Page {
+    pub(crate) title: String,
+    pub(crate) subtitle: String,
+    /// The metrics that the reader can pick from. The first is shown.
+    pub(crate) metrics: Vec<Measure>,
+    /// Those with no blocks are left out.
+    pub(crate) sections: Vec<(&'static str, Vec<Block>)>,
+}
+
+pub(crate) enum Block {
+    Heading(String),
+    Text(String),
+    Findings(Vec<String>),
+    Code(String),
+    /// With the name of its file among the exported tables.
+    Sheet(String, Sheet),
+    Figures(Vec<Figure>),
+    /// Shown while the reader has picked this metric.
+    Picked(Measure, Vec<Block>),
+}
+
+pub(crate) struct Figure {
+    pub(crate) svg: String,
+    /// One sentence on what the chart shows.
+    pub(crate) reading: String,
+}
+
+impl Block {
+    /// No block, if there are no figures.
+    pub(crate) fn figures(figures: impl IntoIterator<Item = Figure>) -> Option<Self> {
+        let figures: Vec<Figure> = figures.into_iter().collect();
+        (!figures.is_empty()).then_some(Self::Figures(figures))
+    }
+}
+
+impl Page {
+    pub(crate) fn html(&self) -> String {
+        let (title, subtitle) = (escape(&self.title), escape(&self.subtitle));
+        let (mut links, mut sections) = (String::new(), String::new());
+        for (name, blocks) in self.sections.iter().filter(|(_, blocks)| !blocks.is_empty()) {
+            let id = name.to_lowercase().replace(' ', "-");
+            links += &format!(r##"<a href="#{id}">{name}</a>"##);
+            sections += &format!(
+                "<section id=\"{id}\"><h2>{name}</h2>\n{}</section>\n",
+                self.blocks(blocks)
+            );
+        }
+        format!(
+            r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>
+<header><h1>{title}</h1><p>{subtitle}</p></header>
+<nav>{picker}{links}</nav>
+<main>
+{sections}</main>
+<script>{script}</script>
+</body>
+</html>
+"#,
+            style = include_str!("page.css"),
+            script = include_str!("page.js"),
+            picker = self.picker(),
+        )
+    }
+
+    /// The tables that the page shows when it opens, with their names.
+    pub(crate) fn sheets(&self) -> Vec<(&str, &Sheet)> {
+        let blocks =
+            self.sections.iter().flat_map(|(_, blocks)| blocks).flat_map(|block| match block {
+                Block::Picked(metric, blocks) if self.metrics.first() == Some(metric) => blocks,
+                _ => std::slice::from_ref(block),
+            });
+        let sheets = blocks.filter_map(|block| match block {
+            Block::Sheet(name, sheet) => Some((name.as_str(), sheet)),
+            _ => None,
+        });
+        sheets.collect()
+    }
+
+    fn picker(&self) -> String {
+        if self.metrics.len() < 2 {
+            return String::new();
+        }
+        let option = |metric: &Measure| {
+            format!(r#"<option value="{}">{}</option>"#, metric.name(), capital(metric.label()))
+        };
+        let options: String = self.metrics.iter().map(option).collect();
+        format!(
+            r#"<label>Metric <select id="metric" autocomplete="off">{options}</select></label>"#
+        )
+    }
+
+    fn blocks(&self, blocks: &[Block]) -> String {
+        blocks.iter().map(|block| self.block(block) + "\n").collect()
+    }
+
+    fn block(&self, block: &Block) -> String {
+        match block {
+            Block::Heading(text) => format!("<h3>{}</h3>", escape(text)),
+            Block::Text(text) => format!("<p>{}</p>", escape(text)),
+            Block::Code(text) => format!("<pre>{}</pre>", escape(text)),
+            Block::Sheet(_, sheet) => sheet.html(),
+            Block::Findings(findings) => {
+                let items: String =
+                    findings.iter().map(|text| format!("<li>{}</li>", escape(text))).collect();
+                format!("<ul>{items}</ul>")
+            }
+            Block::Figures(figures) => {
+                format!(
+                    r#"<div class="figures">{}</div>"#,
+                    figures.iter().map(Figure::html).collect::<String>()
+                )
+            }
+            Block::Picked(metric, blocks) => {
+                let hidden = if self.metrics.first() == Some(metric) { "" } else { " hidden" };
+                format!(
+                    r#"<div data-metric="{}"{hidden}>{}</div>"#,
+                    metric.name(),
+                    self.blocks(blocks)
+                )
+            }
+        }
+    }
+}
+
+impl Figure {
+    fn html(&self) -> String {
+        let (svg, reading) = (&self.svg, escape(&self.reading));
+        format!(
+            "<figure>{svg}<figcaption>{reading} <button>Download SVG</button></figcaption></figure>\n"
+        )
+    }
+}

@@ -1,0 +1,165 @@
+//! Where the rows came from, and which of them are missing.
+
+use std::collections::BTreeMap;
+
+use bakeoff_shared::Campaign;
+use bakeoff_shared::learn::Named;
+use serde::Serialize;
+
+use crate::page::Block;
+use crate::sheet::Sheet;
+use crate::table::{Table, Tasks};
+use crate::words::{count, list, number};
+
+/// A table on the page lists at most this many workers or errors.
+const MAX_ROWS: usize = 50;
+
+/// What a report needs to know besides the rows.
+pub struct About<'a> {
+    pub campaign: &'a Campaign,
+    /// The campaign's tasks that have no row yet.
+    pub pending: u64,
+    pub digest: String,
+    pub workers: Vec<Worker>,
+    /// The condition that selected the rows, if they are not all of them.
+    pub filter: Option<&'a str>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Worker {
+    pub name: String,
+    /// Its hardware and software.
+    pub description: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Provenance {
+    pub(super) campaign: String,
+    version: &'static str,
+    protocol: &'static str,
+    digest: String,
+    filter: Option<String>,
+    datasets: usize,
+    pending: u64,
+    /// Rows by the version of the numerics that computed them.
+    numerics: BTreeMap<u32, u64>,
+    pub(super) models: BTreeMap<String, Outcomes>,
+    workers: Vec<Worker>,
+    documents: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Outcomes {
+    #[serde(flatten)]
+    tasks: Tasks,
+    errors: BTreeMap<String, u64>,
+}
+
+impl Provenance {
+    pub(super) fn new(table: &Table, about: &About) -> Self {
+        let outcomes = table.models.iter().map(|model| {
+            (model.name.clone(), Outcomes { tasks: model.tasks, errors: model.errors.clone() })
+        });
+        Self {
+            campaign: about.campaign.name().to_owned(),
+            version: env!("CARGO_PKG_VERSION"),
+            protocol: table.protocol.name(),
+            digest: about.digest.clone(),
+            filter: about.filter.map(str::to_owned),
+            datasets: table.datasets.len(),
+            pending: about.pending,
+            numerics: table.numerics.clone(),
+            models: outcomes.collect(),
+            workers: about.workers.clone(),
+            documents: about
+                .campaign
+                .documents()
+                .iter()
+                .map(|document| document.text.clone())
+                .collect(),
+        }
+    }
+
+    pub(super) fn summary(&self) -> String {
+        let (models, datasets) =
+            (count(self.models.len(), "model"), count(self.datasets, "data set"));
+        let filter =
+            self.filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
+        format!(
+            "{models} on {datasets}, repetitions included, under the {} protocol{filter}",
+            self.protocol
+        )
+    }
+
+    pub(super) fn findings(&self) -> Vec<String> {
+        let tally = |of: fn(&Tasks) -> u64| {
+            let counts = self
+                .models
+                .iter()
+                .map(|(name, model)| (name, of(&model.tasks)))
+                .filter(|&(_, n)| n > 0);
+            let by_model =
+                list(counts.clone().map(|(name, n)| format!("{} of {name}", number(n))), "and");
+            match counts.map(|(_, n)| n).sum::<u64>() {
+                0 => "none".to_owned(),
+                all => format!("{} ({by_model})", number(all)),
+            }
+        };
+        let finished = count(self.numerics.values().sum::<u64>(), "finished task");
+        let (failed, stalled) = (tally(|tasks| tasks.failed), tally(|tasks| tasks.not_converged));
+        let mut findings = vec![format!(
+            "Of {finished}, {failed} failed or timed out, and {stalled} stopped short of converging."
+        )];
+        if self.pending > 0 {
+            findings.push(format!(
+                "The run is partial, with {} still to do.",
+                count(self.pending, "task")
+            ));
+        }
+        findings.extend(
+            self.filter.as_ref().map(|filter| format!("Only the rows where {filter} are used.")),
+        );
+        if self.numerics.len() > 1 {
+            let versions = list(self.numerics.keys(), "and");
+            findings.push(format!("Warning: the rows mix versions {versions} of the numerics, whose results can differ."));
+        }
+        findings
+    }
+
+    pub(super) fn failures(&self) -> Option<Block> {
+        let errors = self.models.iter().flat_map(|(name, model)| {
+            let others = model.tasks.failed - model.errors.values().sum::<u64>();
+            let errors = model.errors.iter().map(|(error, &tasks)| (error.as_str(), tasks));
+            errors
+                .chain((others > 0).then_some(("(other causes)", others)))
+                .map(move |error| (name, error))
+        });
+        let mut errors = errors.take(MAX_ROWS).peekable();
+        errors.peek()?;
+        let mut sheet = Sheet::new("Why tasks failed", ["Model", "Cause", "Tasks"]).text_columns(2);
+        errors.for_each(|(model, (error, tasks))| {
+            sheet.push([model.clone(), error.to_owned(), number(tasks)])
+        });
+        Some(Block::Sheet("failures".into(), sheet))
+    }
+
+    pub(super) fn blocks(&self) -> Vec<Block> {
+        let mut facts = vec![format!("Report by bakeoff {}.", self.version)];
+        facts.extend(self.numerics.iter().map(|(version, rows)| {
+            format!("Version {version} of the numerics computed {}.", count(rows, "row"))
+        }));
+        facts.push(format!("Digest of the campaign's results: {}", self.digest));
+        let mut blocks = vec![Block::Findings(facts)];
+        if !self.workers.is_empty() {
+            let mut sheet = Sheet::new(count(self.workers.len(), "worker"), ["Name", "Machine"])
+                .text_columns(2);
+            for worker in self.workers.iter().take(MAX_ROWS) {
+                sheet.push([worker.name.clone(), worker.description.clone()]);
+            }
+            blocks.push(Block::Sheet("workers".into(), sheet));
+        }
+        blocks.push(Block::Heading("Campaign".into()));
+        blocks.extend(self.documents.iter().cloned().map(Block::Code));
+        blocks
+    }
+}

@@ -1,0 +1,105 @@
+//! The order of the report's page. A section with nothing to say is left out.
+
+use super::{ByMetric, Profile, Report, chosen, distribution, growth, source, tuning};
+use crate::chart::Palette;
+use crate::page::{Block, Figure, Page};
+
+impl Report {
+    pub(super) fn page(&self) -> Page {
+        let sections = vec![
+            ("Findings", self.answer()),
+            ("Ranking", self.picked(|part| part.ranking.blocks(&self.palette))),
+            ("Data sources", source::blocks(&self.sources, &self.palette)),
+            ("Conditions", self.conditions()),
+            ("Regret", self.regret()),
+            ("Distributions", self.distributions()),
+            ("Time", self.time()),
+            ("Degenerate results", self.degenerate.blocks()),
+            ("Tuning", self.tuning()),
+            ("Provenance", self.about.blocks()),
+        ];
+        Page {
+            title: self.about.campaign.clone(),
+            subtitle: self.about.summary(),
+            metrics: self.metrics().map(|part| part.profile.measure).collect(),
+            sections,
+        }
+    }
+
+    fn answer(&self) -> Vec<Block> {
+        let mut blocks = self.picked(|part| vec![Block::Findings(part.ranking.findings())]);
+        blocks.push(Block::Findings(self.notes.clone()));
+        if self.about.models.len() > Palette::SIZE {
+            let (most, metric) = (Palette::SIZE, self.asked.profile.measure.label());
+            blocks
+                .push(Block::Text(format!("The charts show the best {most} models by {metric}.")));
+        }
+        blocks.extend(self.about.failures());
+        blocks
+    }
+
+    fn conditions(&self) -> Vec<Block> {
+        let mut blocks = self.picked(|part| {
+            let maps = part.winners.iter().map(|map| map.figure(&self.palette));
+            Block::figures(self.trends(&part.profile))
+                .into_iter()
+                .chain(Block::figures(maps))
+                .collect()
+        });
+        blocks.extend(self.overlap.blocks());
+        blocks
+    }
+
+    fn regret(&self) -> Vec<Block> {
+        let Some(regret) = &self.regret else { return Vec::new() };
+        let meaning = "Regret is the accuracy of the optimal rule, which knows the true class densities, \
+            minus the model's on the same test rows. Zero is the best that can be expected.";
+        let violins = distribution::violins(regret, &self.palette);
+        let figures = Block::figures(violins.into_iter().chain(self.trends(regret)));
+        [Block::Text(meaning.into())].into_iter().chain(figures).collect()
+    }
+
+    fn distributions(&self) -> Vec<Block> {
+        self.picked(|part| {
+            let violins = distribution::violins(&part.profile, &self.palette);
+            let scatters = self.kendall.scatters(part.profile.measure, &self.palette);
+            Block::figures(violins.into_iter().chain(scatters)).into_iter().collect()
+        })
+    }
+
+    fn time(&self) -> Vec<Block> {
+        let boxes = self.times.iter().filter_map(|time| distribution::boxes(time, &self.palette));
+        let trends = self.times.iter().flat_map(|time| self.trends(time));
+        let mut blocks: Vec<Block> =
+            Block::figures(boxes).into_iter().chain(Block::figures(trends)).collect();
+        blocks.extend(growth::blocks(&self.growth));
+        blocks.extend(self.kendall.blocks());
+        blocks
+    }
+
+    fn tuning(&self) -> Vec<Block> {
+        let mut blocks = tuning::blocks(&self.tuning);
+        if let Some(figures) =
+            Block::figures(chosen::figures(&self.chosen_parameters, &self.palette))
+        {
+            blocks.extend([Block::Heading("What tuning chose".into()), figures]);
+        }
+        blocks
+    }
+
+    fn trends(&self, profile: &Profile) -> Vec<Figure> {
+        profile.trends.iter().filter_map(|trend| trend.figure(&self.palette)).collect()
+    }
+
+    fn metrics(&self) -> impl Iterator<Item = &ByMetric> {
+        [&self.asked].into_iter().chain(&self.other_metrics)
+    }
+
+    fn picked(&self, blocks: impl Fn(&ByMetric) -> Vec<Block>) -> Vec<Block> {
+        let parts = self.metrics().map(|part| (part.profile.measure, blocks(part)));
+        parts
+            .filter(|(_, blocks)| !blocks.is_empty())
+            .map(|(metric, blocks)| Block::Picked(metric, blocks))
+            .collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! A measure against a parameter or against overlap: one line for each model, with intervals.
+
+use bakeoff_shared::Axis;
+use bakeoff_shared::learn::Named;
+use serde::Serialize;
+
+use super::levels::{Condition, Levels, Scope, in_sweep};
+use crate::chart::{Ink, Palette, Plot, Scale};
+use crate::measure::Measure;
+use crate::page::Figure;
+use crate::paired::{Paired, Unit};
+use crate::stats::{Estimate, MIN_PAIRS, mean};
+use crate::words::{capital, short};
+
+pub(super) const MAX_LEVELS: usize = 10;
+
+/// The pixels across which the series at one level are fanned out.
+const FAN: f64 = 14.0;
+
+#[derive(Serialize)]
+pub(super) struct Trend {
+    pub(super) measure: Measure,
+    pub(super) against: &'static str,
+    pub(super) sweep: Option<String>,
+    pub(super) series: Vec<Series>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Series {
+    pub(super) name: String,
+    pub(super) points: Vec<Point>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Point {
+    pub(super) x: f64,
+    #[serde(flatten)]
+    pub(super) y: Estimate,
+}
+
+pub(super) fn trends(paired: &Paired) -> Vec<Trend> {
+    let by_axis = Axis::ALL.iter().flat_map(|&axis| {
+        let scopes = Scope::varying(paired.table, &[axis]).into_iter();
+        scopes.map(move |scope| {
+            Trend::of_models(paired, Condition::Axis(axis), scope.sweep, &scope.units(paired))
+        })
+    });
+    let by_overlap =
+        Trend::of_models(paired, Condition::Overlap, None, &paired.units().collect::<Vec<_>>());
+    by_axis.chain([by_overlap]).filter(|trend| trend.levels().len() > 1).collect()
+}
+
+impl Series {
+    /// The mean of `value` at each level that has units.
+    pub(super) fn new(
+        name: &str,
+        levels: &Levels,
+        groups: &[Vec<Unit>],
+        value: impl Fn(Unit) -> Option<f64>,
+    ) -> Self {
+        let point = |(x, units): (f64, &Vec<Unit>)| {
+            let values: Vec<f64> = units.iter().filter_map(|&unit| value(unit)).collect();
+            Some(Point { x, y: Estimate::of(&values)? })
+        };
+        Self {
+            name: name.to_owned(),
+            points: levels.centres().zip(groups).filter_map(point).collect(),
+        }
+    }
+}
+
+impl Trend {
+    fn of_models(paired: &Paired, against: Condition, sweep: Option<&str>, units: &[Unit]) -> Self {
+        let levels = Levels::new(against, units, MAX_LEVELS);
+        let (groups, measure) = (levels.split(units), paired.measure);
+        let series = paired.models.iter().map(|model| {
+            Series::new(&model.name, &levels, &groups, |unit| unit.value(model, measure))
+        });
+        Self {
+            measure,
+            against: against.name(),
+            sweep: sweep.map(str::to_owned),
+            series: series.collect(),
+        }
+    }
+
+    pub(super) fn levels(&self) -> Vec<f64> {
+        let mut levels: Vec<f64> =
+            self.series.iter().flat_map(|series| &series.points).map(|point| point.x).collect();
+        levels.sort_by(f64::total_cmp);
+        levels.dedup();
+        levels
+    }
+
+    pub(super) fn figure(&self, palette: &Palette) -> Option<Figure> {
+        let shown = palette.in_order(&self.series, |series| &series.name);
+        let is_learning_curve = self.against == Axis::Points.name() && !self.measure.is_time();
+        let subject = format!(
+            "{} against {}{}",
+            self.measure.label(),
+            self.against,
+            in_sweep(self.sweep.as_deref())
+        );
+        let title = if is_learning_curve {
+            format!("Learning curves: {subject}")
+        } else {
+            capital(&subject)
+        };
+        Some(Figure { reading: self.reading()?, svg: self.draw(&title, &shown) })
+    }
+
+    pub(super) fn draw(&self, title: &str, series: &[(&Series, Ink)]) -> String {
+        let points = || series.iter().flat_map(|(series, _)| &series.points);
+        let label = format!("Mean {}", self.measure.label());
+        let y = if self.measure.is_time() {
+            Scale::seconds(&label, points().map(|point| point.y.mean))
+        } else {
+            // The interval of a handful of values would squeeze all else into a line, so it is cut off.
+            let extent = |point: &Point| {
+                if point.y.n < MIN_PAIRS { [point.y.mean; 2] } else { point.y.extent() }
+            };
+            Scale::linear(&label, points().flat_map(extent))
+        };
+        let mut plot = Plot::new(title, Scale::levels(self.against, &self.levels()), y);
+        for (index, (line, ink)) in series.iter().enumerate() {
+            let nudge = FAN * ((index as f64 + 0.5) / series.len() as f64 - 0.5);
+            let points: Vec<_> = line
+                .points
+                .iter()
+                .map(|point| ([point.x, point.y.mean], point.y.interval))
+                .collect();
+            plot.estimates(&line.name, *ink, nudge, &points);
+        }
+        plot.finish()
+    }
+
+    fn reading(&self) -> Option<String> {
+        let end = |pick: fn(&[Point]) -> Option<&Point>| {
+            let points = || {
+                self.series.iter().filter_map(|series| Some((&series.name, pick(&series.points)?)))
+            };
+            let merit = |point: &Point| self.measure.sign() * point.y.mean;
+            let (leader, point) = points().max_by(|a, b| merit(a.1).total_cmp(&merit(b.1)))?;
+            let average = self.measure.format(mean(points().map(|(_, point)| point.y.mean))?);
+            Some(format!(
+                "{average} at {} = {}, where {leader} leads",
+                self.against,
+                short(point.x)
+            ))
+        };
+        let (first, last) = (end(<[Point]>::first)?, end(<[Point]>::last)?);
+        Some(format!("The models' average goes from {first}, to {last}; bars are 95% intervals."))
+    }
+}

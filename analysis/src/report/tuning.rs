@@ -1,0 +1,190 @@
+//! Does tuning help? Each tuned model against its default, paired by data set.
+
+use bakeoff_shared::learn::{Metric, Setting};
+use bakeoff_shared::{Axis, Campaign, ModelDef};
+use serde::Serialize;
+
+use crate::measure::Measure;
+use crate::page::Block;
+use crate::paired::Paired;
+use crate::sheet::Sheet;
+use crate::stats::{self, Estimate, LEVEL};
+use crate::table::{Model, Table};
+use crate::words::{self, list, number, optional, short, signed};
+
+const METRICS: [Metric; 4] = [Metric::Accuracy, Metric::F1, Metric::LabelAuc, Metric::LabelRmse];
+
+/// Each subset's name, and whether a data set with this noise, imbalance and overlap is in it.
+type Subset = (&'static str, fn([Option<f64>; 3]) -> bool);
+const ALL: &str = "all";
+const SUBSETS: [Subset; 4] = [
+    (ALL, |_| true),
+    ("noise = unbal = 0", |[noise, unbal, _]| noise == Some(0.0) && unbal == Some(0.0)),
+    ("noise > 0 and unbal > 0", |[noise, unbal, _]| noise > Some(0.0) && unbal > Some(0.0)),
+    ("overlap > 0.85", |[_, _, overlap]| overlap > Some(0.85)),
+];
+
+#[derive(Serialize)]
+pub(super) struct Effect {
+    tuned: String,
+    default: String,
+    metric: Measure,
+    subset: &'static str,
+    /// Tuned minus default.
+    #[serde(flatten)]
+    difference: Estimate,
+    p: Option<f64>,
+    /// Corrected over the tuned models, for this metric and subset.
+    p_holm: Option<f64>,
+    /// Cohen's d for pairs: the mean of the differences over their standard deviation.
+    effect_size: Option<f64>,
+    /// The tuned model's mean time over the default's.
+    cost: Option<f64>,
+    verdict: Verdict,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Helps,
+    Hurts,
+    NoClearEffect,
+    NotEnoughToTell,
+}
+
+pub(super) fn effects(table: &Table, campaign: &Campaign, asked: Metric) -> Vec<Effect> {
+    let tuned = campaign.models().iter().filter(|model| model.spec.is_tuned());
+    let pairs = tuned.filter_map(|tuned| {
+        Some([table.model(&tuned.name)?, table.model(&default_of(tuned, campaign)?.name)?])
+    });
+    let pairs: Vec<[&Model; 2]> = pairs.collect();
+    let conditions = |dataset: usize| {
+        let cell = table.cell(dataset);
+        [cell.axis(Axis::Noise), cell.axis(Axis::Unbal), table.datasets[dataset].overlap]
+    };
+    let mut effects = Vec::new();
+    for metric in [asked].into_iter().chain(METRICS.into_iter().filter(|&metric| metric != asked)) {
+        for (subset, holds) in SUBSETS {
+            let mut datasets = table.all_datasets();
+            datasets.retain(|&dataset| holds(conditions(dataset)));
+            let paired =
+                pairs.iter().map(|pair| Paired::new(table, metric.into(), pair.into(), &datasets));
+            let mut family: Vec<Effect> =
+                paired.filter_map(|paired| Effect::new(&paired, subset)).collect();
+            judge(&mut family);
+            effects.extend(family);
+        }
+    }
+    effects
+}
+
+/// The campaign's untuned model of the same learner: the one that the name points to, or else the
+/// one with the same fixed settings, or else the one with none.
+fn default_of<'c>(tuned: &ModelDef, campaign: &'c Campaign) -> Option<&'c ModelDef> {
+    let kin = campaign.models().iter().map(|model| &**model).filter(|model| {
+        !model.spec.is_tuned()
+            && model.spec.family == tuned.spec.family
+            && model.python == tuned.python
+    });
+    let mut fixed = tuned.spec.settings.clone();
+    fixed.retain(|_, setting| matches!(setting, Setting::Fixed(_)));
+    let named = |model: &&ModelDef| tuned.name.strip_suffix("_tuned") == Some(&model.name);
+    let alike = |model: &&ModelDef| {
+        model.spec.cut_point == tuned.spec.cut_point && model.spec.settings == fixed
+    };
+    let plain =
+        |model: &&ModelDef| model.spec.cut_point.is_none() && model.spec.settings.is_empty();
+    kin.clone().find(named).or_else(|| kin.clone().find(alike)).or_else(|| kin.clone().find(plain))
+}
+
+impl Effect {
+    fn new(paired: &Paired, subset: &'static str) -> Option<Self> {
+        let (samples, [tuned, default]) = (paired.samples(), [paired.models[0], paired.models[1]]);
+        let differences = stats::differences(&samples.columns[0], &samples.columns[1]);
+        let difference = samples.design.estimate(&differences)?;
+        let deviation =
+            stats::variance(&differences).map(f64::sqrt).filter(|&deviation| deviation > 1e-12);
+        let time = |model| paired.mean(model, Measure::TotalTime).filter(|&time| time > 0.0);
+        Some(Self {
+            tuned: tuned.name.clone(),
+            default: default.name.clone(),
+            metric: paired.measure,
+            subset,
+            difference,
+            p: samples.design.t_test(&differences).map(|test| test.p),
+            p_holm: None,
+            effect_size: deviation.map(|deviation| difference.mean / deviation),
+            cost: time(tuned).zip(time(default)).map(|(tuned, default)| tuned / default),
+            verdict: Verdict::NotEnoughToTell,
+        })
+    }
+}
+
+fn judge(family: &mut [Effect]) {
+    let adjusted = stats::holm(&family.iter().filter_map(|effect| effect.p).collect::<Vec<_>>());
+    for (effect, p_holm) in family.iter_mut().filter(|effect| effect.p.is_some()).zip(adjusted) {
+        effect.p_holm = Some(p_holm);
+        effect.verdict = match effect.metric.sign() * effect.difference.mean {
+            _ if p_holm >= LEVEL => Verdict::NoClearEffect,
+            0.0.. => Verdict::Helps,
+            _ => Verdict::Hurts,
+        };
+    }
+}
+
+impl Verdict {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Helps => "helps",
+            Self::Hurts => "hurts",
+            Self::NoClearEffect => "no clear effect",
+            Self::NotEnoughToTell => "not enough to tell",
+        }
+    }
+}
+
+pub(super) fn finding(effects: &[Effect], metric: Metric) -> Option<String> {
+    let metric = Measure::from(metric);
+    let overall = effects.iter().filter(|effect| effect.metric == metric && effect.subset == ALL);
+    let describe =
+        |e: &Effect| format!("{} {} ({})", e.tuned, signed(e.difference.mean), e.verdict.label());
+    let parts: Vec<String> = overall.map(describe).collect();
+    (!parts.is_empty())
+        .then(|| format!("What tuning does to {}: {}.", metric.label(), list(parts, "and")))
+}
+
+pub(super) fn blocks(effects: &[Effect]) -> Vec<Block> {
+    let sheets = effects.chunk_by(|a, b| a.metric == b.metric).map(|effects| {
+        let metric = effects[0].metric;
+        let header = [
+            "Data sets",
+            "Models",
+            "Verdict",
+            "Pairs",
+            "Difference",
+            "95% interval",
+            "p (Holm)",
+            "Cohen's d",
+            "Cost",
+        ];
+        let title = format!("Tuned minus default, in {}{}", metric.label(), metric.direction());
+        let mut sheet = Sheet::new(title, header).text_columns(3);
+        for effect in effects {
+            sheet.push([
+                effect.subset.into(),
+                format!("{} - {}", effect.tuned, effect.default),
+                effect.verdict.label().into(),
+                number(effect.difference.n),
+                signed(effect.difference.mean),
+                optional(effect.difference.interval, |ends| words::interval(ends, signed)),
+                optional(effect.p_holm, words::p_value),
+                optional(effect.effect_size, |d| format!("{d:+.2}")),
+                optional(effect.cost, |ratio| format!("{}×", short(ratio))),
+            ]);
+        }
+        Block::Sheet(format!("tuning-{}", metric.name()), sheet)
+    });
+    let method = "Does tuning help? Each tuned model meets its default on the same data sets and splits, in a paired \
+        t-test (the corrected one, for resamples of one file). Cost is its time over the default's.";
+    (!effects.is_empty()).then(|| Block::Text(method.into())).into_iter().chain(sheets).collect()
+}

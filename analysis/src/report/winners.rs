@@ -1,0 +1,173 @@
+//! Which model wins where, over a pair of parameters.
+//!
+//! A cell's leader wins it only by beating each other model there in a paired t-test. The claim
+//! needs every one of those tests to pass, so they take no correction for their number.
+
+use std::collections::BTreeMap;
+
+use bakeoff_shared::Axis;
+use bakeoff_shared::learn::Named;
+use serde::Serialize;
+
+use super::levels::{Condition, Levels, Scope, in_sweep};
+use crate::chart::{Fill, Ink, Palette, Tile, Tiles};
+use crate::measure::Measure;
+use crate::page::Figure;
+use crate::paired::{Design, Paired, Unit};
+use crate::stats::{self, LEVEL};
+use crate::words::{count, list};
+
+const MAX_MAPS: usize = 6;
+const MAX_COLUMNS: usize = 6;
+const MAX_ROWS: usize = 8;
+
+#[derive(Serialize)]
+pub(super) struct Map {
+    measure: Measure,
+    sweep: Option<String>,
+    x: &'static str,
+    y: &'static str,
+    x_levels: Vec<String>,
+    y_levels: Vec<String>,
+    cells: Vec<Cell>,
+}
+
+#[derive(Serialize)]
+struct Cell {
+    /// Indices into the levels.
+    x: usize,
+    y: usize,
+    datasets: usize,
+    /// The model with the best mean.
+    leader: String,
+    mean: f64,
+    /// The models that the leader does not beat; `None` if there is not enough to tell.
+    rivals: Option<Vec<String>>,
+}
+
+pub(super) fn maps(paired: &Paired) -> Vec<Map> {
+    if paired.models.len() < 2 {
+        return Vec::new();
+    }
+    let varied: Vec<Axis> = Axis::ALL
+        .iter()
+        .copied()
+        .filter(|&axis| !Scope::varying(paired.table, &[axis]).is_empty())
+        .collect();
+    let pairs = varied
+        .iter()
+        .enumerate()
+        .flat_map(|(at, &x)| varied[at + 1..].iter().map(move |&y| [x, y]));
+    let maps = pairs.flat_map(|axes| {
+        Scope::varying(paired.table, &axes)
+            .into_iter()
+            .map(move |scope| Map::new(paired, scope, axes))
+    });
+    maps.filter(|map| map.cells.len() > 1).take(MAX_MAPS).collect()
+}
+
+impl Map {
+    fn new(paired: &Paired, scope: Scope, [x_axis, y_axis]: [Axis; 2]) -> Self {
+        let units = scope.units(paired);
+        let columns = Levels::new(Condition::Axis(x_axis), &units, MAX_COLUMNS);
+        let rows = Levels::new(Condition::Axis(y_axis), &units, MAX_ROWS);
+        let mut cells = Vec::new();
+        for (x, column) in columns.split(&units).iter().enumerate() {
+            cells.extend(
+                rows.split(column)
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(y, units)| Cell::new(paired, x, y, units)),
+            );
+        }
+        Self {
+            measure: paired.measure,
+            sweep: scope.sweep.map(str::to_owned),
+            x: x_axis.name(),
+            y: y_axis.name(),
+            x_levels: columns.labels(),
+            y_levels: rows.labels(),
+            cells,
+        }
+    }
+
+    pub(super) fn figure(&self, palette: &Palette) -> Figure {
+        let tile = |cell: &Cell| {
+            let (fill, verdict) = match cell.rivals.as_ref().map(Vec::len) {
+                Some(0) => (Fill::Shade(1.0), "wins".to_owned()),
+                Some(rivals) => (Fill::Undecided, format!("or {}", count(rivals, "other"))),
+                None => (Fill::Undecided, "too few".to_owned()),
+            };
+            let ink = palette.ink(&cell.leader).unwrap_or(Ink::NEUTRAL);
+            Tile {
+                column: cell.x,
+                row: self.y_levels.len() - 1 - cell.y,
+                ink,
+                fill,
+                lines: [cell.leader.clone(), verdict],
+            }
+        };
+        let tiles = Tiles {
+            title: format!(
+                "Best {} by {} and {}{}",
+                self.measure.label(),
+                self.x,
+                self.y,
+                in_sweep(self.sweep.as_deref())
+            ),
+            x_label: self.x.into(),
+            y_label: self.y.into(),
+            columns: self.x_levels.clone(),
+            rows: self.y_levels.iter().rev().cloned().collect(),
+            tiles: self.cells.iter().map(tile).collect(),
+        };
+        Figure { svg: tiles.draw(), reading: self.reading() }
+    }
+
+    fn reading(&self) -> String {
+        let mut won = BTreeMap::<&str, usize>::new();
+        for cell in self.cells.iter().filter(|cell| cell.rivals.as_ref().is_some_and(Vec::is_empty))
+        {
+            *won.entry(&cell.leader).or_default() += 1;
+        }
+        let winners = if won.is_empty() {
+            "no model wins any".to_owned()
+        } else {
+            list(won.iter().map(|(model, cells)| format!("{model} wins {cells}")), "and")
+        };
+        format!(
+            "Of {}, {winners}; a grey cell is undecided, and names a leader that is not shown to beat all the others.",
+            count(self.cells.len(), "cell")
+        )
+    }
+}
+
+impl Cell {
+    fn new(paired: &Paired, x: usize, y: usize, units: &[Unit]) -> Option<Self> {
+        let columns: Vec<Vec<f64>> =
+            paired.models.iter().map(|model| paired.column(model, units.iter().copied())).collect();
+        let means: Vec<f64> = columns
+            .iter()
+            .map(|column| stats::mean(column.iter().copied()))
+            .collect::<Option<_>>()?;
+        let loss = |model: usize| stats::snap(-paired.measure.sign() * means[model]);
+        let leader = (0..means.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b)))?;
+        let rivals = (0..means.len()).filter(|&other| other != leader).try_fold(
+            Vec::new(),
+            |mut rivals, other| {
+                let test = Design::Independent
+                    .t_test(&stats::differences(&columns[leader], &columns[other]))?;
+                rivals.extend((test.p >= LEVEL).then(|| paired.models[other].name.clone()));
+                Some(rivals)
+            },
+        );
+        Some(Self {
+            x,
+            y,
+            datasets: units.len(),
+            leader: paired.models[leader].name.clone(),
+            mean: means[leader],
+            rivals,
+        })
+    }
+}
