@@ -6,8 +6,10 @@ use std::sync::OnceLock;
 
 use indicatif::{MultiProgress, ProgressBar};
 use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -24,9 +26,12 @@ pub(crate) fn start(format: LogFormat) {
         .with_max_level(Level::INFO)
         .log_internal_errors(false)
         .with_writer(|| AboveBars);
+    let ours = Targets::new().with_target("bakeoff", Level::INFO);
     match format {
-        LogFormat::Text => logger.event_format(Plain).init(),
-        LogFormat::Json => logger.json().flatten_event(true).with_target(false).init(),
+        LogFormat::Text => logger.event_format(Plain).finish().with(ours).init(),
+        LogFormat::Json => {
+            logger.json().flatten_event(true).with_target(false).finish().with(ours).init()
+        }
     }
     if format == LogFormat::Text && io::stderr().is_terminal() {
         BARS.get_or_init(MultiProgress::new);

@@ -19,6 +19,8 @@ use crate::service::{Input, News, Service};
 use crate::{Listener, Snapshot, Store, StoreError};
 
 const INPUT_QUEUE: usize = 64;
+/// Even with no linger, the last message needs a moment to leave.
+const TIME_TO_SEND: Duration = Duration::from_millis(200);
 const PIPE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
@@ -105,7 +107,8 @@ impl Coordinator {
                 }
             };
             if should_linger {
-                stop.run_until_cancelled(tokio::time::timeout(self.linger, tell_latecomers)).await;
+                let linger = self.linger.max(TIME_TO_SEND);
+                stop.run_until_cancelled(tokio::time::timeout(linger, tell_latecomers)).await;
             }
         }
         Ok(last)

@@ -1,0 +1,10 @@
+//! Drives the real executable, as a user would.
+#![allow(clippy::unwrap_used)]
+
+mod basics;
+mod faults;
+mod growth;
+mod harness;
+mod protocol;
+mod security;
+mod storage;
