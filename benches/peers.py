@@ -118,7 +118,8 @@ class Bench:
         }
         work: list[tuple[str, Settings, int, dict[str, MakeModel], str]] = [
             ("rf", {}, 50_000, forests, "1×"),
-            ("gbdt", {}, 50_000, exact | binned, "1×"),
+            ("gbdt", {}, 50_000, exact, "1×"),
+            ("gbdt", {"max_bins": 255}, 50_000, binned, "1×"),
             ("svm_rbf", {}, 10_000, {"scikit-learn": SCIKIT_LEARN["svm_rbf"]}, "2×"),
             ("knn", {}, 50_000, {"scikit-learn": SCIKIT_LEARN["knn"]}, "2×"),
         ]

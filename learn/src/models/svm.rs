@@ -6,7 +6,7 @@ use crate::{Family, Param, Value};
 pub(super) const LINEAR: Family = Family {
     name: "svm_linear",
     summary: "Support vector machine with a linear kernel",
-    params: &[C, TOL, MAX_ITER, Param::CLASS_WEIGHT, ENGINE],
+    params: &[C, TOL, MAX_ITER, Param::CLASS_WEIGHT, Param::ENGINE],
     build: |params| Ok(Box::new(Svm::linear(params)?)),
     shortcut: None,
 };
@@ -14,7 +14,7 @@ pub(super) const LINEAR: Family = Family {
 pub(super) const RBF: Family = Family {
     name: "svm_rbf",
     summary: "Support vector machine with a Gaussian kernel",
-    params: &[C, GAMMA, TOL, MAX_ITER, Param::CLASS_WEIGHT, ENGINE],
+    params: &[C, GAMMA, TOL, MAX_ITER, Param::CLASS_WEIGHT, Param::ENGINE],
     build: |params| Ok(Box::new(Svm::rbf(params)?)),
     shortcut: Some(prepare_rbf_search),
 };
@@ -22,7 +22,7 @@ pub(super) const RBF: Family = Family {
 pub(super) const POLY: Family = Family {
     name: "svm_poly",
     summary: "Support vector machine with a polynomial kernel",
-    params: &[C, GAMMA, DEGREE, COEF0, TOL, MAX_ITER, Param::CLASS_WEIGHT, ENGINE],
+    params: &[C, GAMMA, DEGREE, COEF0, TOL, MAX_ITER, Param::CLASS_WEIGHT, Param::ENGINE],
     build: |params| Ok(Box::new(Svm::polynomial(params)?)),
     shortcut: None,
 };
@@ -47,9 +47,4 @@ const MAX_ITER: Param = Param {
     name: "max_iter",
     default: Value::Int(-1),
     help: "The most steps for a pair of classes; -1 leaves it to the solver",
-};
-const ENGINE: Param = Param {
-    name: "engine",
-    default: Value::text("bakeoff"),
-    help: "\"linfa\" solves with linfa-svm",
 };

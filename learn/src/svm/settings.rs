@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 
 use super::kernel::{Kernel, Polynomial};
-use crate::{Error, ParamError, Params, Result, Value};
+use crate::{Error, Param, ParamError, Params, Result, Value};
 
 const LARGEST_C: f64 = 1e100;
 const HIGHEST_DEGREE: usize = 20;
@@ -56,8 +56,10 @@ impl Svm {
     }
 
     fn new(shape: Shape, params: &Params) -> Result<Self, ParamError> {
-        let engine =
-            params.choice("engine", &[("bakeoff", Engine::Bakeoff), ("linfa", Engine::Linfa)])?;
+        let engine = params.choice(
+            Param::ENGINE.name,
+            &[("bakeoff", Engine::Bakeoff), ("linfa", Engine::Linfa)],
+        )?;
         let max_iter = params.number("max_iter", "a whole number above 0, or -1", |steps| {
             steps == -1.0 || (steps >= 1.0 && steps.fract() == 0.0)
         })?;
