@@ -39,7 +39,6 @@ pub(super) fn open_to_write(path: &Path, journal: Journal) -> Result<Connection>
     if format_version(&connection, path)? == 0 {
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     }
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| match error {
         rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
         other => StoreError::damaged(other),
@@ -76,8 +75,9 @@ pub(super) fn open_to_read(path: &Path) -> Result<Connection> {
 
 /// Leaves a single file that any client can read, even from a read-only folder.
 pub(super) fn settle(connection: &Connection) {
-    // While a reader is open this fails, and the file stays in WAL mode, which is as safe.
-    let _ = connection.busy_timeout(Duration::ZERO);
+    // An open reader makes these fail, and the last reader to close then folds the log in.
+    let _ = connection.busy_timeout(Duration::from_secs(1));
+    let _ = connection.pragma_update(None, "wal_checkpoint", "truncate");
     let _ = connection.pragma_update(None, "journal_mode", "delete");
 }
 
@@ -89,7 +89,6 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)
 }
 
@@ -115,6 +114,15 @@ fn connect_frozen(path: &Path) -> Result<Connection> {
 
 /// 0 for a file that is still empty. Refuses one that is not ours, or is too new.
 fn format_version(connection: &Connection, path: &Path) -> Result<usize> {
+    let version = read_header(connection, path);
+    if version.is_err() {
+        // Or closing would fold a stranger's log into its file.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    }
+    version
+}
+
+fn read_header(connection: &Connection, path: &Path) -> Result<usize> {
     let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     match connection.query_row(query, [], |row| <(i32, i32, i64)>::try_from(row)) {

@@ -105,12 +105,8 @@ impl Store {
 
     /// Forgets the failures and timeouts of the current campaign, and returns their number.
     pub fn forget_failures(&mut self) -> Result<usize> {
-        let transaction = self.connection.transaction()?;
-        let failures = transaction
-            .execute("DELETE FROM outcomes WHERE status != 'ok' AND position IS NOT NULL", [])?;
-        transaction.execute("DELETE FROM recovery", [])?;
-        transaction.commit()?;
-        Ok(failures)
+        let delete = "DELETE FROM outcomes WHERE status != 'ok' AND position IS NOT NULL";
+        Ok(self.connection.execute(delete, [])?)
     }
 
     /// Whether any row was computed by a version that gives other numbers than this one.
