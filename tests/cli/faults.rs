@@ -164,7 +164,7 @@ fn a_runaway_fit_times_out_and_only_it_is_retried() {
 mod out_of_memory {
     use super::*;
 
-    const DEADLY: &str = "models = [\"majority\"]\n[[sweep]]\nname = \"s\"\ndimensions = 20\npoints = [40, 2000000, 50, 60]";
+    const DEADLY: &str = "models = [\"majority\"]\n[[sweep]]\nname = \"s\"\ndimensions = 20\npoints = [40, 2000000, 50, 60]\n[evaluation]\noverlap = false";
     const LIMITS: &str = "ulimit -c 0; ulimit -d 200000";
 
     fn assert_only_the_deadly_task_failed(folder: &Folder) {
@@ -182,6 +182,7 @@ mod out_of_memory {
         assert!((0..6).any(|_| folder.spawn_after(LIMITS, &args).wait().code == Some(0)));
         coordinator.wait().exited(1);
         assert_only_the_deadly_task_failed(&folder);
+        folder.ok("run c.toml --retry-failed");
     }
 
     #[test]

@@ -273,6 +273,8 @@ impl Scheduler {
                 self.finish(task);
                 commands
                     .push(Command::Condemn { receipt: Receipt { sender: None, tasks: 1 }, task });
+                // A retry starts with a clean record.
+                commands.push(Command::Remember(self.blame.clone()));
             }
         }
         for (worker, _) in workers {
