@@ -70,10 +70,11 @@ pub(crate) fn rows<'a>(x: &ArrayView2<'a, f64>) -> Result<ChunksExact<'a, f64>> 
 }
 
 pub(crate) fn check_finite(features: &[f64]) -> Result<()> {
-    if all_finite(features) {
-        return Ok(());
-    }
-    Err(Error::Failed("a feature is infinite, or too large to square; rescale it".to_owned()))
+    if all_finite(features) { Ok(()) } else { Err(too_large()) }
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::failed("a feature is infinite, or too large to square; rescale it")
 }
 
 fn all_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {

@@ -58,12 +58,6 @@ impl Param {
         default: Value::None,
         help: "\"balanced\" weighs each class by the inverse of its size",
     };
-
-    pub(crate) const ENGINE: Self = Self {
-        name: "engine",
-        default: Value::text("bakeoff"),
-        help: "\"linfa\" fits with linfa, whose last bits depend on the platform",
-    };
 }
 
 /// A setting that cannot be used. The message says what would do.
@@ -123,15 +117,6 @@ impl Params {
             let names: Vec<_> = options.iter().map(|(option, _)| format!("{option:?}")).collect();
             self.reject(name, &names.join(" or "))
         })
-    }
-
-    /// Reads [`Param::ENGINE`], for a model that linfa cannot weigh by class.
-    pub(crate) fn uses_unweighted_linfa(&self) -> Result<bool, ParamError> {
-        let uses_linfa = self.choice(Param::ENGINE.name, &[("bakeoff", false), ("linfa", true)])?;
-        if uses_linfa && self.is_balanced()? {
-            return Err(self.reject(Param::CLASS_WEIGHT.name, "\"none\" with engine = \"linfa\""));
-        }
-        Ok(uses_linfa)
     }
 
     /// Reads [`Param::CLASS_WEIGHT`].

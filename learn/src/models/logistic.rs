@@ -24,19 +24,28 @@ pub(super) const FAMILY: Family = Family {
         },
         Param { name: "max_iter", default: Value::Int(1000), help: "The solver's cap on steps" },
         Param::CLASS_WEIGHT,
-        Param::ENGINE,
+        Param {
+            name: "engine",
+            default: Value::text("bakeoff"),
+            help: "\"linfa\" fits with linfa-logistic, whose last bits depend on the machine",
+        },
     ],
     build,
     shortcut: None,
 };
 
 fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
+    let balanced = params.is_balanced()?;
+    let uses_linfa = params.choice("engine", &[("bakeoff", false), ("linfa", true)])?;
+    if uses_linfa && balanced {
+        return Err(params.reject("class_weight", "\"none\" with engine = \"linfa\""));
+    }
     Ok(Box::new(Logistic {
         c: params.positive("C")?,
         tolerance: params.positive("tol")?,
         max_steps: params.count("max_iter", 1, 1_000_000)?,
-        balanced: params.is_balanced()?,
-        uses_linfa: params.uses_unweighted_linfa()?,
+        balanced,
+        uses_linfa,
     }))
 }
 
@@ -63,7 +72,7 @@ impl Learner for Logistic {
                 self.max_steps,
                 |weights, gradient| context.check().map(|()| objective.evaluate(weights, gradient)),
             )?;
-            objective.to_original_units(&mut planes);
+            objective.restore_units(&mut planes);
             converged
         };
         Ok(Box::new(Fitted { planes, converged }))
@@ -169,7 +178,7 @@ impl<'a> Objective<'a> {
         loss
     }
 
-    fn to_original_units(&self, planes: &mut Planes) {
+    fn restore_units(&self, planes: &mut Planes) {
         for (_, plane) in planes.iter_mut() {
             for (column, (centre, unit)) in self.units.iter().enumerate() {
                 plane[column] /= unit;

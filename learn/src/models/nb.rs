@@ -1,12 +1,15 @@
 //! Gaussian naive Bayes: log P(c | x) = log P(c) − ½ Σⱼ (log σ²ⱼ + (xⱼ − μⱼ)²/σ²ⱼ) + constant,
 //! with each class's own means μ and variances σ².
 
+use std::collections::BTreeMap;
+
 use linfa::ParamGuard;
 use linfa::prelude::{DatasetView, FitWith};
-use linfa_bayes::{GaussianNb, NaiveBayes as _};
+use linfa_bayes::GaussianNb;
 use ndarray::{Array1, Array2, ArrayView2};
+use serde::Deserialize;
 
-use crate::examples::rows;
+use crate::examples::too_large;
 use crate::moments::Moments;
 use crate::{Context, Error, Family, Learner, Model, Online, Param, ParamError, Params};
 use crate::{Prediction, Result, Seed, Training, Value};
@@ -21,7 +24,6 @@ pub(super) const FAMILY: Family = Family {
             help: "The share of the largest feature variance that is added to every variance",
         },
         Param::CLASS_WEIGHT,
-        Param::ENGINE,
     ],
     build,
     shortcut: None,
@@ -29,9 +31,6 @@ pub(super) const FAMILY: Family = Family {
 
 fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
     let smoothing = params.number("var_smoothing", "a number of at least 0", |n| n >= 0.0)?;
-    if params.uses_unweighted_linfa()? {
-        return Ok(Box::new(Linfa { smoothing }));
-    }
     Ok(Box::new(NaiveBayes { smoothing, balanced: params.is_balanced()? }))
 }
 
@@ -41,24 +40,43 @@ struct NaiveBayes {
     balanced: bool,
 }
 
-impl NaiveBayes {
-    fn unfitted(self, columns: usize, classes: usize) -> Gaussians {
-        Gaussians { settings: self, moments: Array2::default((classes, columns)) }
-    }
+/// linfa's fitted model, whose fields only its serialised form gives away. We cannot let it
+/// predict: its logarithm is the platform's, and its probabilities overflow on outliers.
+#[derive(Deserialize)]
+struct Exported {
+    class_info: BTreeMap<usize, ExportedClass>,
+}
+
+#[derive(Deserialize)]
+struct ExportedClass {
+    class_count: f64,
+    theta: Array1<f64>,
+    sigma: Array1<f64>,
 }
 
 impl Learner for NaiveBayes {
     fn fit(&self, training: Training, _: Seed, context: &Context) -> Result<Box<dyn Model>> {
         context.check()?;
-        let mut model = self.unfitted(training.x.ncols(), training.classes);
-        for (row, &label) in rows(&training.x)?.zip(training.y) {
-            model.learn(row, label);
-        }
-        Ok(Box::new(model))
+        let labels: Array1<_> = training.y.iter().map(|&label| label as usize).collect();
+        let dataset = DatasetView::new(training.x.view(), labels.view());
+        // Smoothing waits for the prediction, as it must for a model that goes on learning.
+        let params = GaussianNb::params().var_smoothing(0.0).check().map_err(Error::failed)?;
+        let fitted = params.fit_with(None, &dataset).map_err(Error::failed)?;
+        let fitted = serde_json::to_value(fitted).and_then(Exported::deserialize);
+        let classes = fitted.map_err(|_| too_large())?.class_info;
+        let moments = classes.values().flat_map(|class| {
+            let count = class.class_count;
+            let moments =
+                move |(&mean, variance)| Moments { count, mean, squares: variance * count };
+            class.theta.iter().zip(&class.sigma).map(moments)
+        });
+        let moments =
+            Array2::from_shape_vec((training.classes, training.x.ncols()), moments.collect());
+        Ok(Box::new(Gaussians { settings: *self, moments: moments.map_err(Error::failed)? }))
     }
 
     fn online(&self, columns: usize, classes: usize) -> Option<Box<dyn Online>> {
-        Some(Box::new(self.unfitted(columns, classes)))
+        Some(Box::new(Gaussians { settings: *self, moments: Array2::default((classes, columns)) }))
     }
 }
 
@@ -83,6 +101,14 @@ impl Model for Gaussians {
             .map(|column| column.iter().copied().fold(Moments::default(), Moments::merge))
             .collect();
         let widest = pooled.iter().map(|moments| moments.variance()).fold(0.0, f64::max);
+        // A feature that never varied counts the same for every class, and so is left out. Its
+        // means may still differ by their rounding.
+        let is_constant = |column: usize| {
+            let Moments { count, mean, .. } = pooled[column];
+            self.moments.column(column).iter().all(|moments| moments.squares == 0.0)
+                && pooled[column].variance().sqrt() <= count * f64::EPSILON * mean.abs()
+        };
+        let varied: Vec<_> = (0..pooled.len()).filter(|&column| !is_constant(column)).collect();
         let is_blank = pooled.iter().all(|moments| moments.count == 0.0);
 
         let mut logs = Array2::zeros((x.nrows(), self.moments.nrows()));
@@ -93,8 +119,7 @@ impl Model for Gaussians {
                 continue;
             }
             logs.fill(if self.settings.balanced { 0.0 } else { libm::log(count) });
-            // A feature that never varied counts the same for every class, and so is left out.
-            for column in (0..pooled.len()).filter(|&column| pooled[column].squares != 0.0) {
+            for &column in &varied {
                 let mean = moments[column].mean;
                 let variance = moments[column].variance() + self.settings.smoothing * widest;
                 let log_variance = libm::log(variance);
@@ -103,36 +128,6 @@ impl Model for Gaussians {
                 });
             }
         }
-        Ok(Prediction::softmax(logs))
-    }
-}
-
-struct Linfa {
-    smoothing: f64,
-}
-
-impl Learner for Linfa {
-    fn fit(&self, training: Training, _: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        context.check()?;
-        let labels: Array1<_> = training.y.iter().map(|&label| label as usize).collect();
-        let params = GaussianNb::params().var_smoothing(self.smoothing).check();
-        let dataset = DatasetView::new(training.x.view(), labels.view());
-        let model = params.and_then(|params| params.fit_with(None, &dataset));
-        Ok(Box::new(model.map_err(Error::failed)?))
-    }
-
-    /// Its logarithm is the platform's.
-    fn is_reproducible(&self) -> bool {
-        false
-    }
-}
-
-impl Model for GaussianNb<f64, usize> {
-    /// linfa's own probabilities overflow on outliers, and its ties follow hash order.
-    fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
-        let by_class = self.joint_log_likelihood(x);
-        let mut logs = Array2::zeros((x.nrows(), by_class.len()));
-        by_class.iter().for_each(|(&&class, column)| logs.column_mut(class).assign(column));
         Ok(Prediction::softmax(logs))
     }
 }

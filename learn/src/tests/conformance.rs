@@ -37,7 +37,10 @@ fn assert_well_formed(name: &str, prediction: &Prediction, table: &Table) {
     assert_eq!(prediction.check(table.truth().len(), table.classes), Ok(()), "{name}");
     if let Scores::Probabilities(probabilities) = &prediction.scores {
         assert!(probabilities.iter().all(|p| (0.0..=1.0 + 1e-12).contains(p)), "{name}");
-        assert!(probabilities.rows().into_iter().all(|row| (row.sum() - 1.0).abs() < 1e-9), "{name}");
+        assert!(
+            probabilities.rows().into_iter().all(|row| (row.sum() - 1.0).abs() < 1e-9),
+            "{name}"
+        );
     }
 }
 
@@ -62,7 +65,9 @@ fn every_model_but_the_baseline_learns_two_classes_and_three() {
             if spec.family != "majority" && !spec.is_tuned() {
                 let kappa = Metric::Kappa.of(&prediction, table.truth()).unwrap();
                 let auc = Metric::RocAuc.of(&prediction, table.truth()).unwrap();
-                assert!(kappa > 0.25 && auc > 0.65, "{name}: kappa {kappa}, AUC {auc}");
+                // No plane parts the middle class from the rest, which a perceptron needs.
+                let least_kappa = if spec.family == "perceptron" { 0.0 } else { 0.25 };
+                assert!(kappa > least_kappa && auc > 0.65, "{name}: kappa {kappa}, AUC {auc}");
             }
         }
     }
@@ -112,7 +117,8 @@ fn one_class_in_the_training_rows_is_the_answer_to_everything() {
 #[test]
 fn a_class_absent_from_training_is_never_predicted_and_shifts_no_other() {
     let two = Table::boxes(60, 2);
-    let gapped = Table { y: two.y.iter().map(|label| 2 * label).collect(), classes: 3, ..two.clone() };
+    let gapped =
+        Table { y: two.y.iter().map(|label| 2 * label).collect(), classes: 3, ..two.clone() };
     for (name, spec) in reproducible_specs() {
         let (two, gapped) = (two.predict(&spec).unwrap(), gapped.predict(&spec).unwrap());
         assert!(two.labels.iter().map(|label| 2 * label).eq(gapped.labels), "{name}");
@@ -127,6 +133,15 @@ fn constant_features_give_an_answer() {
     assert_all_cope(&table);
     table.x.fill(7.0);
     assert_all_cope(&table);
+}
+
+#[test]
+fn on_constant_features_nb_gives_the_priors() {
+    let mut table = Table::boxes(40, 2);
+    table.x.fill(0.1);
+    table.y[..10].fill(1);
+    let scores = table.predict(&spec("nb", &[])).unwrap().scores;
+    assert!(scores.values().column(1).iter().all(|p| (p - 2.0 / 3.0).abs() < 1e-12));
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn features_trained_on(examples: &Examples, rows: &[usize]) -> Vec<Array2<f64>> 
         let seen = Arc::clone(&seen);
         let spy = Fit(move |training: Training| {
             seen.lock().unwrap().push(training.x.to_owned());
-            let shrug = |x: ArrayView2<f64>| Prediction::most_probable(Array2::ones((x.nrows(), 2)) / 2.0);
+            let shrug =
+                |x: ArrayView2<f64>| Prediction::most_probable(Array2::ones((x.nrows(), 2)) / 2.0);
             Ok(Box::new(Predict(shrug)) as Box<dyn Model>)
         });
         Ok(Box::new(spy) as Box<dyn Learner>)
@@ -46,7 +47,8 @@ fn changed_test_rows_change_nothing_fitted() {
     let all_that_was_fitted = |source: &Table| {
         let examples = Examples { preprocessing: Some(&steps), ..source.examples() };
         let (rows, context) = (source.training_rows(), Context::default());
-        let fitted = Pipeline::new(&spec).unwrap().fit(&examples, &rows, Seed(0), &context).unwrap();
+        let fitted =
+            Pipeline::new(&spec).unwrap().fit(&examples, &rows, Seed(0), &context).unwrap();
         let probe = fitted.predict(table.x.view(), &context).unwrap();
         (features_trained_on(&examples, &rows), fitted.params, probe)
     };
@@ -58,7 +60,10 @@ fn each_tuning_fold_is_scaled_by_its_own_training_rows() {
     let (table, steps) = messy();
     let examples = Examples { preprocessing: Some(&steps), ..table.examples() };
     let fits = features_trained_on(&examples, &table.training_rows());
-    assert_eq!(fits.iter().map(Array2::nrows).collect::<Vec<_>>(), [[48; 10].as_slice(), &[60]].concat());
+    assert_eq!(
+        fits.iter().map(Array2::nrows).collect::<Vec<_>>(),
+        [[48; 10].as_slice(), &[60]].concat()
+    );
     for features in fits {
         let column = features.column(0);
         assert!(column.sum().abs() < 1e-12 && (column.std(0.0) - 1.0).abs() < 1e-12);
@@ -85,7 +90,8 @@ fn a_streamed_row_is_predicted_without_its_label_or_any_later_row() {
         let spec = spec(name, &[]);
         let stream = |table: &Table| {
             let examples = Examples { preprocessing: Some(&steps), ..table.examples() };
-            let streamed = Pipeline::new(&spec).unwrap().prequential(&examples, &Context::default());
+            let streamed =
+                Pipeline::new(&spec).unwrap().prequential(&examples, &Context::default());
             streamed.unwrap().prediction.scores.values().clone()
         };
         let (before, after) = (stream(&table), stream(&changed));

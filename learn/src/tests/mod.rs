@@ -26,7 +26,9 @@ impl Table {
         let mut rng = Seed(1).rng();
         let y: Vec<_> = (0..rows).map(|row| (row % classes) as u32).collect();
         let centre = |row: usize, column| if column == 0 { f64::from(y[row]) } else { 0.0 };
-        let x = Array2::from_shape_fn((rows, 3), |(r, c)| 3.0 * (centre(r, c) - 0.5) + 4.0 * (rng.unit() - 0.5));
+        let x = Array2::from_shape_fn((rows, 3), |(r, c)| {
+            3.0 * (centre(r, c) - 0.5) + 4.0 * (rng.unit() - 0.5)
+        });
         Self { x, y, classes, trains: rows * 3 / 4 }
     }
 

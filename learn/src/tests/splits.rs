@@ -18,7 +18,8 @@ fn assert_partitions(split: &Split, rows: usize) {
 fn skew(split: &Split, labels: &[u32], share: f64) -> f64 {
     let gap = |class: u32| {
         let tested = split.test.iter().filter(|&&row| labels[row] == class).count();
-        (tested as f64 - share * labels.iter().filter(|&&label| label == class).count() as f64).abs()
+        (tested as f64 - share * labels.iter().filter(|&&label| label == class).count() as f64)
+            .abs()
     };
     (0..3).map(gap).fold(0.0, f64::max)
 }
@@ -78,13 +79,15 @@ fn many_groups_split_close_to_each_class_s_share() {
 
 #[test]
 fn time_order_tests_on_the_future_less_the_groups_already_met() {
-    let splitter = Splitter { labels: &[0; 6], groups: Some(&[0, 0, 1, 1, 2, 0]), order: Order::Time };
+    let splitter =
+        Splitter { labels: &[0; 6], groups: Some(&[0, 0, 1, 1, 2, 0]), order: Order::Time };
     assert_eq!(splitter.holdout(0.5, Seed(0)), Ok(Split { train: vec![0, 1, 2], test: vec![4] }));
 }
 
 #[test]
 fn too_few_rows_or_groups_are_refused_with_the_cause() {
-    let splitter = Splitter { labels: &[0, 1, 0], groups: Some(&[0, 0, 1]), order: Order::Shuffled };
+    let splitter =
+        Splitter { labels: &[0, 1, 0], groups: Some(&[0, 0, 1]), order: Order::Shuffled };
     let cause = |folds| splitter.kfold(folds, Seed(0)).unwrap_err().to_string();
     assert!(cause(4).contains("3 rows cannot make 4 folds"));
     assert!(cause(3).contains("at least 3 groups and there are 2"));
