@@ -58,6 +58,12 @@ impl Param {
         default: Value::None,
         help: "\"balanced\" weighs each class by the inverse of its size",
     };
+
+    pub(crate) const ENGINE: Self = Self {
+        name: "engine",
+        default: Value::text("bakeoff"),
+        help: "\"linfa\" fits with linfa, whose last bits depend on the platform",
+    };
 }
 
 /// A setting that cannot be used. The message says what would do.

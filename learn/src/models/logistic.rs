@@ -24,11 +24,7 @@ pub(super) const FAMILY: Family = Family {
         },
         Param { name: "max_iter", default: Value::Int(1000), help: "The solver's cap on steps" },
         Param::CLASS_WEIGHT,
-        Param {
-            name: "engine",
-            default: Value::text("bakeoff"),
-            help: "\"linfa\" fits with linfa-logistic, whose last bits depend on the machine",
-        },
+        Param::ENGINE,
     ],
     build,
     shortcut: None,
