@@ -118,7 +118,7 @@ impl Criterion for Variance {
         let target = |&row: &u32| self.targets[row as usize];
         let (fours, rest) = rows.as_chunks();
         let four = |[a, b, c, d]: &[u32; 4]| (target(a) + target(b)) + (target(c) + target(d));
-        fours.iter().map(four).chain(rest.iter().map(target)).sum()
+        fours.iter().map(four).sum::<f64>() + rest.iter().map(target).sum::<f64>()
     }
 
     #[inline(always)]

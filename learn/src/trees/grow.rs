@@ -20,6 +20,15 @@ struct Open<S> {
     sum: S,
 }
 
+/// A range of the lists whose rows above `highest_left` in `feature` must move to its end.
+#[derive(Clone, Copy, Default)]
+struct Parting {
+    start: u32,
+    len: u32,
+    feature: u32,
+    highest_left: f32,
+}
+
 /// A node that is not split.
 pub(super) struct Leaf<'a, S> {
     pub(super) id: u32,
@@ -42,6 +51,8 @@ pub(super) struct Grower<'a, C: Criterion> {
     pair_count: usize,
     /// The nodes of the level that split, each with its feature and cut.
     chosen: Vec<(Open<C::Sum>, usize, Cut<C::Sum>)>,
+    /// Those of them with a child to search.
+    unsorted: Vec<Parting>,
 }
 
 impl<'a, C: Criterion> Grower<'a, C> {
@@ -60,6 +71,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
             pairs: vec![Default::default(); data.rows / 2 + 2],
             pair_count: 0,
             chosen: Vec::new(),
+            unsorted: vec![Parting::default(); data.rows / 2 + 2],
         }
     }
 
@@ -184,7 +196,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
     ) -> usize {
         let stride = self.data.rows + SLACK;
         let features = self.data.columns.features;
-        let (mut open, mut pairs) = (0, self.pair_count);
+        let (mut open, mut pairs, mut partings) = (0, self.pair_count, 0);
         for &(node, feature, cut) in &self.chosen {
             let (start, len) = (node.start as usize, node.len as usize);
             let column = self.data.columns.lookup(feature);
@@ -215,12 +227,15 @@ impl<'a, C: Criterion> Grower<'a, C> {
                     );
                 }
             }
-            if open > open_before {
-                for other in 0..features - 1 {
-                    let other = other + usize::from(other >= feature);
-                    let list = &mut self.lists[other * stride + start..];
-                    kernels.partition(list, len, column, threshold, &mut self.spill);
-                }
+            self.unsorted[partings] = Parting { start: node.start, len: node.len, feature: feature as u32, highest_left: value(cut.left - 1) };
+            partings += usize::from(open > open_before);
+        }
+        for other in 0..features - 1 {
+            for &Parting { start, len, feature, highest_left } in &self.unsorted[..partings] {
+                let column = self.data.columns.lookup(feature as usize);
+                let other = other + usize::from(other >= feature as usize);
+                let list = &mut self.lists[other * stride + start as usize..];
+                kernels.partition(list, len as usize, column, highest_left, &mut self.spill);
             }
         }
         self.pair_count = pairs;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use crate::Prediction;
-use crate::simd::{exp, vectorized};
+use crate::simd::{exp, exp_in_place, vectorized};
 
 pub(super) struct Scores {
     /// Score by score, a value for each row.
@@ -65,7 +65,7 @@ impl Scores {
                     {
                         *margin = tame(sign(label) * value);
                     }
-                    residuals.iter_mut().for_each(|margin| *margin = exp(*margin));
+                    exp_in_place(residuals);
                     for (odds, &label) in residuals.iter_mut().zip(labels) {
                         *odds = sign(label) / (1.0 + *odds);
                     }

@@ -9,8 +9,8 @@ use super::{Kernels, Lookup, Run};
 use crate::trees::criterion::{Cut, Keys, Variance, Weighted, WeightedVariance};
 
 /// For each set of eight lanes, the shuffle that moves them to the front.
-static TO_FRONT: [[u32; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
+static TO_FRONT: [__m256i; 256] = {
+    let mut table = [[0u32; 8]; 256];
     let mut entry = 0;
     while entry < 256 * 8 {
         let (set, lane) = (entry / 8, entry % 8);
@@ -19,7 +19,7 @@ static TO_FRONT: [[u32; 8]; 256] = {
         }
         entry += 1;
     }
-    table
+    cast(table)
 };
 
 /// The set of the lanes whose row has a value above `threshold`, among the first `lanes`.
@@ -35,7 +35,7 @@ fn above(simd: V3, rows: &[u32; 8], lanes: usize, column: Lookup<f32>, threshold
 /// Appends a set of lanes to the first `len` of `list`. Up to eight entries after them are spoilt.
 #[inline(always)]
 fn append(simd: V3, list: &mut [u32], len: &mut usize, rows: [u32; 8], set: u8) {
-    let shuffle = cast(TO_FRONT[usize::from(set)]);
+    let shuffle = TO_FRONT[usize::from(set)];
     store(list, *len, cast(simd.avx2._mm256_permutevar8x32_epi32(cast(rows), shuffle)));
     *len += set.count_ones() as usize;
 }
