@@ -3,7 +3,7 @@
 use ndarray::s;
 
 use crate::learner::Shortcut;
-use crate::trees::{Boosting, Limits, MOST_TREES, Problem};
+use crate::trees::{Boosting, Limits, MOST_BINS, MOST_TREES, Problem, optional_count};
 use crate::{
     Context, Family, Param, ParamError, Params, Prediction, Result, Seed, Split, Training, Value,
     select_rows,
@@ -31,6 +31,11 @@ pub(super) const FAMILY: Family = Family {
         Limits::MIN_SAMPLES_SPLIT,
         Limits::MIN_SAMPLES_LEAF,
         Limits::max_features("all"),
+        Param {
+            name: "max_bins",
+            default: Value::None,
+            help: "Cut only between this many bins of each feature, up to 256: faster on many rows",
+        },
         Param::CLASS_WEIGHT,
     ],
     build: |params| Ok(Box::new(boosting(params)?)),
@@ -47,6 +52,7 @@ fn boosting(params: &Params) -> Result<Boosting, ParamError> {
         learning_rate: up_to("learning_rate", 1000.0)?,
         subsample: up_to("subsample", 1.0)?,
         balanced: params.is_balanced()?,
+        max_bins: optional_count(params, "max_bins", 2, MOST_BINS)?,
         limits: Limits::new(params)?,
     })
 }

@@ -8,10 +8,9 @@ use ndarray::ArrayView2;
 
 use super::Limits;
 use super::columns::{Columns, Sorted};
-use super::criterion::{Criterion, Grid, Variance, Weighted, WeightedVariance};
 use super::draws::Bag;
-use super::grow::Grower;
 use super::loss::Scores;
+use super::regress::Regressor;
 use super::tree::Tree;
 use crate::simd::vectorized;
 use crate::{Context, Learner, Model, Prediction, Result, Seed, Training};
@@ -26,6 +25,7 @@ pub(crate) struct Boosting {
     pub(crate) learning_rate: f64,
     pub(crate) subsample: f64,
     pub(crate) balanced: bool,
+    pub(crate) max_bins: Option<usize>,
     pub(crate) limits: Limits,
 }
 
@@ -76,99 +76,100 @@ impl Boosting {
         weights.iter().map(|weight| if self.balanced { 1.0 } else { 1.0 / weight }).collect()
     }
 
-    /// Shows `on_tree` each tree with the step of each node, and returns the scores of all rows.
+    /// Shows `on_tree` each tree with the step of each leaf, and returns the scores of all rows.
     fn boost(
         &self,
         problem: &Problem,
         seed: Seed,
         context: &Context,
-        on_tree: impl FnMut(&Tree, &[f64]),
-    ) -> Result<Scores> {
-        let rows = problem.data.rows;
-        let grid = Grid::new(rows as f64);
-        if self.balanced {
-            let weight = |row: usize| problem.balanced_weights[problem.labels[row] as usize];
-            let aim = |criterion: &mut WeightedVariance, residuals: &[f64]| {
-                for (row, (slot, residual)) in criterion.rows.iter_mut().zip(residuals).enumerate()
-                {
-                    let weight = grid.round(weight(row));
-                    *slot = Weighted { weight, target: grid.round(weight * residual) };
-                }
-            };
-            self.run(problem, seed, context, (WeightedVariance::new(rows), aim, weight), on_tree)
-        } else {
-            let aim = |criterion: &mut Variance, residuals: &[f64]| {
-                for (target, &residual) in criterion.targets.iter_mut().zip(residuals) {
-                    *target = grid.round(residual);
-                }
-            };
-            self.run(problem, seed, context, (Variance::new(rows), aim, |_| 1.0), on_tree)
-        }
-    }
-
-    /// `aim` gives the criterion its targets, and `weight` is that of a row.
-    fn run<C: Criterion>(
-        &self,
-        problem: &Problem,
-        seed: Seed,
-        context: &Context,
-        (criterion, aim, weight): (C, impl Fn(&mut C, &[f64]), impl Fn(usize) -> f64),
         mut on_tree: impl FnMut(&Tree, &[f64]),
     ) -> Result<Scores> {
-        let Problem { data, labels, .. } = problem;
+        let Problem { data, labels, balanced_weights } = problem;
+        let weight =
+            |&label: &u32| if self.balanced { balanced_weights[label as usize] } else { 1.0 };
+        let weights: Vec<_> = labels.iter().map(weight).collect();
         let mut scores = Scores::new(&self.prior(problem), data.columns.rows);
-        let mut grower = Grower::new(data, self.limits, criterion);
+        let mut regressor = Regressor::new(data, self.limits, self.balanced, self.max_bins);
+        let mut newton = Newton::new(labels, &weights, self.learning_rate * scores.newton_factor());
         let mut bag = Bag::new(data.rows, self.subsample);
         let mut residuals = vec![0.0; scores.count() * data.rows];
-        let mut derivatives = vec![[0.0; 2]; data.rows];
-        let mut leaves = vec![0; data.columns.padded_rows()];
-        let (mut tree, mut sums, mut steps) = (Tree::default(), Vec::new(), Vec::new());
+        let (mut tree, mut leaves) = (Tree::default(), vec![0; data.columns.padded_rows()]);
         let (row_seed, feature_seed) = (seed.derive("rows"), seed.derive("features"));
-        let rate = self.learning_rate * scores.newton_factor();
 
         for stage in 0..self.stages {
             bag.redraw(row_seed.nth(stage));
             scores.residuals(labels, &mut residuals);
             for (score, residuals) in residuals.chunks_exact(data.rows).enumerate() {
                 context.check()?;
-                let class = scores.class_of(score);
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        aim(&mut grower.criterion, residuals);
-                        let rows = derivatives.iter_mut().zip(residuals).zip(labels).enumerate();
-                        for (row, ((both, &residual), &label)) in rows {
-                            let p = f64::from(label == class) - residual;
-                            *both = [weight(row) * residual, weight(row) * (p * (1.0 - p))];
-                        }
-                    },
-                );
-                grower.grow(&bag.counts, feature_seed.nth(stage).nth(score), &mut tree, |_, _| ());
+                let seed = feature_seed.nth(stage).nth(score);
+                regressor.fit(residuals, &weights, &bag.counts, seed, &mut tree);
                 tree.route(&data.columns, &mut leaves);
-
-                sums.clear();
-                sums.resize(tree.nodes(), [0.0; 2]);
-                for &row in bag.rows() {
-                    let (own, sum) =
-                        (derivatives[row as usize], &mut sums[leaves[row as usize] as usize]);
-                    *sum = [sum[0] + own[0], sum[1] + own[1]];
-                }
-                steps.clear();
-                steps.extend(sums.iter().map(|&[slope, curvature]| {
-                    let step = rate * (slope / curvature);
-                    if curvature < LEAST_CURVATURE { 0.0 } else { step }
-                }));
-                scores.add(score, &leaves, &steps);
-                on_tree(&tree, &steps);
+                newton.differentiate(scores.class_of(score), residuals);
+                let steps = newton.steps(bag.rows(), &leaves, tree.leaves());
+                scores.add(score, &leaves, steps);
+                on_tree(&tree, steps);
             }
         }
         Ok(scores)
     }
 }
 
+/// Finds the step of each leaf.
+struct Newton<'a> {
+    labels: &'a [u32],
+    weights: &'a [f64],
+    rate: f64,
+    /// The loss's downward slope, and its curvature, at each row.
+    derivatives: [Vec<f64>; 2],
+    sums: Vec<[f64; 2]>,
+    steps: Vec<f64>,
+}
+
+impl<'a> Newton<'a> {
+    fn new(labels: &'a [u32], weights: &'a [f64], rate: f64) -> Self {
+        let derivatives = [weights.to_vec(), weights.to_vec()];
+        Self { labels, weights, rate, derivatives, sums: Vec::new(), steps: Vec::new() }
+    }
+
+    fn differentiate(&mut self, class: u32, residuals: &[f64]) {
+        let [slopes, curvatures] = &mut self.derivatives;
+        let inputs = residuals.iter().zip(self.labels).zip(self.weights);
+        let rows = inputs.zip(slopes.iter_mut().zip(curvatures.iter_mut()));
+        vectorized(
+            #[inline(always)]
+            move || {
+                for (((residual, &label), weight), (slope, curvature)) in rows {
+                    let p = f64::from(label == class) - residual;
+                    (*slope, *curvature) = (weight * residual, weight * (p * (1.0 - p)));
+                }
+            },
+        );
+    }
+
+    /// The steps of `count` leaves, given the leaf of each row.
+    fn steps(&mut self, bag: &[u32], leaves: &[u32], count: usize) -> &[f64] {
+        self.sums.clear();
+        self.sums.resize(count, [0.0; 2]);
+        let (rows, sums) = (self.labels.len(), &mut self.sums[..]);
+        let [slopes, curvatures] = self.derivatives.each_ref().map(|values| &values[..rows]);
+        let leaves = &leaves[..rows];
+        for row in bag.iter().map(|&row| row as usize) {
+            let sum = &mut sums[leaves[row] as usize];
+            *sum = [sum[0] + slopes[row], sum[1] + curvatures[row]];
+        }
+        let rate = self.rate;
+        self.steps.clear();
+        self.steps.extend(sums.iter().map(|&[slope, curvature]| {
+            let step = rate * (slope / curvature);
+            if curvature < LEAST_CURVATURE { 0.0 } else { step }
+        }));
+        &self.steps
+    }
+}
+
 struct Ensemble {
     prior: Vec<f64>,
-    /// Stage by stage, a tree for each score, with the step of each node.
+    /// Stage by stage, a tree for each score, with the step of each leaf.
     trees: Vec<(Tree, Vec<f64>)>,
 }
 

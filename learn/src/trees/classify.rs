@@ -49,7 +49,7 @@ impl Forest {
         let scratch = || {
             let grower = Grower::new(&data, self.limits, C::new(y, classes));
             let counts = vec![1.0; y.len().next_power_of_two()];
-            (grower, counts, Tree::default(), vec![[0; 2]; 2 * y.len()], Vec::new())
+            (grower, counts, Tree::default(), vec![[0; 2]; y.len()], Vec::new())
         };
         context.map(self.trees, scratch, |(grower, counts, tree, spans, votes), index| {
             if self.bootstrap {
@@ -72,7 +72,7 @@ impl Forest {
             );
             Ok(Voter {
                 tree: tree.clone(),
-                spans: spans[..tree.nodes()].to_vec(),
+                spans: spans[..tree.leaves()].to_vec(),
                 votes: votes.clone(),
             })
         })
@@ -81,7 +81,7 @@ impl Forest {
 
 struct Voter {
     tree: Tree,
-    /// At each leaf's number, where its votes start and end.
+    /// For each leaf, where its votes start and end.
     spans: Vec<[u32; 2]>,
     votes: Vec<Vote>,
 }

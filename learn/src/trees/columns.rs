@@ -39,6 +39,11 @@ impl Columns {
     }
 
     #[inline(always)]
+    pub(super) fn block(&self, feature: usize, block: usize) -> &[f32; BLOCK] {
+        &self.values.as_chunks().0[feature * self.rows.div_ceil(BLOCK) + block]
+    }
+
+    #[inline(always)]
     pub(super) fn lookup(&self, feature: usize) -> Lookup<'_, f32> {
         let start = feature * self.padded_rows();
         Lookup::new(&self.values[start..start + self.span])

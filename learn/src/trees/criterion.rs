@@ -4,7 +4,7 @@
 //! The squared error falls by `W (S - L m)² / (L (W - L))`, and Friedman's improvement ranks cuts
 //! alike.
 
-use std::ops::Sub;
+use std::ops::{Add, Sub};
 
 use super::kernels::{Kernels, Reciprocals, Run, SLACK};
 
@@ -175,8 +175,19 @@ pub(super) struct Weighted {
 }
 
 impl Weighted {
+    /// The gain of cutting these rows from a node, up to a factor that all its cuts share.
     #[inline(always)]
-    fn plus(self, other: Self) -> Self {
+    pub(super) fn gain(self, node_weight: f64, node_mean: f64) -> f64 {
+        let excess = self.target - self.weight * node_mean;
+        excess * excess / (self.weight * (node_weight - self.weight))
+    }
+}
+
+impl Add for Weighted {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
         Self { weight: self.weight + other.weight, target: self.target + other.target }
     }
 }
@@ -213,7 +224,7 @@ impl Criterion for WeightedVariance {
 
     #[inline(always)]
     fn sum(&self, rows: &[u32]) -> Weighted {
-        rows.iter().fold(Weighted::default(), |sum, &row| sum.plus(self.rows[row as usize]))
+        rows.iter().fold(Weighted::default(), |sum, &row| sum + self.rows[row as usize])
     }
 
     #[inline(always)]
@@ -235,10 +246,9 @@ impl Criterion for WeightedVariance {
         let mean = sum.target / sum.weight;
         let (mut best, mut left_sum) = (0, Weighted::default());
         for ((&row, kept), left) in rows.iter().zip(&mut self.sums).zip(1..rows.len()) {
-            left_sum = left_sum.plus(self.rows[row as usize]);
+            left_sum = left_sum + self.rows[row as usize];
             *kept = left_sum;
-            let excess = left_sum.target - left_sum.weight * mean;
-            let gain = excess * excess / (left_sum.weight * (sum.weight - left_sum.weight));
+            let gain = left_sum.gain(sum.weight, mean);
             best = best.max(self.keys.pack(gain, left) * u64::from(allowed(left)));
         }
         self.keys.unpack(best, |left| self.sums[left - 1])

@@ -3,6 +3,8 @@
 //! Each feature has a list of the tree's rows. A node owns the same range of every list, and within
 //! it each list is sorted by its feature. A split partitions the range stably, which keeps that so.
 
+use std::hint::select_unpredictable;
+
 use super::Limits;
 use super::columns::{Sorted, threshold_between};
 use super::criterion::{Criterion, Cut};
@@ -14,6 +16,7 @@ use crate::Seed;
 /// A node that is large and shallow enough to split.
 #[derive(Clone, Copy, Default)]
 struct Open<S> {
+    /// Its number while it is a leaf.
     id: u32,
     start: u32,
     len: u32,
@@ -138,7 +141,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
                 for turn in 0..self.data.columns.features {
                     let feature = self.feature_order.feature(seed, turn);
                     let cut = self.best_cut(kernels, &node, feature);
-                    (best_feature, best) = std::hint::select_unpredictable(
+                    (best_feature, best) = select_unpredictable(
                         cut.gain > best.gain,
                         (feature, cut),
                         (best_feature, best),
@@ -203,11 +206,11 @@ impl<'a, C: Criterion> Grower<'a, C> {
             let rows = &self.lists[feature * stride + start..][..len + 1];
             let value = |place: usize| column.at(rows[place]);
             let threshold = threshold_between(value(cut.left - 1), value(cut.left));
-            let id = tree.fork(node.id, feature, threshold);
+            let new = tree.fork(node.id, feature, threshold);
 
-            let left = Open { id, start: node.start, len: cut.left as u32, sum: cut.sum };
+            let left = Open { id: node.id, start: node.start, len: cut.left as u32, sum: cut.sum };
             let right = Open {
-                id: id + 1,
+                id: new,
                 start: node.start + left.len,
                 len: node.len - left.len,
                 sum: node.sum - left.sum,
@@ -227,7 +230,12 @@ impl<'a, C: Criterion> Grower<'a, C> {
                     );
                 }
             }
-            self.unsorted[partings] = Parting { start: node.start, len: node.len, feature: feature as u32, highest_left: value(cut.left - 1) };
+            self.unsorted[partings] = Parting {
+                start: node.start,
+                len: node.len,
+                feature: feature as u32,
+                highest_left: value(cut.left - 1),
+            };
             partings += usize::from(open > open_before);
         }
         for other in 0..features - 1 {
@@ -259,13 +267,11 @@ impl<'a, C: Criterion> Grower<'a, C> {
                 let feature = self.feature_order.feature(seed, turn);
                 let values = rows.map(|row| columns.lookup(feature).at(row));
                 if values[0] != values[1] {
-                    let first =
-                        tree.fork(node.id, feature, threshold_between(values[0], values[1]));
+                    let new = tree.fork(node.id, feature, threshold_between(values[0], values[1]));
                     for side in 0..2 {
-                        let (id, rows) = (
-                            first + u32::from(values[side] > values[1 - side]),
-                            &rows[side..=side],
-                        );
+                        let id =
+                            select_unpredictable(values[side] > values[1 - side], new, node.id);
+                        let rows = &rows[side..=side];
                         let sum = self.criterion.sum(rows);
                         on_leaf(&mut self.criterion, Leaf { id, rows, sum });
                     }

@@ -12,11 +12,16 @@ mod criterion;
 mod draws;
 mod gini;
 mod grow;
+mod histogram;
 mod kernels;
 mod limits;
 mod loss;
+mod regress;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub(crate) use boost::{Boosting, Problem};
 pub(crate) use classify::Forest;
-pub(crate) use limits::{Limits, MOST_TREES};
+pub(crate) use histogram::MOST_BINS;
+pub(crate) use limits::{Limits, MOST_TREES, optional_count};

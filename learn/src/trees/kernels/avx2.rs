@@ -1,12 +1,14 @@
 //! The kernels in AVX2. They need shuffles that the portable layer does not offer.
 
-use std::arch::x86_64::{__m128d, __m256, __m256d, __m256i};
+use std::arch::x86_64::{__m128d, __m256, __m256d, __m256i, _CMP_GT_OQ};
 
 use pulp::cast;
 use pulp::x86::V3;
 
-use super::{Kernels, Lookup, Run};
+use super::{BLOCK, Kernels, Lookup, Run};
+use crate::trees::columns::Columns;
 use crate::trees::criterion::{Cut, Keys, Variance, Weighted, WeightedVariance};
+use crate::trees::tree::Fork;
 
 /// For each set of eight lanes, the shuffle that moves them to the front.
 static TO_FRONT: [__m256i; 256] = {
@@ -28,7 +30,7 @@ fn above(simd: V3, rows: &[u32; 8], lanes: usize, column: Lookup<f32>, threshold
     // Eight loads are faster than the gather instruction.
     let values = cast(std::array::from_fn::<_, 8, _>(|lane| column.at(rows[lane])));
     let threshold: __m256 = cast([threshold; 8]);
-    let is_above = simd.avx._mm256_cmp_ps::<{ std::arch::x86_64::_CMP_GT_OQ }>(values, threshold);
+    let is_above = simd.avx._mm256_cmp_ps::<_CMP_GT_OQ>(values, threshold);
     (simd.avx._mm256_movemask_ps(is_above) & ((1 << lanes.min(8)) - 1)) as u8
 }
 
@@ -160,6 +162,44 @@ impl Kernels for V3 {
         }
         keys.unpack(best.key(self), |left| sums[left - 1])
     }
+
+    #[inline(always)]
+    fn sweep(self, forks: &[Fork], columns: &Columns, leaves: &mut [u32]) {
+        let avx2 = self.avx2;
+        for (block, leaves) in leaves.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
+            let mut bytes: [__m256i; BLOCK / 32] = cast([0u8; BLOCK]);
+            let mut new = cast([0u8; 32]);
+            for fork in forks {
+                new = avx2._mm256_add_epi8(new, cast([1u8; 32]));
+                let values = columns.block(fork.feature as usize, block).as_chunks().0;
+                for (bytes, values) in bytes.iter_mut().zip(values) {
+                    let in_leaf = avx2._mm256_cmpeq_epi8(*bytes, cast([fork.leaf as u8; 32]));
+                    let moved =
+                        avx2._mm256_and_si256(in_leaf, bytes_above(self, values, fork.threshold));
+                    *bytes = avx2._mm256_blendv_epi8(*bytes, new, moved);
+                }
+            }
+            for (leaves, bytes) in leaves.as_chunks_mut::<32>().0.iter_mut().zip(bytes) {
+                let in_order =
+                    avx2._mm256_permutevar8x32_epi32(bytes, cast([0u32, 4, 1, 5, 2, 6, 3, 7]));
+                for (leaf, byte) in leaves.iter_mut().zip(cast::<_, [u8; 32]>(in_order)) {
+                    *leaf = u32::from(byte);
+                }
+            }
+        }
+    }
+}
+
+/// A byte for each value, all ones if it is above `threshold`. Packing leaves the even groups of
+/// four in the low half, and the odd ones in the high half.
+#[inline(always)]
+fn bytes_above(V3 { avx, avx2, .. }: V3, values: &[f32; 32], threshold: f32) -> __m256i {
+    let mut eights: [__m256; 4] = cast(*values);
+    for eight in &mut eights {
+        *eight = avx._mm256_cmp_ps::<_CMP_GT_OQ>(*eight, cast([threshold; 8]));
+    }
+    let [a, b, c, d]: [__m256i; 4] = cast(eights);
+    avx2._mm256_packs_epi16(avx2._mm256_packs_epi32(a, b), avx2._mm256_packs_epi32(c, d))
 }
 
 #[inline(always)]

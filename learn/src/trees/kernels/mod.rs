@@ -12,7 +12,10 @@ use super::tree::Fork;
 pub(super) const SLACK: usize = 16;
 
 /// How many rows are routed together.
-pub(super) const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 128;
+
+/// A sweep holds a leaf's number in a byte. Beyond this, walking down the tree is faster anyway.
+pub(super) const MOST_FORKS_TO_SWEEP: usize = u8::MAX as usize;
 
 /// Evaluates `$body` with the [`Kernels`] of this processor, compiled for its instruction set.
 macro_rules! with_kernels {
@@ -126,13 +129,7 @@ pub(super) trait Kernels: Copy {
         threshold: f32,
         spill: &mut [u32],
     ) {
-        let mut right = 0;
-        for place in 0..len {
-            let row = list[place];
-            (list[place - right], spill[right]) = (row, row);
-            right += usize::from(column.at(row) > threshold);
-        }
-        list[len - right..len].copy_from_slice(&spill[..right]);
+        partition_by(&mut list[..len], spill, |row| column.at(row) > threshold);
     }
 
     /// The first best of all cuts of at least two rows.
@@ -152,21 +149,33 @@ pub(super) trait Kernels: Copy {
         variance.best_allowed_cut(run.rows(), sum, |_| true)
     }
 
-    /// Writes the node at which each row ends, by showing each fork in turn to a block of rows.
+    /// Writes the leaf of each row, by showing each fork in turn to a block of rows.
     #[inline(always)]
     fn sweep(self, forks: &[Fork], columns: &Columns, leaves: &mut [u32]) {
         for (block, leaves) in leaves.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-            let mut nodes = [0; BLOCK];
-            for (index, fork) in forks.iter().enumerate() {
-                let values = &columns.column(fork.feature as usize).as_chunks::<BLOCK>().0[block];
-                for (node, &value) in nodes.iter_mut().zip(values) {
-                    let child = 2 * index as u32 + 1 + u32::from(value > fork.threshold);
-                    *node = if *node == fork.node { child } else { *node };
+            leaves.fill(0);
+            for (fork, new) in forks.iter().zip(1..) {
+                let values = columns.block(fork.feature as usize, block);
+                for (leaf, &value) in leaves.iter_mut().zip(values) {
+                    *leaf =
+                        if (*leaf == fork.leaf) & (value > fork.threshold) { new } else { *leaf };
                 }
             }
-            *leaves = nodes;
         }
     }
 }
 
 impl Kernels for pulp::Scalar {}
+
+/// Moves the rows that go right behind the others. Both sides keep their order.
+#[inline(always)]
+pub(super) fn partition_by(rows: &mut [u32], spill: &mut [u32], goes_right: impl Fn(u32) -> bool) {
+    let mut right = 0;
+    for place in 0..rows.len() {
+        let row = rows[place];
+        (rows[place - right], spill[right]) = (row, row);
+        right += usize::from(goes_right(row));
+    }
+    let left = rows.len() - right;
+    rows[left..].copy_from_slice(&spill[..right]);
+}
