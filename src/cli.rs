@@ -40,6 +40,12 @@ pub(crate) enum Command {
     Dataset(dataset::Args),
     /// Count a database's tasks and print its digest, also during a run
     Status(status::Args),
+    /// Print the ranking and the findings; with -o, write the full report
+    Report(report::Args),
+    /// Write the results as CSV, JSON Lines or Parquet
+    Export(export::Args),
+    /// Show how each metric responds to class skew
+    Skew(skew::Args),
     /// Recompute stored tasks, and fail on any difference
     Verify(verify::Args),
     /// Join databases from separate runs into a new one
@@ -62,6 +68,9 @@ impl Command {
             Self::Models => models::run(),
             Self::Dataset(args) => dataset::run(args),
             Self::Status(args) => status::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Export(args) => export::run(args),
+            Self::Skew(args) => skew::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Completions(args) => completions::run(args),

@@ -75,6 +75,19 @@ impl Database {
     }
 }
 
+#[derive(clap::Args)]
+pub(crate) struct Filter {
+    /// Use only the rows of the `results` view that meet this SQL condition, such as 'noise > 0'
+    #[arg(long = "where", value_name = "CONDITION")]
+    condition: Option<String>,
+}
+
+impl Filter {
+    pub(crate) fn condition(&self) -> Option<&str> {
+        self.condition.as_deref()
+    }
+}
+
 /// How a coordinator meets remote workers.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]

@@ -5,6 +5,7 @@ mod commands;
 mod exit;
 mod flags;
 mod logging;
+mod output;
 mod progress;
 mod signals;
 mod source;

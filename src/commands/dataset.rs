@@ -10,6 +10,7 @@ use bakeoff_shared::learn::{Named, Split};
 use bakeoff_shared::{Axis, ContentHash, DatasetId, Origin, Plan, Protocol};
 
 use crate::exit::Usage;
+use crate::output;
 use crate::source::Source;
 
 #[derive(clap::Args)]
@@ -18,6 +19,9 @@ pub(crate) struct Args {
     campaign: PathBuf,
     /// The data set's id, or the start of it [default: list them]
     id: Option<String>,
+    /// Draw its first two features to this SVG file, in place of printing it
+    #[arg(long, value_name = "FILE", requires = "id")]
+    plot: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
@@ -31,6 +35,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     };
     let evaluation = source.campaign.evaluation();
     let (dataset, splits) = bakeoff_worker::partition(id, &origin, evaluation, file)?;
+    if let Some(path) = &args.plot {
+        return output::write(path, &bakeoff_analysis::plot_dataset(&dataset));
+    }
     print(&dataset, &sides(dataset.labels.len(), &splits, evaluation.protocol), &mut out)
 }
 

@@ -70,12 +70,6 @@ pub(crate) struct Tasks {
     pub(crate) not_converged: u64,
 }
 
-impl Default for Table {
-    fn default() -> Self {
-        Self::new(Protocol::Holdout)
-    }
-}
-
 impl Table {
     /// A table that keeps all that a report needs.
     pub fn new(protocol: Protocol) -> Self {

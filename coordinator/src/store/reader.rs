@@ -128,6 +128,11 @@ impl Reader {
         file_part(&file::open_to_read(path)?, content, part)
     }
 
+    /// Fails if `filter` is not an SQL condition on the `results` view.
+    pub fn check_filter(&self, filter: Option<&str>) -> Result<()> {
+        self.select("task", filter).map(drop)
+    }
+
     /// Visits the `results` view's cells, in the plan's order. `filter` is an SQL condition.
     pub fn for_each_record<E: From<StoreError>>(
         &self,
