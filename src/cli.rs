@@ -26,6 +26,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Run or resume a campaign on this machine, then print the ranking
     Run(run::Args),
+    /// Compare models on a data file of your own
+    Compare(Box<compare::Args>),
     /// Run or resume a campaign, on remote workers only
     Coordinator(coordinator::Args),
     /// Work for a coordinator until its campaign is done
@@ -61,6 +63,7 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Compare(args) => compare::run(*args),
             Self::Coordinator(args) => coordinator::run(args),
             Self::Worker(args) => worker::run(args),
             Self::Init(args) => init::run(args),

@@ -8,9 +8,6 @@ use crate::examples::check_finite;
 use crate::moments::Moments;
 use crate::{Error, Result};
 
-/// The most categories of one column that get a feature. The others are all zeros.
-const MAX_CATEGORIES: usize = 32;
-
 /// The largest table of features, in cells: 2 GiB.
 const MAX_CELLS: usize = 1 << 28;
 
@@ -23,6 +20,9 @@ pub struct Preprocessing {
 }
 
 impl Preprocessing {
+    /// The most categories of one column that get a feature. The others are all zeros.
+    pub const MAX_CATEGORIES: usize = 32;
+
     /// The features of a whole table, fitted on all of it: for describing data, never for testing.
     pub fn describe(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         self.fit(x.rows().into_iter()).encode_all(x.rows().into_iter())
@@ -48,7 +48,7 @@ impl Preprocessing {
                 ranks: vec![None; count],
                 seen: Vec::new(),
                 mode: None,
-                width: count.min(MAX_CATEGORIES),
+                width: count.min(Preprocessing::MAX_CATEGORIES),
             }),
         };
         Encoder {
@@ -103,7 +103,7 @@ impl Categories {
             self.ranks[category] = Some(rank);
         }
         self.mode = self.seen.first().copied();
-        self.width = self.seen.len().clamp(1, MAX_CATEGORIES);
+        self.width = self.seen.len().clamp(1, Preprocessing::MAX_CATEGORIES);
     }
 }
 

@@ -1,5 +1,6 @@
 //! One module per command, each with its `Args` and its `run`.
 
+pub(crate) mod compare;
 pub(crate) mod completions;
 pub(crate) mod coordinator;
 pub(crate) mod dataset;

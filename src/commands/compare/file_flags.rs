@@ -1,0 +1,75 @@
+//! The flags that say how to read the file.
+
+use bakeoff_shared::data::ReadOptions;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The file (a COLUMN is a name, or a position from 1)")]
+pub(super) struct FileFlags {
+    /// The column to predict [default: the last]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// The positive class [default: the minority]
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
+    positive: Option<String>,
+    /// Turn a numeric target into "at least X"
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    threshold: Option<f64>,
+    /// Leave these columns out
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    drop: Vec<String>,
+    /// Read these columns as categories, even if they hold numbers
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    categorical: Vec<String>,
+    /// Another spelling of a missing value; repeatable
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// Keep only the first of identical rows
+    #[arg(long)]
+    drop_duplicates: bool,
+    /// Keep rows that share this column's value on one side of every split
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// Sort the rows by this column of numbers or dates
+    #[arg(long, value_name = "COLUMN")]
+    order_by: Option<String>,
+    /// How that column writes dates, such as %d/%m/%Y
+    #[arg(long, value_name = "FORMAT", requires = "order_by")]
+    date_format: Option<String>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or what its byte-order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// One character, `tab` or `space` [default: told from the first rows]
+    #[arg(long, value_name = "CHAR")]
+    separator: Option<String>,
+    /// The decimal mark [default: told from the numbers]
+    #[arg(long, value_name = "MARK", value_parser = [".", ","])]
+    decimal: Option<String>,
+    /// Whether the first row names the columns [default: told from the rows below]
+    #[arg(long, value_name = "BOOL")]
+    header: Option<bool>,
+    /// The workbook's sheet [default: the one that holds a table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+}
+
+impl From<FileFlags> for ReadOptions {
+    fn from(flags: FileFlags) -> Self {
+        Self {
+            target: flags.target,
+            positive: flags.positive,
+            threshold: flags.threshold,
+            drop: flags.drop,
+            categorical: flags.categorical,
+            missing: flags.missing,
+            drop_duplicates: flags.drop_duplicates,
+            group: flags.group,
+            order_by: flags.order_by,
+            date_format: flags.date_format,
+            encoding: flags.encoding,
+            separator: flags.separator,
+            decimal: flags.decimal,
+            header: flags.header,
+            sheet: flags.sheet,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Which models to run, given roughly how long each would take on the file.
+
+use bakeoff_shared::Protocol;
+use bakeoff_shared::data::Summary;
+use bakeoff_shared::learn::{ModelSpec, Preprocessing};
+
+const BASELINE: &str = "majority";
+const DEFAULTS: [&str; 8] =
+    ["knn", "nb", "rf", "gbdt", "svm_linear", "svm_rbf", "svm_poly", "logistic"];
+const HOUR: f64 = 3600.0;
+
+pub(super) struct Lineup {
+    pub(super) models: Vec<String>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Lineup {
+    /// A slow model is left out unless it was asked for. Unknown names are the campaign's to refuse.
+    pub(super) fn new(asked: &[String], protocol: Protocol, workload: &Workload) -> Self {
+        let suits = |name: &&str| {
+            protocol != Protocol::Prequential
+                || ModelSpec::builtin(name).is_some_and(|spec| spec.learns_online())
+        };
+        let all = || ModelSpec::builtin_names().into_iter().filter(suits).collect();
+        let candidates: Vec<&str> = match asked {
+            [] if protocol == Protocol::Prequential => all(),
+            [] => DEFAULTS.to_vec(),
+            [only] if only == "all" => all(),
+            _ => asked.iter().map(|name| name.trim()).collect(),
+        };
+        let mut lineup = Self { models: Vec::new(), warnings: Vec::new() };
+        for name in candidates.into_iter().chain(Some(BASELINE).filter(suits)) {
+            let hours = ModelSpec::builtin(name).map_or(0.0, |spec| workload.seconds(&spec) / HOUR);
+            if hours >= 1.0 {
+                let cost = format!("could take about {hours:.0} h of CPU time on this file");
+                if asked.is_empty() {
+                    lineup.warnings.push(format!(
+                        "`{name}` is left out, as it {cost}; to include it, name it in --models"
+                    ));
+                    continue;
+                }
+                lineup.warnings.push(format!(
+                    "`{name}` {cost}; fewer --repetitions or --folds would shorten that"
+                ));
+            }
+            if !lineup.models.iter().any(|model| model == name) {
+                lineup.models.push(name.to_owned());
+            }
+        }
+        lineup
+    }
+}
+
+pub(super) struct Workload {
+    pub(super) rows: usize,
+    /// After one-hot encoding.
+    features: usize,
+    classes: usize,
+    /// How many times each model is trained and tested.
+    fits: f64,
+}
+
+impl Workload {
+    pub(super) fn new(summary: &Summary, fits: f64) -> Self {
+        let one_hot = summary
+            .categorical_columns
+            .iter()
+            .map(|&count| count.min(Preprocessing::MAX_CATEGORIES));
+        let features = summary.numeric_columns + one_hot.sum::<usize>();
+        Self { rows: summary.rows, features, classes: summary.classes.len(), fits }
+    }
+
+    /// CPU time, to an order of magnitude: each family's growth, with a constant fitted to runs on
+    /// overlapping classes. It takes no measurement, so the same command always runs the same models.
+    fn seconds(&self, spec: &ModelSpec) -> f64 {
+        let (rows, features) = (self.rows as f64, self.features as f64);
+        let trees_per_round = if self.classes > 2 { self.classes as f64 } else { 1.0 };
+        let by_kernel = 4e-10 * rows * rows * (features + 20.0);
+        let one_fit = match &*spec.family {
+            "knn" => 2.5e-11 * rows * rows * features,
+            "rf" => 1.3e-6 * rows * rows.log2() * features.sqrt(),
+            // Its search tries much deeper trees than the default's.
+            "gbdt" if spec.is_tuned() => 2e-6 * rows * features * trees_per_round,
+            "gbdt" => 3e-7 * rows * features * trees_per_round,
+            "svm_linear" => by_kernel.min(2e-8 * rows * features * features),
+            "svm_rbf" | "svm_poly" => by_kernel,
+            _ => 1e-7 * rows * features,
+        };
+        let search = if spec.is_tuned() { spec.search.candidates * spec.search.folds } else { 1 };
+        self.fits * search as f64 * one_fit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SMALL: Workload = Workload { rows: 2_000, features: 20, classes: 2, fits: 25.0 };
+    const LARGE: Workload = Workload { rows: 100_000, features: 50, ..SMALL };
+
+    #[test]
+    fn only_a_large_file_loses_default_models_and_is_told_how_to_get_them_back() {
+        assert_eq!(Lineup::new(&[], Protocol::Kfold, &SMALL).models.len(), DEFAULTS.len() + 1);
+        let Lineup { models, warnings } = Lineup::new(&[], Protocol::Kfold, &LARGE);
+        assert_eq!(models, ["knn", "nb", "rf", "gbdt", "svm_linear", "logistic", "majority"]);
+        assert!(
+            warnings[0].starts_with("`svm_rbf` is left out") && warnings[0].ends_with("--models")
+        );
+    }
+
+    #[test]
+    fn a_slow_model_that_is_asked_for_runs_with_a_warning() {
+        let Lineup { models, warnings } =
+            Lineup::new(&["majority".into(), "svm_rbf".into()], Protocol::Kfold, &LARGE);
+        assert_eq!(models, ["majority", "svm_rbf"]);
+        assert_eq!(warnings.len(), 1);
+    }
+}
