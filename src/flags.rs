@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use bakeoff_coordinator::{Journal, Listener};
+use bakeoff_coordinator::{Journal, Listener, StatusPage};
 use bakeoff_proto::Token;
 
 const MAX_JOBS: u64 = 4096;
@@ -109,6 +109,9 @@ pub(crate) struct Cluster {
     /// How long to stay at the end, to tell workers that are reconnecting
     #[arg(long, env = "BAKEOFF_LINGER", value_name = "TIME", default_value = "5s", value_parser = duration)]
     pub(crate) linger: Duration,
+    /// Serve a status page, /metrics and /healthz at HOST:PORT; beyond loopback this needs a token
+    #[arg(long, env = "BAKEOFF_HTTP", value_name = "ADDR")]
+    http: Option<String>,
 }
 
 impl Cluster {
@@ -119,6 +122,11 @@ impl Cluster {
             .map(|(certificate, key)| bakeoff_proto::server_tls(certificate, key))
             .transpose()?;
         Ok(Some(Listener::bind(address, token, tls).await?))
+    }
+
+    pub(crate) async fn page(&self, token: Option<Token>) -> anyhow::Result<Option<StatusPage>> {
+        let Some(address) = &self.http else { return Ok(None) };
+        StatusPage::bind(address, token).await.map(Some).context("cannot use --http")
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use bakeoff_analysis::Table;
-use bakeoff_coordinator::{Adopted, Coordinator, Options, Reader, Snapshot, Store};
+use bakeoff_coordinator::{Adopted, Coordinator, Options, Reader, Snapshot, Store, StoreError, Watched};
 use bakeoff_shared::learn::Metric;
 use indicatif::HumanCount;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -38,16 +38,24 @@ pub(crate) fn supervise(
     let path = database_path(&source, database)?;
     signals::block_on(async |signals| {
         // Before the database is touched, so that a refusal leaves nothing behind.
-        let listener = cluster.listener(cluster.token_file.token()?).await?;
+        let token = cluster.token_file.token()?;
+        let page = cluster.page(token.clone()).await?;
+        let listener = cluster.listener(token).await?;
         let store = prepare(&source, database, &path)?;
         let Source { campaign, files, .. } = source;
         drop(files);
+        let name = campaign.name().to_owned();
         let options = Options { lease_timeout: cluster.lease_timeout, linger: cluster.linger };
         let mut coordinator = Coordinator::new(store, Arc::new(campaign), options)?;
         if let Some(listener) = listener {
             allow_many_connections();
             tracing::info!("listening on {}", listener.address());
             coordinator.listen(listener);
+        }
+        if let Some(page) = page {
+            tracing::info!("status page at http://{}/", page.address());
+            let (snapshots, database) = (coordinator.snapshots(), path.clone());
+            tokio::spawn(page.serve(Watched { name, snapshots, database, rank }));
         }
         let last = work(coordinator, local, &signals).await.with_context(|| {
             format!(
@@ -140,12 +148,16 @@ async fn work(
     last
 }
 
-fn conclude(path: &Path, last: &Snapshot) -> anyhow::Result<()> {
-    let reader = Reader::open(path)?;
+fn rank(reader: &Reader) -> Result<String, StoreError> {
     let metric = Metric::BalancedAccuracy;
     let mut table = Table::for_ranking(reader.campaign().evaluation().protocol, metric);
-    reader.for_each_row(None, |row| table.push(row))?;
-    let printed = write!(std::io::stdout(), "{}", bakeoff_analysis::ranking(&table, metric));
+    reader.for_each_row_in_slices(|row| table.push(row))?;
+    Ok(bakeoff_analysis::ranking(&table, metric).to_string())
+}
+
+fn conclude(path: &Path, last: &Snapshot) -> anyhow::Result<()> {
+    let reader = Reader::open(path)?;
+    let printed = write!(std::io::stdout(), "{}", rank(&reader)?);
     for (cause, count) in reader.failures(5)? {
         tracing::warn!("{count} × {cause}");
     }

@@ -8,6 +8,7 @@
 
 mod driver;
 mod listener;
+mod page;
 mod run;
 mod scheduler;
 mod service;
@@ -16,6 +17,7 @@ mod store;
 mod writer;
 
 pub use listener::{ListenError, Listener};
+pub use page::{StatusPage, Watched};
 pub use run::{Coordinator, Options};
 pub use snapshot::{Failure, Snapshot, WorkerView};
 pub use store::{

@@ -8,6 +8,7 @@ mod lock;
 mod merge;
 mod reader;
 mod record;
+mod slices;
 mod verify;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,87 @@
+// Names and errors come from workers and from users' code, so they are only ever set as text.
+
+const POLL_MS = 1000;
+const PATIENCE_MS = 10000;
+
+const element = (id) => document.getElementById(id);
+const number = (value, maximumFractionDigits = 0) => value.toLocaleString("en", { maximumFractionDigits });
+
+// Text that has not changed is left alone, so that it can be selected and copied.
+function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+function fill(body, rows) {
+  body.closest("section").hidden = rows.length === 0;
+  while (body.rows.length > rows.length) body.deleteRow(-1);
+  rows.forEach((texts, index) => {
+    const row = body.rows[index] ?? body.insertRow();
+    texts.forEach((text, column) => write(row.cells[column] ?? row.insertCell(), text));
+  });
+}
+
+function duration(seconds) {
+  const whole = Math.ceil(seconds);
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  if (hours > 0) return `${number(hours)} h ${minutes} min`;
+  return minutes > 0 ? `${minutes} min ${whole % 60} s` : `${whole} s`;
+}
+
+function state({ pending, workers, waiting_for_python, disagreements }) {
+  const sentences = [pending === 0 ? "Finished." : workers.length > 0 ? "Running." : "Waiting for workers."];
+  if (waiting_for_python > 0) {
+    sentences.push(`Tasks that need a worker started with --allow-python: ${number(waiting_for_python)}.`);
+  }
+  if (disagreements > 0) sentences.push(`Tasks that ran twice and disagreed: ${number(disagreements)}.`);
+  return sentences.join(" ");
+}
+
+function show(status) {
+  const { name, total, pending, workers, findings } = status;
+  const finished = total - pending;
+  document.title = `${Math.floor((100 * finished) / total)}% ${name} · bakeoff`;
+  element("bar").value = finished / total;
+  const isBehind = findings && findings.finished < finished;
+  const texts = {
+    name,
+    state: state(status),
+    finished: `${number(finished)} of ${number(total)}`,
+    failed: number(status.failed),
+    rate: number(status.tasks_per_second, status.tasks_per_second < 10 ? 2 : 0),
+    left: status.seconds_left === null ? "–" : duration(status.seconds_left),
+    crew: number(workers.length),
+    ranking: findings?.ranking ?? "Reading the results…",
+    "ranking-age": isBehind ? `As of task ${number(findings.finished)}.` : "",
+  };
+  for (const [id, text] of Object.entries(texts)) write(element(id), text);
+
+  fill(element("causes"), (findings?.causes ?? []).map(([cause, count]) => [cause, number(count)]));
+  fill(element("failures"), status.failures.map(({ task, cause }) => [task, cause]));
+  fill(
+    element("workers"),
+    workers.map((worker) => [
+      worker.name,
+      worker.host,
+      number(worker.threads),
+      number(worker.finished),
+      worker.running.join("\n") || "–",
+    ]),
+  );
+}
+
+async function fetchStatus() {
+  const response = await fetch("status.json", { signal: AbortSignal.timeout(PATIENCE_MS) });
+  return response.ok ? response.json() : null;
+}
+
+for (let hasFinished = false; ; ) {
+  const status = await fetchStatus().catch(() => null);
+  document.body.classList.toggle("stale", !status && !hasFinished);
+  if (status) {
+    show(status);
+    hasFinished = status.pending === 0;
+  } else if (!hasFinished) {
+    write(element("state"), "The coordinator does not answer: the run has ended or stopped. Trying again.");
+  }
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}
