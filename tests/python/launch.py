@@ -1,0 +1,91 @@
+"""Runs the real executable in the background, for tests that watch it while it works."""
+
+import os
+import re
+import subprocess
+import time
+from pathlib import Path
+
+BAKEOFF = Path(os.environ["BAKEOFF_BIN"]).resolve()
+PATIENCE = 90
+
+# `Gated` keeps a campaign open until the test creates the file `gate`.
+MODELS = """
+import os, time
+
+class Gated:
+    def fit(self, X, y):
+        while not os.path.exists("gate"):
+            time.sleep(0.05)
+    def predict(self, X):
+        return (X[:, 0] > 0).astype(int)
+
+class Raises(Gated):
+    def fit(self, X, y):
+        raise ValueError("<img src=x onerror=alert(1)> no luck")
+"""
+
+
+def write_campaign(folder, builtin, python=(), repetitions=2):
+    names = [*builtin, *(name.lower() for name in python)]
+    text = f'name = "tiny"\nrepetitions = {repetitions}\nmodels = {names}\n'
+    text += "[evaluation]\noverlap = false\n[[sweep]]\npoints = 40\n"
+    for name in python:
+        text += f'[model.{name.lower()}]\npython = "models.py:{name}"\n'
+    (folder / "models.py").write_text(MODELS)
+    (folder / "c.toml").write_text(text)
+
+
+def until(condition, explain=lambda: "timed out"):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.2)
+    return value
+
+
+class Process(subprocess.Popen):
+    def __init__(self, arguments, folder, log, environment):
+        self.log_path = log
+        with log.open("w") as stderr:
+            super().__init__(
+                arguments,
+                cwd=folder,
+                env=os.environ | environment,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+            )
+
+    def log(self):
+        return self.log_path.read_text()
+
+    def says(self, pattern):
+        return until(lambda: re.search(pattern, self.log()), self.log)
+
+    def exits_with(self, code):
+        until(lambda: self.poll() is not None, self.log)
+        assert self.returncode == code, self.log()
+
+
+class Launcher:
+    """Starts processes in one folder, and ends those that are left."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.processes = []
+
+    def __call__(self, *arguments, program=BAKEOFF, **environment):
+        log = self.folder / f"{len(self.processes)}.log"
+        process = Process([program, *arguments], self.folder, log, environment)
+        self.processes.append(process)
+        return process
+
+    def close(self):
+        for process in self.processes:
+            process.terminate()
+        for process in self.processes:
+            try:
+                process.wait(PATIENCE)
+            finally:
+                process.kill()
