@@ -20,20 +20,12 @@ pub(super) const MOST_FORKS_TO_SWEEP: usize = u8::MAX as usize;
 /// Evaluates `$body` with the [`Kernels`] of this processor, compiled for its instruction set.
 macro_rules! with_kernels {
     (|$kernels:ident| $body:expr) => {
-        match $crate::simd::instruction_set() {
+        match $crate::trees::kernels::avx2() {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($kernels) => $kernels.vectorize(
+            Some($kernels) => $kernels.vectorize(
                 #[inline(always)]
                 || $body,
             ),
-            #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V4(wider) => {
-                let $kernels = *wider;
-                $kernels.vectorize(
-                    #[inline(always)]
-                    || $body,
-                )
-            }
             _ => {
                 let $kernels = pulp::Scalar::new();
                 $body
@@ -42,6 +34,21 @@ macro_rules! with_kernels {
     };
 }
 pub(super) use with_kernels;
+
+/// The AVX2 kernels, if the processor has them. Most nodes are too small to fill wider vectors.
+#[cfg(target_arch = "x86_64")]
+pub(super) fn avx2() -> Option<pulp::x86::V3> {
+    match crate::simd::instruction_set() {
+        pulp::Arch::V3(simd) => Some(simd),
+        pulp::Arch::V4(wider) => Some(*wider),
+        _ => None,
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn avx2() -> Option<std::convert::Infallible> {
+    None
+}
 
 /// `len` row numbers, followed by at least [`SLACK`] that do not count.
 #[derive(Clone, Copy)]
