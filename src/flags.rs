@@ -99,7 +99,7 @@ pub(crate) struct Cluster {
     pub(crate) token_file: TokenFile,
     /// Serve TLS with this PEM certificate chain
     #[arg(long, env = "BAKEOFF_TLS_CERT", value_name = "FILE", requires = "tls_key")]
-    tls_cert: Option<PathBuf>,
+    pub(crate) tls_cert: Option<PathBuf>,
     /// The certificate's PEM private key
     #[arg(long, env = "BAKEOFF_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,

@@ -10,18 +10,22 @@ use tokio::sync::watch;
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
 
-/// Shows each snapshot until the coordinator has gone.
-pub(crate) async fn show(mut snapshots: watch::Receiver<Snapshot>) {
+/// Shows each snapshot until the coordinator has gone, with the latest of `notes`.
+pub(crate) async fn show(
+    mut snapshots: watch::Receiver<Snapshot>,
+    notes: Option<watch::Receiver<Option<String>>>,
+) {
     let bar = crate::logging::progress_bar(snapshots.borrow().total).map(styled);
     let (mut last_line, mut gap) = (Instant::now(), FIRST_LINE);
     let mut was_waiting_for_python = false;
     while snapshots.changed().await.is_ok() {
         let snapshot = snapshots.borrow_and_update();
+        let line = describe(&snapshot, notes.as_ref().and_then(|notes| notes.borrow().clone()));
         if let Some(bar) = &bar {
             bar.set_position(snapshot.total - snapshot.pending());
-            bar.set_message(describe(&snapshot));
+            bar.set_message(line);
         } else if last_line.elapsed() >= gap {
-            tracing::info!("{}", describe(&snapshot));
+            tracing::info!("{line}");
             (last_line, gap) = (Instant::now(), LONGEST_GAP.min(gap * 2));
         }
         let is_waiting_for_python = snapshot.waiting_for_python > 0 && !snapshot.workers.is_empty();
@@ -40,7 +44,7 @@ fn styled(bar: ProgressBar) -> ProgressBar {
     bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-fn describe(snapshot: &Snapshot) -> String {
+fn describe(snapshot: &Snapshot, note: Option<String>) -> String {
     let finished = HumanCount(snapshot.total - snapshot.pending());
     let mut parts = vec![format!("{finished}/{} tasks", HumanCount(snapshot.total))];
     if let Some(seconds) = snapshot.seconds_left() {
@@ -53,9 +57,10 @@ fn describe(snapshot: &Snapshot) -> String {
     }
     parts.push(format!("{} failed", snapshot.failed));
     match snapshot.workers.len() {
-        0 => parts.push("waiting for workers".to_owned()),
-        1 => {}
+        0 if note.is_none() => parts.push("waiting for workers".to_owned()),
+        0 | 1 => {}
         workers => parts.push(format!("{workers} workers")),
     }
+    parts.extend(note);
     parts.join(", ")
 }

@@ -9,7 +9,10 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use bakeoff_analysis::Table;
-use bakeoff_coordinator::{Adopted, Coordinator, Options, Reader, Snapshot, Store, StoreError, Watched};
+use bakeoff_coordinator::{
+    Adopted, Coordinator, Options, Reader, Snapshot, Store, StoreError, Watched,
+};
+use bakeoff_proto::Token;
 use bakeoff_shared::learn::Metric;
 use indicatif::HumanCount;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -18,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use crate::exit::Usage;
 use crate::flags::{Cluster, Database};
 use crate::signals::{self, Signals};
+use crate::slurm::{self, Fleet, Invitation};
 use crate::source::Source;
 
 /// After Ctrl-C, how long our own tasks have to finish.
@@ -35,16 +39,32 @@ pub(crate) fn supervise(
     cluster: &Cluster,
     local: Option<LocalWorker>,
 ) -> anyhow::Result<()> {
+    supervise_with_slurm(source, database, cluster, local, None)
+}
+
+pub(crate) fn supervise_with_slurm(
+    source: Source,
+    database: &Database,
+    cluster: &Cluster,
+    local: Option<LocalWorker>,
+    slurm: Option<slurm::Request>,
+) -> anyhow::Result<()> {
     let path = database_path(&source, database)?;
     signals::block_on(async |signals| {
         // Before the database is touched, so that a refusal leaves nothing behind.
         let token = cluster.token_file.token()?;
         let page = cluster.page(token.clone()).await?;
-        let listener = cluster.listener(token).await?;
+        let token = if slurm.is_some() && token.is_none() { Some(Token::random()?) } else { token };
+        let listener = cluster.listener(token.clone()).await?;
         let store = prepare(&source, database, &path)?;
         let Source { campaign, files, .. } = source;
         drop(files);
         let name = campaign.name().to_owned();
+        let invitation = listener.as_ref().zip(token).map(|(listener, token)| Invitation {
+            bound: listener.address(),
+            token,
+            needs_python: !campaign.plan().python_positions().is_empty(),
+        });
         let options = Options { lease_timeout: cluster.lease_timeout, linger: cluster.linger };
         let mut coordinator = Coordinator::new(store, Arc::new(campaign), options)?;
         if let Some(listener) = listener {
@@ -57,7 +77,12 @@ pub(crate) fn supervise(
             let (snapshots, database) = (coordinator.snapshots(), path.clone());
             tokio::spawn(page.serve(Watched { name, snapshots, database, rank }));
         }
-        let last = work(coordinator, local, &signals).await.with_context(|| {
+        let has_work = coordinator.snapshots().borrow().pending() > 0;
+        let fleet = match slurm.zip(invitation).filter(|_| has_work) {
+            Some((request, invitation)) => Some(Fleet::submit(request, &invitation).await?),
+            None => None,
+        };
+        let last = work(coordinator, local, fleet, &signals).await.with_context(|| {
             format!(
                 "the run stopped. What was committed is safe; once the cause is mended, {}",
                 how_to_resume(&path)
@@ -117,9 +142,12 @@ fn prepare(source: &Source, database: &Database, path: &Path) -> anyhow::Result<
 async fn work(
     mut coordinator: Coordinator,
     local: Option<LocalWorker>,
+    fleet: Option<Fleet>,
     signals: &Signals,
 ) -> anyhow::Result<Snapshot> {
-    let progress = tokio::spawn(crate::progress::show(coordinator.snapshots()));
+    let snapshots = coordinator.snapshots();
+    let progress =
+        tokio::spawn(crate::progress::show(snapshots.clone(), fleet.as_ref().map(Fleet::notes)));
     let channel = local.map(|local| (coordinator.local_channel(), local));
     let stop_coordinator = CancellationToken::new();
     // On a signal our worker leaves first, so that what it has finished is committed.
@@ -140,12 +168,22 @@ async fn work(
         stop_coordinator.cancel();
         std::future::pending::<anyhow::Result<Snapshot>>().await
     };
-    let last = tokio::select! {
-        last = coordinator.run(stop_coordinator.clone()) => last.context("cannot write to the database"),
-        failure = worker => failure,
+    // Whichever of the coordinator and the fleet ends first stops the other.
+    let coordinating = async {
+        let _stop = stop_coordinator.drop_guard_ref();
+        tokio::select! {
+            last = coordinator.run(stop_coordinator.clone()) => last.context("cannot write to the database"),
+            failure = worker => failure,
+        }
     };
+    let keeping = async {
+        let Some(fleet) = fleet else { return Ok(()) };
+        let _stop = stop_coordinator.drop_guard_ref();
+        fleet.keep(snapshots, &stop_coordinator).await
+    };
+    let (last, kept) = tokio::join!(coordinating, keeping);
     progress.await?;
-    last
+    kept.and(last)
 }
 
 fn rank(reader: &Reader) -> Result<String, StoreError> {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use crate::flags::{Cluster, Database, Jobs, Python};
+use crate::slurm::Slurm;
 use crate::source::Source;
-use crate::supervise::{LocalWorker, supervise};
+use crate::supervise::{LocalWorker, supervise_with_slurm};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,9 +19,13 @@ pub(crate) struct Args {
     python: Python,
     #[command(flatten)]
     cluster: Cluster,
+    #[command(flatten)]
+    slurm: Slurm,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
+    let slurm = args.slurm.request(&mut args.cluster, &args.python)?;
     let local = LocalWorker { threads: args.jobs.threads(), python: args.python.python };
-    supervise(Source::open(&args.campaign)?, &args.database, &args.cluster, Some(local))
+    let local = (slurm.is_none() || args.jobs.is_given()).then_some(local);
+    supervise_with_slurm(Source::open(&args.campaign)?, &args.database, &args.cluster, local, slurm)
 }
