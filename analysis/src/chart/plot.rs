@@ -37,6 +37,10 @@ impl Plot {
 
     pub(crate) fn line(&mut self, name: &str, ink: Ink, points: &[Point]) {
         self.guide(ink, points);
+        // A few markers, at other places on each line, tell the lines apart without colour.
+        let marked = points.iter().skip(4 + 3 * self.legend.len() % 25).step_by(25);
+        let marked: Vec<Point> = marked.map(|&point| self.place(point)).collect();
+        self.svg.markers(marked, ink, 2.5, 1.0);
         self.has_lines = true;
         self.legend.push((name.to_owned(), ink));
     }

@@ -44,7 +44,7 @@ impl Scale {
             let gaps = || levels.windows(2).map(|pair| map(pair[1]) - map(pair[0]));
             gaps().fold(f64::INFINITY, f64::min) / gaps().sum::<f64>()
         };
-        if levels.len() > 2 && levels[0] > 0.0 && evenness(f64::ln) > 1.5 * evenness(|x| x) {
+        if levels.len() > 2 && levels[0] > 0.0 && evenness(f64::ln) > 1.3 * evenness(|x| x) {
             Self::log(label, levels.iter().copied())
         } else {
             Self::linear(label, levels.iter().copied())

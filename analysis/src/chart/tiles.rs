@@ -27,7 +27,7 @@ pub(crate) struct Tile {
 pub(crate) enum Fill {
     /// Up to 1, which is solid.
     Shade(f64),
-    /// Grey, with only a strip of the ink.
+    /// Pale, with only a strip of the full ink.
     Undecided,
 }
 
@@ -64,7 +64,7 @@ impl Tiles {
                     }
                 }
                 Fill::Undecided => {
-                    svg.fill(&rectangle(from, to), "#f0f1f3", 1.0);
+                    svg.fill(&rectangle(from, to), tile.ink.colour, 0.14);
                     svg.fill(&rectangle([from[0], to[1] - 4.0], to), tile.ink.colour, 1.0);
                 }
             }

@@ -10,15 +10,16 @@ impl Ranking {
     pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
         let mut blocks = vec![Block::Sheet("ranking".into(), self.sheet())];
         if self.models.len() > 1 {
-            let figures =
-                [Some(self.intervals(palette)), self.diagram(palette), self.cost(palette)];
+            let figures = [self.intervals(palette), self.diagram(palette), self.cost(palette)];
             blocks.extend(Block::figures(figures.into_iter().flatten()));
             blocks.push(Block::Sheet("pairwise".into(), self.pairwise(palette)));
         }
         blocks
     }
 
-    fn intervals(&self, palette: &Palette) -> Figure {
+    fn intervals(&self, palette: &Palette) -> Option<Figure> {
+        let (first, last) = (self.models.first()?, self.models.last()?);
+
         let shown = palette.shown(&self.models, |standing| &standing.model);
         let extent = shown.iter().flat_map(|(standing, _)| standing.score.extent());
         let label = self.metric.label();
@@ -30,7 +31,7 @@ impl Ranking {
         for (row, (standing, ink)) in shown.iter().enumerate() {
             rows.estimate(row, *ink, standing.score.mean, standing.score.interval);
         }
-        let (first, last) = (&self.models[0], &self.models[self.models.len() - 1]);
+
         let reading = format!(
             "The means run from {} ({}) to {} ({}); the tests are paired, so two models can differ though their intervals overlap.",
             score(first.score.mean),
@@ -38,7 +39,7 @@ impl Ranking {
             score(last.score.mean),
             last.model,
         );
-        Figure { svg: rows.finish(), reading }
+        first.score.interval.map(|_| Figure { svg: rows.finish(), reading })
     }
 
     fn diagram(&self, palette: &Palette) -> Option<Figure> {
@@ -83,7 +84,11 @@ impl Ranking {
             .iter()
             .for_each(|(standing, ink, point)| plot.points(&standing.model, *ink, &[*point]));
         front.iter().for_each(|(standing, _, point)| plot.label(*point, &standing.model));
-        let reading = "The dashed line is the Pareto front: for every model off it, another is both better and faster.";
+        let reading = if front.len() > 1 {
+            "The dashed line joins the Pareto front: for every other model, one of these is both better and faster."
+        } else {
+            "The named model is both the best and the fastest, so it alone is the Pareto front."
+        };
         Some(Figure { svg: plot.finish(), reading: reading.into() })
     }
 
@@ -91,7 +96,7 @@ impl Ranking {
         let shown = palette.shown(&self.models, |standing| &standing.model);
         let names = || shown.iter().map(|(standing, _)| standing.model.as_str());
         let title = format!(
-            "Wins/ties/losses of the row against the column, in {}. A star marks a significant win",
+            "Wins/ties/losses in {}, row against column (* significant)",
             self.metric.label()
         );
         let mut sheet = Sheet::new(title, ["Model"].into_iter().chain(names()));

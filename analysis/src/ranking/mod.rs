@@ -109,15 +109,19 @@ impl Ranking {
                 seconds: paired.mean(model, Measure::TotalTime),
                 best: tested && !pairs.iter().any(|pair| pair.loser() == Some(&model.name)),
                 pareto: false,
-                tasks: model.tasks,
+                tasks: model.tasks_on(datasets.iter().copied()),
             })
         });
         let mut standings: Vec<Standing> = standings.collect();
         mark_pareto_front(&mut standings, measure.sign());
 
         let unranked = table.models.iter().filter(|m| standings.iter().all(|s| s.model != m.name));
-        let mut unranked: Vec<_> =
-            unranked.map(|m| Unranked { model: m.name.clone(), tasks: m.tasks }).collect();
+        let mut unranked: Vec<_> = unranked
+            .map(|m| Unranked {
+                model: m.name.clone(),
+                tasks: m.tasks_on(datasets.iter().copied()),
+            })
+            .collect();
         unranked.sort_by(|a, b| a.model.cmp(&b.model));
         Self {
             metric: measure,

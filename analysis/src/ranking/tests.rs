@@ -84,6 +84,15 @@ fn a_model_that_mostly_fails_does_not_take_the_ranking_with_it() {
 }
 
 #[test]
+fn the_ranking_of_one_file_counts_only_its_own_failures() {
+    let mut table = Table::new(Protocol::Holdout);
+    table.push(&on_file("sound", 0, "a", 0.5));
+    table.push(&failed(on_file("broken", 1, "a", 0.5)));
+    assert_eq!(Ranking::on(&table, Metric::F1, &[0]).models[0].tasks.failed, 0);
+    assert_eq!(ranking(&table, Metric::F1).models[0].tasks.failed, 1);
+}
+
+#[test]
 fn a_file_counts_once_however_often_it_is_repeated() {
     let on_big = (0..50).flat_map(|repetition| {
         [("a", 0.9), ("b", 0.8)].map(|(m, score)| on_file("big", repetition, m, score))

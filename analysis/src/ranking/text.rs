@@ -22,7 +22,7 @@ impl Ranking {
             "Model".to_owned(),
             capital(self.metric.label()),
             "95% interval".into(),
-            "Rank".into(),
+            "Mean rank".into(),
         ];
         header.extend(also.clone().map(|metric| capital(Measure::from(metric).label())));
         header.push("Time".into());
@@ -124,7 +124,7 @@ impl Ranking {
     fn alike(&self) -> Option<String> {
         let some_differ = self.pairs.iter().any(|pair| pair.winner.is_some());
         let groups: Vec<String> =
-            self.groups.iter().map(|group| format!("[{}]", list(group, "and"))).collect();
+            self.groups.iter().map(|group| format!("[{}]", group.join(", "))).collect();
         (some_differ && !groups.is_empty())
             .then(|| format!("Cannot be told apart: {}.", list(groups, "and")))
     }

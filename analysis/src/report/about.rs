@@ -39,7 +39,8 @@ pub(super) struct Provenance {
     protocol: &'static str,
     digest: String,
     filter: Option<String>,
-    datasets: usize,
+    generated_datasets: usize,
+    files: usize,
     pending: u64,
     /// Rows by the version of the numerics that computed them.
     numerics: BTreeMap<u32, u64>,
@@ -58,7 +59,7 @@ pub(super) struct Outcomes {
 impl Provenance {
     pub(super) fn new(table: &Table, about: &About) -> Self {
         let outcomes = table.models.iter().map(|model| {
-            (model.name.clone(), Outcomes { tasks: model.tasks, errors: model.errors.clone() })
+            (model.name.clone(), Outcomes { tasks: model.tasks(), errors: model.errors.clone() })
         });
         Self {
             campaign: about.campaign.name().to_owned(),
@@ -66,7 +67,10 @@ impl Provenance {
             protocol: table.protocol.name(),
             digest: about.digest.clone(),
             filter: about.filter.map(str::to_owned),
-            datasets: table.datasets.len(),
+            generated_datasets: (0..table.datasets.len())
+                .filter(|&d| !table.cell(d).is_file())
+                .count(),
+            files: table.cells.iter().filter(|cell| cell.is_file()).count(),
             pending: about.pending,
             numerics: table.numerics.clone(),
             models: outcomes.collect(),
@@ -81,14 +85,12 @@ impl Provenance {
     }
 
     pub(super) fn summary(&self) -> String {
-        let (models, datasets) =
-            (count(self.models.len(), "model"), count(self.datasets, "data set"));
-        let filter =
-            self.filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
-        format!(
-            "{models} on {datasets}, repetitions included, under the {} protocol{filter}",
-            self.protocol
-        )
+        let kinds = [(self.generated_datasets, "generated data set"), (self.files, "file")];
+        let data = kinds.into_iter().filter(|&(n, _)| n > 0).map(|(n, kind)| count(n, kind));
+        let parts = [count(self.models.len(), "model")].into_iter().chain(data);
+        let parts = parts.chain([format!("{} protocol", self.protocol)]);
+        let filter = self.filter.as_ref().map(|filter| format!("where {filter}"));
+        parts.chain(filter).collect::<Vec<_>>().join(" · ")
     }
 
     pub(super) fn findings(&self) -> Vec<String> {

@@ -152,7 +152,7 @@ impl Correlations {
 
 /// Every metric against each of `against`, over the tasks of these models.
 fn taus(table: &Table, models: &[&Model], against: &[Measure]) -> Taus {
-    if models.iter().map(|model| model.tasks.ok).sum::<u64>() < MIN_PAIRS as u64 {
+    if models.iter().map(|model| model.tasks().ok).sum::<u64>() < MIN_PAIRS as u64 {
         return Taus::new();
     }
     let order = |measure: Measure| {

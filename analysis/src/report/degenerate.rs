@@ -38,7 +38,7 @@ struct Counts {
 impl Degenerates {
     pub(super) fn of(table: &Table, campaign: &Campaign) -> Self {
         let counts = campaign.models().iter().filter_map(|definition| {
-            let model = table.model(&definition.name).filter(|model| model.tasks.ok > 0)?;
+            let model = table.model(&definition.name).filter(|model| model.tasks().ok > 0)?;
             Some(Counts::of(table, model, definition.spec.family == "majority"))
         });
         Self(counts.collect())
@@ -110,7 +110,7 @@ impl Counts {
         });
         Self {
             model: model.name.clone(),
-            tasks: model.tasks.ok as usize,
+            tasks: model.tasks().ok as usize,
             f1_zero: tally(Metric::F1, |f1| f1 == 0.0),
             label_auc_half: tally(Metric::LabelAuc, |auc| auc == 0.5),
             label_auc_below_half: tally(Metric::LabelAuc, |auc| auc < 0.5),

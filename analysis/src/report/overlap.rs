@@ -5,11 +5,11 @@ use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
 use super::levels::{Condition, Levels, Scope, in_sweep};
-use super::trend::{MAX_LEVELS, Series, Trend};
+use super::trend::{Series, Trend, levels_for};
 use crate::chart::{Ink, Plot, Scale};
 use crate::page::{Block, Figure};
 use crate::paired::{Paired, Unit};
-use crate::stats::{MIN_PAIRS, mean};
+use crate::stats::{Estimate, MIN_PAIRS, mean};
 use crate::words::{percent, score, short};
 
 const BINS: usize = 20;
@@ -80,16 +80,19 @@ impl Overlap {
 impl Interaction {
     fn new(paired: &Paired, scope: Scope, against: Condition, by: Axis) -> Self {
         let (units, measure) = (scope.units(paired), paired.measure);
-        let levels = Levels::new(against, &units, MAX_LEVELS);
         let lines = Levels::new(Condition::Axis(by), &units, Ink::RAMP_STEPS);
+        let labels = lines.labels();
+        let levels = levels_for(against, &units, labels.len());
         let average =
-            |unit: Unit| mean(paired.models.iter().filter_map(|model| unit.value(model, measure)));
-        let series = lines.labels().into_iter().zip(lines.split(&units)).map(|(label, units)| {
+            |unit: &Unit| mean(paired.models.iter().filter_map(|model| unit.value(model, measure)));
+        let estimate =
+            |units: &[Unit]| Estimate::of(&units.iter().filter_map(average).collect::<Vec<_>>());
+        let series = labels.iter().zip(lines.split(&units)).map(|(label, units)| {
             Series::new(
                 &format!("{} = {label}", by.name()),
                 &levels,
                 &levels.split(&units),
-                average,
+                estimate,
             )
         });
         let trend = Trend {

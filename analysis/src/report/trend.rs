@@ -12,7 +12,11 @@ use crate::paired::{Paired, Unit};
 use crate::stats::{Estimate, MIN_PAIRS, mean};
 use crate::words::{capital, short};
 
-pub(super) const MAX_LEVELS: usize = 10;
+const MAX_LEVELS: usize = 10;
+
+/// Overlap is cut into fewer parts, down to this many, when a line has few data sets.
+const MIN_OVERLAP_LEVELS: usize = 4;
+const DATASETS_PER_OVERLAP_LEVEL: usize = 15;
 
 /// The pixels across which the series at one level are fanned out.
 const FAN: f64 = 14.0;
@@ -50,18 +54,25 @@ pub(super) fn trends(paired: &Paired) -> Vec<Trend> {
     by_axis.chain([by_overlap]).filter(|trend| trend.levels().len() > 1).collect()
 }
 
+/// The levels for `lines` lines that share these units among them.
+pub(super) fn levels_for(against: Condition, units: &[Unit], lines: usize) -> Levels {
+    let most = match against {
+        Condition::Axis(_) => MAX_LEVELS,
+        Condition::Overlap => (units.len() / lines.max(1) / DATASETS_PER_OVERLAP_LEVEL)
+            .clamp(MIN_OVERLAP_LEVELS, MAX_LEVELS),
+    };
+    Levels::new(against, units, most)
+}
+
 impl Series {
-    /// The mean of `value` at each level that has units.
+    /// The estimate at each level that has units.
     pub(super) fn new(
         name: &str,
         levels: &Levels,
         groups: &[Vec<Unit>],
-        value: impl Fn(Unit) -> Option<f64>,
+        estimate: impl Fn(&[Unit]) -> Option<Estimate>,
     ) -> Self {
-        let point = |(x, units): (f64, &Vec<Unit>)| {
-            let values: Vec<f64> = units.iter().filter_map(|&unit| value(unit)).collect();
-            Some(Point { x, y: Estimate::of(&values)? })
-        };
+        let point = |(x, units): (f64, &Vec<Unit>)| Some(Point { x, y: estimate(units)? });
         Self {
             name: name.to_owned(),
             points: levels.centres().zip(groups).filter_map(point).collect(),
@@ -71,10 +82,14 @@ impl Series {
 
 impl Trend {
     fn of_models(paired: &Paired, against: Condition, sweep: Option<&str>, units: &[Unit]) -> Self {
-        let levels = Levels::new(against, units, MAX_LEVELS);
+        let levels = levels_for(against, units, 1);
         let (groups, measure) = (levels.split(units), paired.measure);
+        // Times span decades, and one stalled task would carry an ordinary mean away.
+        let estimate = if measure.is_time() { Estimate::geometric } else { Estimate::of };
         let series = paired.models.iter().map(|model| {
-            Series::new(&model.name, &levels, &groups, |unit| unit.value(model, measure))
+            Series::new(&model.name, &levels, &groups, |units| {
+                estimate(&paired.column(model, units.iter().copied()))
+            })
         });
         Self {
             measure,
@@ -111,15 +126,15 @@ impl Trend {
 
     pub(super) fn draw(&self, title: &str, series: &[(&Series, Ink)]) -> String {
         let points = || series.iter().flat_map(|(series, _)| &series.points);
-        let label = format!("Mean {}", self.measure.label());
+        // The interval of a thin level would squeeze the full ones into a line, so it is cut off.
+        let thin = points().map(|point| point.y.n).max().unwrap_or(0).min(MIN_PAIRS);
+        let extent =
+            |point: &Point| if point.y.n < thin { [point.y.mean; 2] } else { point.y.extent() };
+        let (label, values) = (self.measure.label(), points().flat_map(extent));
         let y = if self.measure.is_time() {
-            Scale::seconds(&label, points().map(|point| point.y.mean))
+            Scale::seconds(&format!("geometric mean {label}"), values)
         } else {
-            // The interval of a handful of values would squeeze all else into a line, so it is cut off.
-            let extent = |point: &Point| {
-                if point.y.n < MIN_PAIRS { [point.y.mean; 2] } else { point.y.extent() }
-            };
-            Scale::linear(&label, points().flat_map(extent))
+            Scale::linear(&format!("Mean {label}"), values)
         };
         let mut plot = Plot::new(title, Scale::levels(self.against, &self.levels()), y);
         for (index, (line, ink)) in series.iter().enumerate() {
@@ -135,6 +150,7 @@ impl Trend {
     }
 
     fn reading(&self) -> Option<String> {
+        let relation = if self.against == Condition::Overlap.name() { "≈" } else { "=" };
         let end = |pick: fn(&[Point]) -> Option<&Point>| {
             let points = || {
                 self.series.iter().filter_map(|series| Some((&series.name, pick(&series.points)?)))
@@ -143,7 +159,7 @@ impl Trend {
             let (leader, point) = points().max_by(|a, b| merit(a.1).total_cmp(&merit(b.1)))?;
             let average = self.measure.format(mean(points().map(|(_, point)| point.y.mean))?);
             Some(format!(
-                "{average} at {} = {}, where {leader} leads",
+                "{average} at {} {relation} {}, where {leader} leads",
                 self.against,
                 short(point.x)
             ))

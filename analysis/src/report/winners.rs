@@ -136,7 +136,7 @@ impl Map {
             list(won.iter().map(|(model, cells)| format!("{model} wins {cells}")), "and")
         };
         format!(
-            "Of {}, {winners}; a grey cell is undecided, and names a leader that is not shown to beat all the others.",
+            "Of {}, {winners}; a pale cell is undecided, and names a leader that is not shown to beat all the others.",
             count(self.cells.len(), "cell")
         )
     }

@@ -28,6 +28,14 @@ impl Estimate {
         Some(Self { mean, interval, n })
     }
 
+    /// The geometric mean of the positive values, with its interval from their logarithms.
+    pub(crate) fn geometric(values: &[f64]) -> Option<Self> {
+        let logs: Vec<f64> =
+            values.iter().filter(|&&value| value > 0.0).map(|value| value.ln()).collect();
+        let Self { mean, interval, n } = Self::of(&logs)?;
+        Some(Self { mean: mean.exp(), interval: interval.map(|ends| ends.map(f64::exp)), n })
+    }
+
     /// The interval, or the mean twice if there is none.
     pub(crate) fn extent(self) -> [f64; 2] {
         self.interval.unwrap_or([self.mean; 2])

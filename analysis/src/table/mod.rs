@@ -49,7 +49,7 @@ pub(crate) struct Dataset {
 #[derive(Default)]
 pub(crate) struct Model {
     pub(crate) name: String,
-    pub(crate) tasks: Tasks,
+
     pub(crate) errors: BTreeMap<String, u64>,
     /// Each distinct `params` text, and how many rows have it.
     pub(crate) params: HashMap<Box<str>, u64>,
@@ -57,8 +57,17 @@ pub(crate) struct Model {
     pub(crate) details: BTreeMap<String, Detail>,
     /// For a file under k-fold: each fold's metrics, by data set.
     pub(crate) folds: HashMap<usize, Vec<[Option<f64>; Metric::ALL.len()]>>,
+    /// By data set; `None`, or past the end, where the task is not finished.
+    endings: Vec<Option<Ending>>,
     /// NaN, or past the end, where there is no value.
     columns: [Vec<f64>; Measure::COUNT],
+}
+
+#[derive(Clone, Copy)]
+enum Ending {
+    Converged,
+    NotConverged,
+    Failed,
 }
 
 /// How a model's finished tasks ended.
@@ -98,16 +107,18 @@ impl Table {
         *self.numerics.entry(row.numerics).or_default() += 1;
         let (model, index) = (self.model_of(row), self.dataset_of(row));
         let (model, dataset) = (&mut self.models[model], &mut self.datasets[index]);
+        let ending = match (row.status, row.converged) {
+            (Status::Ok, Some(false)) => Ending::NotConverged,
+            (Status::Ok, _) => Ending::Converged,
+            (Status::Failed | Status::Timeout, _) => Ending::Failed,
+        };
+        put(&mut model.endings, index, Some(ending), None);
         if row.status != Status::Ok {
             return model.record_failure(row);
         }
-        model.tasks.ok += 1;
-        model.tasks.not_converged += u64::from(row.converged == Some(false));
         for &measure in &self.measures {
             if let Some(value) = measure.of(row).filter(|value| value.is_finite()) {
-                let column = &mut model.columns[measure.index()];
-                column.resize(column.len().max(index + 1), f64::NAN);
-                column[index] = value;
+                put(&mut model.columns[measure.index()], index, value, f64::NAN);
             }
         }
         dataset.overlap = row.overlap;
@@ -179,8 +190,23 @@ impl Model {
         self.columns[measure.into().index()].iter().copied().filter(|value| !value.is_nan())
     }
 
+    pub(crate) fn tasks(&self) -> Tasks {
+        self.tasks_on(0..self.endings.len())
+    }
+
+    pub(crate) fn tasks_on(&self, datasets: impl IntoIterator<Item = usize>) -> Tasks {
+        let mut tasks = Tasks::default();
+        for ending in datasets.into_iter().filter_map(|dataset| *self.endings.get(dataset)?) {
+            match ending {
+                Ending::Failed => tasks.failed += 1,
+                Ending::Converged | Ending::NotConverged => tasks.ok += 1,
+            }
+            tasks.not_converged += u64::from(matches!(ending, Ending::NotConverged));
+        }
+        tasks
+    }
+
     fn record_failure(&mut self, row: &Row) {
-        self.tasks.failed += 1;
         // A traceback ends with its cause.
         let cause = row.error.and_then(|error| error.trim_end().lines().last());
         let cause = cause.unwrap_or(row.status.name());
@@ -200,4 +226,10 @@ impl Model {
             self.details.entry(row.source.to_owned()).or_default().add(row, is_file);
         }
     }
+}
+
+/// Sets one place of a column, and fills with `gap` any that come before it and are new.
+fn put<T: Clone>(column: &mut Vec<T>, index: usize, value: T, gap: T) {
+    column.resize(column.len().max(index + 1), gap);
+    column[index] = value;
 }
