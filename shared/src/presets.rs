@@ -2,7 +2,7 @@
 
 macro_rules! presets {
     ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!("../../presets/", $name, ".toml")))),+]
+        &[$(($name, include_str!(concat!("../presets/", $name, ".toml")))),+]
     };
 }
 
