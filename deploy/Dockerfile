@@ -1,0 +1,29 @@
+# From source:
+#   docker build -t bakeoff -f deploy/Dockerfile .
+# From a folder that holds a static `bakeoff`, such as an unpacked release, pulling nothing:
+#   docker build -t bakeoff -f deploy/Dockerfile --target prebuilt FOLDER
+#
+# `prebuilt` comes before `build`, because the classic builder runs every stage above its target.
+
+# Without a shell, this is the way to make a folder that the user below owns.
+FROM scratch AS empty
+WORKDIR /data
+
+FROM scratch AS runtime
+COPY --from=empty --chown=65532:65532 /data /data
+USER 65532:65532
+WORKDIR /data
+ENV TMPDIR=/data
+EXPOSE 7070 8080
+ENTRYPOINT ["/bakeoff"]
+
+FROM runtime AS prebuilt
+COPY bakeoff /bakeoff
+
+FROM rust:1-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN binary=$(deploy/build-static.sh) && cp "$binary" /bakeoff
+
+FROM runtime
+COPY --from=build /bakeoff /bakeoff
