@@ -7,5 +7,6 @@ mod faults;
 mod growth;
 mod harness;
 mod protocol;
+mod report;
 mod security;
 mod storage;

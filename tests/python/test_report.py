@@ -1,0 +1,176 @@
+"""The report in a real browser, and its tests against SciPy on a real run."""
+
+import contextlib
+import io
+import json
+import os
+import random
+import sqlite3
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+from scipy import stats
+
+BAKEOFF = Path(os.environ["BAKEOFF_BIN"]).resolve()
+MARKUP = '<i id="x">&amp;"</i>'
+MODELS = f"""
+name = "c"
+models = ["knn", "nb", "nb_tuned", '{MARKUP}']
+# </pre><script>document.title = "ran"</script>
+[model.'{MARKUP}']
+base = "logistic"
+"""
+SWEEP = f"""
+repetitions = 6
+{MODELS}
+[[sweep]]
+name = '{MARKUP}'
+points = [60, 120]
+unbal = [0, 0.5]
+noise = [0, 20]
+"""
+FILE = f"""
+repetitions = 3
+{MODELS}
+[evaluation]
+protocol = "kfold"
+importance = true
+[[data]]
+name = '{MARKUP}'
+path = "data.csv"
+"""
+
+# The text that pokes out of its chart.
+CLIPPED = """() => [...document.querySelectorAll("svg text")].filter(text => {
+  const [a, b] = [text, text.ownerSVGElement].map(e => e.getBoundingClientRect());
+  return a.left < b.left || a.right > b.right || a.top < b.top || a.bottom > b.bottom;
+}).map(text => text.textContent)"""
+
+
+def bakeoff(folder, *args):
+    command = [BAKEOFF, *args]
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def finished(folder, campaign):
+    (folder / "c.toml").write_text(campaign)
+    bakeoff(folder, "run", "c.toml")
+    bakeoff(folder, "report", "c.db", "-o", "report.html")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    return finished(tmp_path_factory.mktemp("sweep"), SWEEP)
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("file"), random.Random(1)
+    rows = [
+        (rng.gauss(row % 2, 1), rng.random(), ["plain", MARKUP][row % 2])
+        for row in range(120)
+    ]
+    frame = pd.DataFrame(rows, columns=[MARKUP, "noise", "label"])
+    frame.to_csv(folder / "data.csv", index=False)
+    return finished(folder, FILE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and fails the test if it logs an error or asks for anything."""
+    page, noise = browser.new_page(), []
+    page.on("pageerror", noise.append)
+    page.on("console", lambda message: noise.append(message.text))
+    page.on("request", lambda r: r.is_navigation_request() or noise.append(r.url))
+
+    def visit(path):
+        page.goto(path.as_uri())
+        assert page.evaluate(CLIPPED) == []
+        assert "NaN" not in page.content()
+        return page
+
+    yield visit
+    page.close()
+    assert noise == []
+
+
+def charts(page):
+    return page.locator("svg:visible").evaluate_all("all => all.map(e => e.ariaLabel)")
+
+
+@pytest.mark.parametrize("campaign", ["sweep", "file"])
+def test_names_stay_text(request, visit, campaign):
+    page = visit(request.getfixturevalue(campaign) / "report.html")
+    assert (page.title(), page.locator("#x").count()) == ("c", 0)
+    assert MARKUP in page.locator("#ranking td").all_inner_texts()
+    assert MARKUP in page.locator("#ranking svg text").all_text_contents()
+
+
+def test_the_page_shows_what_applies(visit, sweep, file):
+    of_sweep, of_file = (
+        "\n".join(charts(visit(folder / "report.html"))) for folder in (sweep, file)
+    )
+    for title in ["Learning curves", "Regret against noise", "by unbal and noise"]:
+        assert title in of_sweep and title not in of_file
+    for title in ["ROC curves", "Confusion matrix", "Feature importance"]:
+        assert title in of_file and title not in of_sweep
+    assert "alpha" not in of_sweep
+
+
+def test_the_reader_picks_a_metric_and_saves_a_chart(visit, sweep):
+    page = visit(sweep / "report.html")
+    page.select_option("#metric", "kappa")
+    assert "best mean kappa" in page.inner_text("#findings")
+    assert not any("balanced" in title.lower() for title in charts(page))
+    with page.expect_download() as download:
+        page.locator("button:visible").first.click()
+    chart = ElementTree.parse(download.value.path()).getroot()
+    assert chart.tag == "{http://www.w3.org/2000/svg}svg"
+    assert MARKUP in chart.itertext() and "Kappa" in chart.itertext()
+
+
+def test_skew_draws_nine_metrics(visit, tmp_path):
+    bakeoff(tmp_path, "skew", "-o", "skew.html")
+    assert len(charts(visit(tmp_path / "skew.html"))) == 9
+
+
+def test_a_sweep_is_tested_as_scipy_tests_its_export(sweep):
+    report = json.loads(bakeoff(sweep, "report", "c.db", "--json", "--metric", "f1"))
+    rows = pd.read_csv(io.StringIO(bakeoff(sweep, "export", "c.db")))
+    f1 = rows.pivot(index="dataset", columns="model", values="f1")
+    friedman = stats.friedmanchisquare(*f1.round(12).to_numpy().T)
+    assert report["ranking"]["friedman"]["p"] == pytest.approx(friedman.pvalue)
+    assert len(report["ranking"]["pairs"]) == 6
+    for pair in report["ranking"]["pairs"]:
+        differences = (f1[pair["a"]] - f1[pair["b"]]).round(12)
+        assert pair["p"] == pytest.approx(stats.wilcoxon(differences).pvalue)
+    tuning = stats.ttest_rel(f1.nb_tuned, f1.nb)
+    assert report["tuning"][0]["p"] == pytest.approx(tuning.pvalue)
+    tau = stats.kendalltau(rows.f1.round(12), rows.train_s.round(12)).statistic
+    assert report["kendall"]["all"]["f1"]["train_s"] == pytest.approx(tau)
+
+
+def test_a_file_is_tested_on_all_its_folds(file):
+    report = json.loads(bakeoff(file, "report", "c.db", "--json"))
+    with contextlib.closing(sqlite3.connect(file / "c.db")) as connection:
+        folds = pd.read_sql("SELECT * FROM folds", connection)
+    scores = folds.pivot(
+        index=["dataset", "fold"], columns="model", values="balanced_accuracy"
+    )
+    pair = report["ranking"]["pairs"][2]
+    differences = scores[pair["a"]] - scores[pair["b"]]
+    t = differences.mean() / (differences.var() * (1 / 15 + 1 / 4)) ** 0.5
+    assert pair["p"] == pytest.approx(2 * stats.t.sf(abs(t), 14))
+    classes = report["sources"][0]["models"][0]["per_class"]
+    assert [scores["support"] for scores in classes] == [180, 180]
