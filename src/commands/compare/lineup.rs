@@ -78,7 +78,7 @@ impl Workload {
         let by_kernel = 4e-10 * rows * rows * (features + 20.0);
         let one_fit = match &*spec.family {
             "knn" => 2.5e-11 * rows * rows * features,
-            "rf" => 1.3e-6 * rows * rows.log2() * features.sqrt(),
+            "rf" => 3e-6 * rows * rows.log2() * features.sqrt(),
             // Its search tries much deeper trees than the default's.
             "gbdt" if spec.is_tuned() => 2e-6 * rows * features * trees_per_round,
             "gbdt" => 3e-7 * rows * features * trees_per_round,
