@@ -11,11 +11,10 @@ PATIENCE = 90
 
 # `Gated` keeps a campaign open until the test creates the file `gate`.
 MODELS = """
-import os, signal, time
+import os, time
 
 class Gated:
     def fit(self, X, y):
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         while not os.path.exists("gate"):
             time.sleep(0.05)
     def predict(self, X):

@@ -33,6 +33,17 @@ class Misuse(Exception):
     """A fault that the message explains in full, with no need of a traceback."""
 
 
+def leave_sigterm_to_worker() -> None:
+    """Slurm and systemd signal every process of a job. That must not fail a task.
+
+    A model's own children get the default back, as pools stop them with it.
+    """
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    os.register_at_fork(
+        after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    )
+
+
 def die_with_worker() -> None:
     """Leaves a guard that kills this process group once the lifeline closes.
 
@@ -40,6 +51,7 @@ def die_with_worker() -> None:
     """
     if os.fork() == 0:
         try:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             os.close(0)
             os.close(2)
             os.read(1, 1)
@@ -210,6 +222,7 @@ def serve(socket: int) -> None:
 
 
 if __name__ == "__main__":
+    leave_sigterm_to_worker()
     die_with_worker()
     # The user's code must find nothing of ours on its standard streams.
     private = os.dup(0)
