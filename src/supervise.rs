@@ -95,9 +95,16 @@ pub(crate) fn supervise_with_slurm(
                 .interrupted(format!("interrupted with {left}; {}", how_to_resume(&path)))
                 .into());
         }
-        Ok(last)
+        // Off this thread, so that signals are still heard while millions of rows are ranked.
+        let concluding = tokio::task::spawn_blocking(move || conclude(&path, &last));
+        let was_stopped = signals.stop.is_cancelled();
+        tokio::select! {
+            concluded = concluding => concluded?,
+            () = signals.stop.cancelled(), if !was_stopped => {
+                Err(signals.interrupted("every task is done; the ranking was skipped".to_owned()).into())
+            }
+        }
     })
-    .and_then(|last| conclude(&path, &last))
 }
 
 fn database_path(source: &Source, database: &Database) -> Result<PathBuf, Usage> {

@@ -94,7 +94,9 @@ impl Coordinator for Service {
                     session.name,
                     status.message()
                 );
-                farewell.upgrade().map(|outbox| outbox.send(Err(status)));
+                if let Some(outbox) = farewell.upgrade() {
+                    let _ = outbox.send(Err(status));
+                }
             }
             session.tell(News::Closed).await
         });

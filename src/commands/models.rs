@@ -19,7 +19,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
         writeln!(out)?;
     }
     for name in ModelSpec::builtin_names() {
-        if let Some(spec) = ModelSpec::builtin(&name).filter(ModelSpec::is_tuned) {
+        if let Some(spec) = ModelSpec::builtin(name).filter(ModelSpec::is_tuned) {
             let (candidates, folds) = (spec.search.candidates, spec.search.folds);
             writeln!(
                 out,

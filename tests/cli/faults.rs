@@ -44,7 +44,9 @@ fn two_workers_give_the_digest_of_one_core() {
     let folder = Folder::with(CAMPAIGN);
     let coordinator = folder.spawn(&format!("{CLUSTER} 127.0.0.1:0"));
     let workers = ["a", "b"].map(|name| worker(&folder, &coordinator.address(), name));
-    workers.map(|worker| worker.wait().exited(0));
+    for worker in workers {
+        worker.wait().exited(0);
+    }
     coordinator.wait().exited(0);
     assert_undisturbed(&folder);
     assert_eq!(folder.query::<u32>("c.db", "SELECT count(DISTINCT worker) FROM results"), 2);

@@ -101,7 +101,7 @@ fn a_slow_task_keeps_its_lease_and_a_silent_worker_does_not() {
 fn an_idle_worker_duplicates_a_straggler_and_the_first_result_wins() {
     let mut history = History::new(1);
     history.join(1);
-    assert_eq!(history.join(2), []);
+    assert!(history.join(2).is_empty());
     assert_eq!(history.wait(2, &[1, 2]), [Command::Assign { worker: 2, tasks: vec![0] }]);
     let first = history.report(2, 0, Duration::ZERO);
     assert!(

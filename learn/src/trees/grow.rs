@@ -53,10 +53,12 @@ pub(super) struct Grower<'a, C: Criterion> {
     pairs: Vec<(Open<C::Sum>, [u32; 2])>,
     pair_count: usize,
     /// The nodes of the level that split, each with its feature and cut.
-    chosen: Vec<(Open<C::Sum>, usize, Cut<C::Sum>)>,
+    chosen: Vec<Chosen<C::Sum>>,
     /// Those of them with a child to search.
     unsorted: Vec<Parting>,
 }
+
+type Chosen<Sum> = (Open<Sum>, usize, Cut<Sum>);
 
 impl<'a, C: Criterion> Grower<'a, C> {
     pub(super) fn new(data: &'a Sorted, limits: Limits, criterion: C) -> Self {
