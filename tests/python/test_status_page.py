@@ -128,11 +128,11 @@ def test_metrics_and_health_stay_up_while_the_coordinator_lingers(launch):
 
 
 def test_the_ranking_has_every_row_of_a_campaign_read_in_slices(launch):
-    write_campaign(launch.folder, ["majority"], repetitions=5001)
+    write_campaign(launch.folder, ["majority"], repetitions=1001)
     _, address, url = coordinate(launch, "--journal", "delete")
     work(launch, address).exits_with(0)
     findings = until(lambda: json.loads(fetch(url + "status.json")[1])["findings"])
-    assert "over 5,001 data sets" in findings["ranking"]
+    assert "over 1,001 data sets" in findings["ranking"]
 
 
 def test_beyond_loopback_all_but_health_need_the_token(launch, browser):

@@ -4,7 +4,7 @@ use bakeoff_shared::Row;
 
 use super::{Reader, Result};
 
-const POSITIONS_PER_SLICE: u64 = 5_000;
+const POSITIONS_PER_SLICE: u64 = 1_000;
 
 impl Reader {
     /// As [`Reader::for_each_row`], but the rows are not of one moment: the database is let go
