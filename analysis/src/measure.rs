@@ -49,6 +49,18 @@ impl Measure {
         if matches!(self, Self::Metric(metric) if metric.higher_is_better()) { 1.0 } else { -1.0 }
     }
 
+    /// The least and the most that it can be.
+    pub(crate) fn bounds(self) -> [f64; 2] {
+        match self {
+            Self::Metric(Metric::Kappa | Metric::Mcc) | Self::Regret => [-1.0, 1.0],
+            Self::Metric(Metric::LabelLogLoss | Metric::LogLoss | Metric::Brier) => {
+                [0.0, f64::INFINITY]
+            }
+            Self::Metric(_) => [0.0, 1.0],
+            Self::TrainTime | Self::TestTime | Self::TotalTime => [0.0, f64::INFINITY],
+        }
+    }
+
     /// What a title must add to its name.
     pub(crate) fn direction(self) -> &'static str {
         if self.sign() < 0.0 { " (lower is better)" } else { "" }

@@ -99,7 +99,11 @@ impl Ranking {
             Some(Standing {
                 model: model.name.clone(),
                 // Under k-fold the score comes from the pooled folds, and its spread from each.
-                score: samples.design.estimate(column)?.centred_on(paired.mean(model, measure)?),
+                score: samples
+                    .design
+                    .estimate(column)?
+                    .centred_on(paired.mean(model, measure)?)
+                    .within(measure.bounds()),
                 mean_rank: if metric.higher_is_better() {
                     (models + 1) as f64 - rank
                 } else {

@@ -49,6 +49,16 @@ fn a_loss_ranks_the_lowest_first() {
 }
 
 #[test]
+fn an_interval_ends_where_its_metric_does() {
+    let interval = |metric| {
+        let rows = [generated(0, "a", 0.2, &[]), generated(1, "a", 1.0, &[])];
+        rank(Protocol::Holdout, metric, rows).models[0].score.extent()
+    };
+    assert_eq!([interval(Metric::F1), interval(Metric::Kappa)], [[0.0, 1.0], [-1.0, 1.0]]);
+    assert!(interval(Metric::LogLoss)[1] > 5.0);
+}
+
+#[test]
 fn too_few_data_sets_give_no_p_value() {
     let ranking = rank(Protocol::Holdout, Metric::F1, three_models(5));
     assert!(ranking.friedman.is_none() && ranking.pairs.iter().all(|pair| pair.p.is_none()));

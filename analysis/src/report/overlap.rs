@@ -85,8 +85,12 @@ impl Interaction {
         let levels = levels_for(against, &units, labels.len());
         let average =
             |unit: &Unit| mean(paired.models.iter().filter_map(|model| unit.value(model, measure)));
-        let estimate =
-            |units: &[Unit]| Estimate::of(&units.iter().filter_map(average).collect::<Vec<_>>());
+        let estimate = |units: &[Unit]| {
+            Some(
+                Estimate::of(&units.iter().filter_map(average).collect::<Vec<_>>())?
+                    .within(measure.bounds()),
+            )
+        };
         let series = labels.iter().zip(lines.split(&units)).map(|(label, units)| {
             Series::new(
                 &format!("{} = {label}", by.name()),

@@ -88,7 +88,10 @@ impl Trend {
         let estimate = if measure.is_time() { Estimate::geometric } else { Estimate::of };
         let series = paired.models.iter().map(|model| {
             Series::new(&model.name, &levels, &groups, |units| {
-                estimate(&paired.column(model, units.iter().copied()))
+                Some(
+                    estimate(&paired.column(model, units.iter().copied()))?
+                        .within(measure.bounds()),
+                )
             })
         });
         Self {

@@ -41,6 +41,11 @@ impl Estimate {
         self.interval.unwrap_or([self.mean; 2])
     }
 
+    /// Cuts from the interval the values that cannot be.
+    pub(crate) fn within(self, [least, most]: [f64; 2]) -> Self {
+        Self { interval: self.interval.map(|ends| ends.map(|end| end.clamp(least, most))), ..self }
+    }
+
     /// The same width around another centre.
     pub(crate) fn centred_on(self, mean: f64) -> Self {
         let interval = self.interval.map(|ends| ends.map(|end| end - self.mean + mean));
