@@ -7,8 +7,17 @@ macro_rules! presets {
 }
 
 /// Each preset's name and text.
-pub const PRESETS: &[(&str, &str)] =
-    presets!["quick", "study", "study-initial", "scaling", "multiclass", "multimodal"];
+pub const PRESETS: &[(&str, &str)] = presets![
+    "quick",
+    "study",
+    "study-initial",
+    "scaling",
+    "multiclass",
+    "multimodal",
+    "why-tuning",
+    "why-auc-half",
+    "why-overlap"
+];
 
 pub fn preset(name: &str) -> Option<&'static str> {
     PRESETS.iter().find(|&&(known, _)| known == name).map(|&(_, text)| text)
