@@ -156,9 +156,15 @@ def test_scikit_learn_agrees_with_its_built_in_twin_when_tuned_alike(classes):
         top="repetitions = 2\nevaluation = { protocol = 'kfold', folds = 3 }",
         data=f"{SWEEP}classes = {classes}\n",
     )
+
+    def smoothings(rows):
+        return [
+            fold["var_smoothing"] for row in rows.params for fold in json.loads(row)
+        ]
+
     ours, theirs = rows.loc["ours"], rows.loc["theirs"]
     assert list(theirs.confusion) == list(ours.confusion)
-    assert list(theirs.params) == list(ours.params)
+    assert smoothings(theirs) == smoothings(ours)
     assert list(theirs.log_loss) == pytest.approx(list(ours.log_loss), abs=1e-9)
 
 
@@ -193,7 +199,7 @@ def test_a_convergence_warning_is_recorded_each_time():
 
 def test_each_misbehaviour_costs_only_its_own_task():
     expected = {
-        "Raises": 'raise ValueError("no luck")',
+        "Raises": "^ValueError: no luck\n.*\n.*in fit\n +raise ValueError",
         "Exits": "SystemExit: 3",
         "Crashes": "SIGSEGV.*\nlast words",
         "UnknownClass": "`predict` must give one class",

@@ -173,12 +173,11 @@ impl Write for Watched<'_> {
     }
 }
 
-/// Logs all that the child prints, and gives the end of it.
+/// Reads all that the child prints, so that it never blocks, and gives the end of it.
 fn drain(mut output: ChildStderr) -> String {
     let mut tail = Vec::new();
     let mut buffer = [0; 8192];
     while let Ok(length @ 1..) = output.read(&mut buffer) {
-        tracing::debug!("python: {}", String::from_utf8_lossy(&buffer[..length]).trim_end());
         tail.extend_from_slice(&buffer[..length]);
         tail.drain(..tail.len().saturating_sub(LAST_WORDS_BYTES));
     }
