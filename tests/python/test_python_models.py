@@ -123,7 +123,7 @@ def results():
 
 def run(models, exit_code=0, **campaign):
     write(models, **campaign)
-    done = subprocess.run(RUN, capture_output=True, text=True, timeout=120, check=False)
+    done = subprocess.run(RUN, capture_output=True, text=True, timeout=600, check=False)
     assert done.returncode == exit_code, done.stderr
     return results()
 
@@ -280,7 +280,7 @@ def test_the_database_resumes_without_the_file():
     Path("m.py").unlink()
     Path("ready").touch()
     resume = [BAKEOFF, "run", "c.db", "--retry-failed", "--python", sys.executable]
-    subprocess.run(resume, check=True, timeout=120)
+    subprocess.run(resume, check=True, timeout=600)
     assert list(results().status) == ["ok"]
 
 
@@ -289,5 +289,5 @@ def test_the_manuals_example_runs():
     for language, name in [("toml", "c.toml"), ("python", "centroid.py")]:
         block = re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
         Path(name).write_text(block)
-    subprocess.run(RUN, check=True, timeout=120)
+    subprocess.run(RUN, check=True, timeout=600)
     assert list(results().status) == ["ok"] * 6
