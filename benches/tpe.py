@@ -92,9 +92,7 @@ def main() -> None:
         binary = args.bakeoff.resolve()
         scores = measure(binary, Path(folder), args.datasets, args.candidates)
 
-    print(
-        f"Optuna {optuna.__version__}, {len(scores)} data sets, {args.candidates} candidates"
-    )
+    print(f"Optuna {optuna.__version__}, {len(scores)} data sets, {args.candidates} candidates")
     print(f"{'search':<16}{'accuracy':>9}   minus Optuna's (± standard error, paired)")
     print(f"{'Optuna TPE':<16}{scores.optuna.mean():>9.4f}")
     for method in METHODS:

@@ -158,9 +158,7 @@ def test_scikit_learn_agrees_with_its_built_in_twin_when_tuned_alike(classes):
     )
 
     def smoothings(rows):
-        return [
-            fold["var_smoothing"] for row in rows.params for fold in json.loads(row)
-        ]
+        return [fold["var_smoothing"] for row in rows.params for fold in json.loads(row)]
 
     ours, theirs = rows.loc["ours"], rows.loc["theirs"]
     assert list(theirs.confusion) == list(ours.confusion)

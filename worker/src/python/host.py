@@ -39,9 +39,7 @@ def leave_sigterm_to_worker() -> None:
     A model's own children get the default back, as pools stop them with it.
     """
     signal.signal(signal.SIGTERM, lambda *_: None)
-    os.register_at_fork(
-        after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    )
+    os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
 
 
 def die_with_worker() -> None:
@@ -171,9 +169,7 @@ class Host:
         if classes == 2 and scores.ndim == 1 and not are_probabilities:
             scores = np.column_stack([-scores, scores])
         if scores.shape != (len(x), classes):
-            raise Misuse(
-                f"`{method}` must give the shape {len(x), classes}, not {scores.shape}"
-            )
+            raise Misuse(f"`{method}` must give the shape {len(x), classes}, not {scores.shape}")
         if not np.isfinite(scores).all():
             raise Misuse(f"`{method}` gave NaN or an infinity")
         if are_probabilities and not np.allclose(abs(scores).sum(axis=1), 1, atol=1e-3):
