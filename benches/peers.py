@@ -258,9 +258,8 @@ def main() -> None:
         for name in arguments.sections or SECTIONS:
             table = SECTIONS[name](bench)
             header = next(table)
-            print(
-                f"\n### {SECTIONS[name].__doc__}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|"
-            )
+            print(f"\n### {SECTIONS[name].__doc__}\n")
+            print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
             for row in table:
                 print(f"| {' | '.join(row)} |", flush=True)
 
