@@ -16,7 +16,7 @@ pub(crate) fn critical_difference(
     let (Some(first), Some(last)) = (models.first(), models.last()) else {
         return svg.finish(AXIS);
     };
-    let scale = Scale::exact("Mean rank (1 is best)", [first.1.floor(), last.1.floor() + 1.0]);
+    let scale = Scale::exact("Mean rank (1 is best)", [first.1 - 0.1, last.1 + 0.1]);
     let left = 24.0 + name_width(models.iter().map(|model| model.0));
     let right = WIDTH - left;
     let place = |share: f64| left + share * (right - left);
@@ -44,7 +44,7 @@ pub(crate) fn critical_difference(
     for (index, ends) in groups.iter().enumerate() {
         let ([from, to], y) =
             (ends.map(|rank| place(scale.share(rank))), AXIS + 16.0 + 10.0 * index as f64);
-        svg.stroke(&polyline([[from - 4.0, y], [to + 4.0, y]]), TEXT, 4.0);
+        svg.stroke(&polyline([[from - 2.0, y], [to + 2.0, y]]), TEXT, 4.0);
     }
     svg.finish(first_name + 24.0 * on_left as f64)
 }
