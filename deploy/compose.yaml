@@ -28,12 +28,14 @@ services:
       BAKEOFF_DB: /data/results.db
       BAKEOFF_LISTEN: 0.0.0.0:7070
       BAKEOFF_HTTP: 0.0.0.0:8080
-      # A short campaign can end while the last workers are still starting.
-      BAKEOFF_LINGER: 20s
+      # Longer than a worker may wait on a name that was not there yet.
+      BAKEOFF_LINGER: 15s
       BAKEOFF_TOKEN_FILE: /run/secrets/token
     volumes:
       - results:/data
       - ${BAKEOFF_FOLDER:-.}:/campaign:ro
+    # Workers wait for a coordinator, but a short campaign would not wait for the last worker.
+    depends_on: [worker]
     networks: [cluster, page]
     ports: ["127.0.0.1:${BAKEOFF_PAGE_PORT:-8080}:8080"]
 
@@ -47,7 +49,6 @@ services:
     # A worker runs one task for each CPU that it is allowed.
     cpus: ${BAKEOFF_WORKER_CPUS:-1}
     restart: on-failure:2
-    depends_on: [coordinator]
     networks: [cluster]
 
 networks:
