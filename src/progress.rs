@@ -28,7 +28,7 @@ pub(crate) async fn show(
             tracing::info!("{line}");
             (last_line, gap) = (Instant::now(), LONGEST_GAP.min(gap * 2));
         }
-        let is_waiting_for_python = snapshot.waiting_for_python > 0 && !snapshot.workers.is_empty();
+        let is_waiting_for_python = snapshot.waiting_for_python > 0;
         if is_waiting_for_python && !was_waiting_for_python {
             tracing::warn!(
                 "{} tasks are waiting for a worker started with --allow-python",

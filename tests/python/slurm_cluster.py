@@ -86,9 +86,7 @@ def start():
         (home / "munge.key").touch(mode=0o600)
         (home / "munge.key").write_bytes(os.urandom(128))
 
-        files = [
-            f"--{kind}-file={home}/munge.{kind}" for kind in ["key", "pid", "seed"]
-        ]
+        files = [f"--{kind}-file={home}/munge.{kind}" for kind in ["key", "pid", "seed"]]
         munge_socket = home / "munge.socket"
         munged = launch("-F", f"--socket={munge_socket}", *files, program="munged")
         until(munge_socket.exists, munged.log)

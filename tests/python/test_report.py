@@ -71,10 +71,7 @@ def sweep(tmp_path_factory):
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("file"), random.Random(1)
-    rows = [
-        (rng.gauss(row % 2, 1), rng.random(), ["plain", MARKUP][row % 2])
-        for row in range(120)
-    ]
+    rows = [(rng.gauss(row % 2, 1), rng.random(), ["plain", MARKUP][row % 2]) for row in range(120)]
     frame = pd.DataFrame(rows, columns=[MARKUP, "noise", "label"])
     frame.to_csv(folder / "data.csv", index=False)
     return finished(folder, FILE)
@@ -165,9 +162,7 @@ def test_a_file_is_tested_on_all_its_folds(file):
     report = json.loads(bakeoff(file, "report", "c.db", "--json"))
     with contextlib.closing(sqlite3.connect(file / "c.db")) as connection:
         folds = pd.read_sql("SELECT * FROM folds", connection)
-    scores = folds.pivot(
-        index=["dataset", "fold"], columns="model", values="balanced_accuracy"
-    )
+    scores = folds.pivot(index=["dataset", "fold"], columns="model", values="balanced_accuracy")
     pair = report["ranking"]["pairs"][2]
     differences = scores[pair["a"]] - scores[pair["b"]]
     t = differences.mean() / (differences.var() * (1 / 15 + 1 / 4)) ** 0.5

@@ -44,9 +44,7 @@ def run(cluster, launch):
 
 
 def digest(database):
-    status = json.loads(
-        subprocess.check_output([BAKEOFF, "status", database, "--json"])
-    )
+    status = json.loads(subprocess.check_output([BAKEOFF, "status", database, "--json"]))
     assert status["done"] == status["total"]
     return status["digest"]
 
@@ -86,9 +84,7 @@ def test_jobs_reach_the_digest_of_a_local_run_and_none_is_left(cluster, launch, 
     assert "submitted" not in again.log()
 
 
-def test_a_job_at_its_time_limit_is_replaced_and_the_token_stays_private(
-    cluster, launch, run
-):
+def test_a_job_at_its_time_limit_is_replaced_and_the_token_stays_private(cluster, launch, run):
     write_campaign(launch.folder, ["nb"], python=["Gated"])
     flags = ["--sbatch-arg=--time=10", "--sbatch-arg=--export=NONE"]
     process = run(1, *flags, SQUEUE_NAMES="another")

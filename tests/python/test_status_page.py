@@ -186,3 +186,14 @@ def test_every_line_of_a_json_log_is_an_object_with_a_time_level_and_message(lau
     assert all({"timestamp", "level", "message"} <= line.keys() for line in lines)
     assert {line["level"] for line in lines} == {"INFO", "WARN", "ERROR"}
     assert any(ERROR in line["message"] for line in lines)
+
+
+def test_python_tasks_are_shown_waiting_until_a_worker_allows_them(launch):
+    write_campaign(launch.folder, ["nb"], python=["Gated"])
+    (launch.folder / "gate").touch()
+    coordinator, address, page = coordinate(launch)
+    plain = launch("worker", "--connect", address, "-j1")
+    coordinator.says("2 tasks are waiting for a worker started with --allow-python")
+    assert metrics(page)["bakeoff_tasks_waiting_for_python"] == 2
+    work(launch, address).exits_with(0)
+    plain.exits_with(0)

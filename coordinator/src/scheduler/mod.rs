@@ -186,10 +186,13 @@ impl Scheduler {
         self.leases.worker(worker).map(|worker| worker.tasks.keys().collect()).unwrap_or_default()
     }
 
-    /// The number of tasks that no connected worker is allowed to run.
+    /// The number of tasks that the workers present are not allowed to run.
     pub(crate) fn waiting_for_python(&self) -> u64 {
         let has_taker = self.leases.workers().any(|(_, worker)| worker.allows_python);
-        if has_taker { 0 } else { self.queue.python_len() + self.suspects.python_len() }
+        if has_taker || self.leases.threads() == 0 {
+            return 0;
+        }
+        self.queue.python_len() + self.suspects.python_len()
     }
 
     fn accept<R>(

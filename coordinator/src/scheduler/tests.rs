@@ -164,6 +164,7 @@ fn strikes_outlive_the_coordinator() {
 #[test]
 fn python_tasks_wait_for_a_worker_that_allows_them() {
     let mut history = History::resuming(2, Blame::default(), [0].into());
+    assert_eq!(history.scheduler.waiting_for_python(), 0, "nobody has declined them yet");
     assert_eq!(history.join(1), [1]);
     assert_eq!(history.scheduler.waiting_for_python(), 1);
     let joined = Event::Joined { worker: 2, threads: 1, allows_python: true, running: Vec::new() };
