@@ -176,7 +176,8 @@ def run_in_workers(workers: int, campaign: Path) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         host, port = free.getsockname()
     database = campaign.with_suffix(".db")
-    coordinator = start("coordinator", campaign, "--db", database, "--listen", f"{host}:{port}")
+    flags = [f"--db={database}", f"--listen={host}:{port}", "--linger=0"]
+    coordinator = start("coordinator", campaign, *flags)
     while coordinator.poll() is None:
         with socket.socket() as probe:
             if probe.connect_ex((host, port)) == 0:
