@@ -90,7 +90,7 @@ impl Pool {
         std::mem::take(&mut self.0.lock().finished)
     }
 
-    /// Waits until a task has ended since the last call.
+    /// Waits until a task ends that is the first to await sending, or leaves the queue empty.
     pub(crate) async fn task_ended(&self) {
         self.0.task_ended.notified().await;
     }
@@ -134,8 +134,9 @@ impl Shared {
                 busy: started.elapsed(),
                 outcome,
             }));
-            drop(state);
-            self.task_ended.notify_one();
+            if state.finished.len() <= 1 || state.queue.is_empty() {
+                self.task_ended.notify_one();
+            }
         }
     }
 

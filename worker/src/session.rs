@@ -85,10 +85,13 @@ impl<'a> Session<'a> {
                     coordinator_message::Kind::Done(_) => return Ok(Exit::Done),
                     coordinator_message::Kind::Welcome(_) => return Err(Malformed("a second welcome").into()),
                 },
-                () = pool.task_ended(), if send_at.is_none() => match pool.has_queued_work() {
-                    true => send_at = Some(Instant::now() + GATHER),
-                    false => self.report(pool.take_finished()),
-                },
+                () = pool.task_ended() => {
+                    if pool.has_queued_work() {
+                        send_at.get_or_insert_with(|| Instant::now() + GATHER);
+                    } else {
+                        self.report(pool.take_finished());
+                    }
+                }
                 () = until(send_at) => {
                     send_at = None;
                     self.report(pool.take_finished());
