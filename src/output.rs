@@ -1,5 +1,6 @@
 //! Files that a command writes at the user's request.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
@@ -30,4 +31,10 @@ pub(crate) fn print(
 ) -> anyhow::Result<()> {
     let text = if json { serde_json::to_string(value)? + "\n" } else { value.to_string() };
     Ok(std::io::stdout().write_all(text.as_bytes())?)
+}
+
+/// A CSV cell that a spreadsheet shows as text, however it begins.
+pub(crate) fn never_a_formula(text: &str) -> Cow<'_, str> {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{text}").into() } else { text.into() }
 }

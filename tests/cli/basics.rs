@@ -77,6 +77,12 @@ fn dataset_prints_the_rows_that_the_models_were_tested_on() {
 }
 
 #[test]
+fn a_listed_name_that_begins_like_a_formula_stays_text() {
+    let folder = Folder::with(&TINY.replace("\"noise\"", "\"=1+1\""));
+    assert!(folder.ok("dataset c.toml").stdout.contains(",'=1+1,"));
+}
+
+#[test]
 fn what_init_prints_is_a_campaign_that_plan_counts() {
     let folder = Folder::new();
     folder.write("mine.toml", folder.ok("init study").stdout);

@@ -5,8 +5,7 @@ use std::io::Write;
 use bakeoff_coordinator::{Cell, RESULT_COLUMNS, Reader};
 use serde::{Serialize, Serializer};
 
-/// A spreadsheet runs a cell that begins with one of these as a formula.
-const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+use crate::output::never_a_formula;
 
 pub(super) fn csv(reader: &Reader, filter: Option<&str>, out: impl Write) -> anyhow::Result<()> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
@@ -46,8 +45,8 @@ impl Serialize for Field<'_> {
             Cell::Null => serializer.serialize_none(),
             Cell::Integer(integer) => serializer.serialize_i64(integer),
             Cell::Real(real) => serializer.serialize_f64(real),
-            Cell::Text(text) if self.for_spreadsheet && text.starts_with(FORMULA_STARTS) => {
-                serializer.serialize_str(&format!("'{text}"))
+            Cell::Text(text) if self.for_spreadsheet => {
+                serializer.serialize_str(&never_a_formula(text))
             }
             Cell::Text(text) => serializer.serialize_str(text),
         }
