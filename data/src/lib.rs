@@ -6,6 +6,7 @@ mod generator;
 mod overlap;
 mod recipe;
 mod stored;
+mod vocabulary;
 
 pub use dataset::{Column, Dataset};
 pub use files::{ReadError, ReadOptions, Summary, read};
@@ -13,3 +14,4 @@ pub use generator::{BayesError, Population};
 pub use overlap::r_value;
 pub use recipe::{Recipe, RecipeError};
 pub use stored::StoredError;
+pub use vocabulary::{Keys, Vocabulary};

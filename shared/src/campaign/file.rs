@@ -6,29 +6,9 @@ use bakeoff_data::{ReadOptions, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::error::{Problem, Result, Span};
+use super::file_options;
 use super::syntax::{Field, Table, checked_name};
 use crate::{ContentHash, Evaluation, Protocol};
-
-const KEYS: &[&str] = &[
-    "name",
-    "path",
-    "scale",
-    "target",
-    "positive",
-    "threshold",
-    "drop",
-    "drop_duplicates",
-    "group",
-    "order_by",
-    "encoding",
-    "separator",
-    "decimal",
-    "header",
-    "sheet",
-    "date_format",
-    "categorical",
-    "missing",
-];
 
 const MAX_MATCHES: usize = 10_000;
 
@@ -62,29 +42,9 @@ pub(super) struct Entry {
 }
 
 pub(super) fn read(table: Table, evaluation: &Evaluation) -> Result<Entry> {
-    let table = table.allowing(KEYS)?;
+    let table = table.allowing(&[&["name", "path", "scale"], file_options::KEYS].concat())?;
     let path = table.required("path", "\"churn.csv\"")?;
-    let label = |key| table.optional(key, Field::label);
-    let labels = |key| -> Result<Vec<String>> {
-        table.get(key).iter().flat_map(Field::items).map(|item| item.label()).collect()
-    };
-    let options = ReadOptions {
-        target: label("target")?,
-        positive: label("positive")?,
-        threshold: table.optional("threshold", Field::number)?,
-        drop: labels("drop")?,
-        drop_duplicates: table.optional("drop_duplicates", Field::flag)?.unwrap_or(false),
-        group: label("group")?,
-        order_by: label("order_by")?,
-        encoding: label("encoding")?,
-        separator: label("separator")?,
-        decimal: label("decimal")?,
-        header: table.optional("header", Field::flag)?,
-        sheet: label("sheet")?,
-        date_format: label("date_format")?,
-        categorical: labels("categorical")?,
-        missing: labels("missing")?,
-    };
+    let options = file_options::read(&table)?;
     if options.group.is_some() && evaluation.protocol == Protocol::Prequential {
         let cause = "`group` needs two sides to keep rows on, and \"prequential\" has one stream";
         return Err(Problem::at(&table.span_of("group"), cause)

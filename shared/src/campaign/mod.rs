@@ -8,6 +8,7 @@ mod document;
 mod error;
 mod evaluation;
 mod file;
+mod file_options;
 mod model;
 mod outline;
 mod sweep;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bakeoff_analysis::Skew;
 
-use crate::output;
+use crate::cli::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 
-use crate::source::Source;
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

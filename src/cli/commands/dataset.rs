@@ -9,9 +9,9 @@ use bakeoff_shared::data::Dataset;
 use bakeoff_shared::learn::{Named, Split};
 use bakeoff_shared::{Axis, ContentHash, DatasetId, Origin, Plan, Protocol};
 
-use crate::exit::Usage;
-use crate::output;
-use crate::source::Source;
+use crate::cli::exit::Usage;
+use crate::cli::output;
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -47,7 +47,7 @@ fn list(plan: &Plan, out: &mut csv::Writer<impl Write>) -> anyhow::Result<()> {
     for (id, _, address) in plan.iter_datasets() {
         out.serialize((
             id.to_string(),
-            crate::output::never_a_formula(&address.source),
+            crate::cli::output::never_a_formula(&address.source),
             address.repetition,
             address.axes.map(|value| value.map(|value| value.to_string())),
         ))?;

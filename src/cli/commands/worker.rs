@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bakeoff_worker::{Exit, Options};
 
-use crate::flags::{Jobs, Python, TokenFile, duration};
-use crate::signals;
+use crate::cli::flags::{Jobs, Python, TokenFile, duration};
+use crate::cli::signals;
 
 /// Docker sends SIGKILL ten seconds after SIGTERM.
 const GRACE: Duration = Duration::from_secs(5);

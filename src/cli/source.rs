@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bakeoff_coordinator::{Reader, is_database};
 use bakeoff_shared::{Campaign, Loaded, LoadedFile, PRESETS, preset};
 
-use crate::exit::Usage;
+use crate::cli::exit::Usage;
 
 const MAX_CAMPAIGN_BYTES: u64 = 1 << 20;
 

@@ -9,9 +9,9 @@ use bakeoff_proto::Machine;
 use bakeoff_shared::learn::{Metric, Named};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::exit::Usage;
-use crate::flags::Filter;
-use crate::output;
+use crate::cli::exit::Usage;
+use crate::cli::flags::Filter;
+use crate::cli::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::flags::{Cluster, Database};
-use crate::source::Source;
-use crate::supervise::supervise;
+use crate::cli::flags::{Cluster, Database};
+use crate::cli::source::Source;
+use crate::cli::supervise::supervise;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

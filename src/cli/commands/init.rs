@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The built-in campaign to print
-    #[arg(default_value = "quick", value_parser = PossibleValuesParser::new(crate::source::preset_names()))]
+    #[arg(default_value = "quick", value_parser = PossibleValuesParser::new(crate::cli::source::preset_names()))]
     preset: String,
 }
 

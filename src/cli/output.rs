@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use crate::exit::Usage;
+use crate::cli::exit::Usage;
 
 /// Creates or replaces the file, unless a slip of the hand has named a database.
 pub(crate) fn create(path: &Path) -> anyhow::Result<File> {

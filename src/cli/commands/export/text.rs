@@ -5,7 +5,7 @@ use std::io::Write;
 use bakeoff_coordinator::{Cell, RESULT_COLUMNS, Reader};
 use serde::{Serialize, Serializer};
 
-use crate::output::never_a_formula;
+use crate::cli::output::never_a_formula;
 
 pub(super) fn csv(reader: &Reader, filter: Option<&str>, out: impl Write) -> anyhow::Result<()> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);

@@ -15,7 +15,7 @@ pub(crate) async fn show(
     mut snapshots: watch::Receiver<Snapshot>,
     notes: Option<watch::Receiver<Option<String>>>,
 ) {
-    let bar = crate::logging::progress_bar(snapshots.borrow().total).map(styled);
+    let bar = crate::cli::logging::progress_bar(snapshots.borrow().total).map(styled);
     let (mut last_line, mut gap) = (Instant::now(), FIRST_LINE);
     let mut was_waiting_for_python = false;
     while snapshots.changed().await.is_ok() {

@@ -14,10 +14,10 @@ use serde::Serialize;
 
 use self::file_flags::FileFlags;
 use self::lineup::{Lineup, Workload};
-use crate::exit::Usage;
-use crate::flags::{Cluster, Database, Jobs};
-use crate::source::Source;
-use crate::supervise::{LocalWorker, supervise};
+use crate::cli::exit::Usage;
+use crate::cli::flags::{Cluster, Database, Jobs};
+use crate::cli::source::Source;
+use crate::cli::supervise::{LocalWorker, supervise};
 
 const FOLDS: u16 = 5;
 const REPETITIONS: u32 = 5;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::exit::Interrupted;
+use crate::cli::exit::Interrupted;
 
 pub(crate) struct Signals {
     pub(crate) stop: CancellationToken,

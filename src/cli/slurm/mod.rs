@@ -17,8 +17,8 @@ use tokio_util::sync::CancellationToken;
 use self::client::JobId;
 use self::roster::Roster;
 pub(crate) use self::script::Invitation;
-use crate::exit::Usage;
-use crate::flags::{Cluster, Python};
+use crate::cli::exit::Usage;
+use crate::cli::flags::{Cluster, Python};
 
 /// Slurm's controller serves a whole site. While nothing changes, polls come at doubling
 /// intervals between these two.

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use bakeoff_coordinator::Reader;
 use clap::ValueEnum;
 
-use crate::exit::Usage;
-use crate::flags::Filter;
-use crate::output;
+use crate::cli::exit::Usage;
+use crate::cli::flags::Filter;
+use crate::cli::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

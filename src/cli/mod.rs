@@ -1,16 +1,36 @@
-//! The commands, and what each is for.
+//! The command line: flags, signals and printing. Results go to standard output; progress and logs
+//! go to standard error.
+
+mod commands;
+mod exit;
+mod flags;
+mod logging;
+mod output;
+mod progress;
+mod signals;
+mod slurm;
+mod source;
+mod supervise;
+
+use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::*;
-use crate::logging::LogFormat;
+use self::commands::*;
+use self::logging::LogFormat;
+
+pub(crate) fn main() -> ExitCode {
+    let cli = Cli::parse();
+    logging::start(cli.log_format);
+    exit::code(cli.command.run())
+}
 
 /// Which classifier, under which conditions, at what cost, and is the difference real?
 #[derive(Parser)]
 #[command(name = "bakeoff", version, after_help = "To see it work: bakeoff run quick")]
-pub(crate) struct Cli {
+struct Cli {
     #[command(subcommand)]
-    pub(crate) command: Command,
+    command: Command,
     /// How to write logs to standard error
     #[arg(
         long,
@@ -19,11 +39,11 @@ pub(crate) struct Cli {
         default_value = "text",
         display_order = 1000
     )]
-    pub(crate) log_format: LogFormat,
+    log_format: LogFormat,
 }
 
 #[derive(Subcommand)]
-pub(crate) enum Command {
+enum Command {
     /// Run or resume a campaign on this machine, then print the ranking
     Run(run::Args),
     /// Compare models on a data file of your own
@@ -60,7 +80,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Run(args) => run::run(args),
             Self::Compare(args) => compare::run(*args),

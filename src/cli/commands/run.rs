@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::flags::{Cluster, Database, Jobs, Python};
-use crate::slurm::Slurm;
-use crate::source::Source;
-use crate::supervise::{LocalWorker, supervise_with_slurm};
+use crate::cli::flags::{Cluster, Database, Jobs, Python};
+use crate::cli::slurm::Slurm;
+use crate::cli::source::Source;
+use crate::cli::supervise::{LocalWorker, supervise_with_slurm};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

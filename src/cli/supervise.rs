@@ -18,11 +18,11 @@ use indicatif::HumanCount;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio_util::sync::CancellationToken;
 
-use crate::exit::Usage;
-use crate::flags::{Cluster, Database};
-use crate::signals::{self, Signals};
-use crate::slurm::{self, Fleet, Invitation};
-use crate::source::Source;
+use crate::cli::exit::Usage;
+use crate::cli::flags::{Cluster, Database};
+use crate::cli::signals::{self, Signals};
+use crate::cli::slurm::{self, Fleet, Invitation};
+use crate::cli::source::Source;
 
 /// After Ctrl-C, how long our own tasks have to finish.
 const GRACE: Duration = Duration::from_millis(500);
@@ -153,8 +153,10 @@ async fn work(
     signals: &Signals,
 ) -> anyhow::Result<Snapshot> {
     let snapshots = coordinator.snapshots();
-    let progress =
-        tokio::spawn(crate::progress::show(snapshots.clone(), fleet.as_ref().map(Fleet::notes)));
+    let progress = tokio::spawn(crate::cli::progress::show(
+        snapshots.clone(),
+        fleet.as_ref().map(Fleet::notes),
+    ));
     let channel = local.map(|local| (coordinator.local_channel(), local));
     let stop_coordinator = CancellationToken::new();
     // On a signal our worker leaves first, so that what it has finished is committed.
