@@ -92,6 +92,20 @@ impl Context {
         Self::new(self.cancel.clone(), self.timeout, self.idle.clone())
     }
 
+    /// The same surroundings and deadline for one part of the task, whose CPU time is counted apart.
+    #[must_use]
+    pub fn part(&self) -> Self {
+        let (cancel, idle) = (self.cancel.clone(), self.idle.clone());
+        Self { cancel, idle, borrowed_cpu_nanos: AtomicU64::new(0), ..*self }
+    }
+
+    /// As [`Self::part`], but it borrows threads from the start. That suits jobs that are each timed
+    /// on their own thread.
+    #[must_use]
+    pub fn eager(&self) -> Self {
+        Self { borrow_from: Instant::now(), ..self.part() }
+    }
+
     /// A context that lends `threads` more threads from the start.
     #[cfg(test)]
     pub(crate) fn with_idle_threads(threads: isize) -> Self {

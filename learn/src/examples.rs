@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::preprocess::Encoder;
+use crate::steps::{Encoder, Steps};
 use crate::{Context, Error, Learner, Model, Prediction, Preprocessing, Result};
 use crate::{Scores, Seed, Training};
 
@@ -19,15 +19,15 @@ pub struct Examples<'a> {
     pub groups: Option<&'a [u32]>,
     /// Whether the rows are in time order, which tuning must then respect.
     pub ordered: bool,
-    /// `None` if the columns are features as they stand.
+    /// `None` if the columns are numbers with no gaps, which by default stay as they are.
     pub preprocessing: Option<&'a Preprocessing>,
 }
 
 impl Examples<'_> {
     /// Reads `rows` and nothing else: this is the only way by which data reaches a fit.
-    pub(crate) fn prepare(&self, rows: &[usize]) -> Result<Prepared> {
-        let chosen = rows.iter().map(|&row| self.x.row(row));
-        let encoder = self.preprocessing.map(|steps| Arc::new(steps.fit(chosen)));
+    pub(crate) fn prepare(&self, rows: &[usize], steps: Option<Steps>) -> Result<Prepared> {
+        let fit = |steps| Arc::new(Encoder::fit(steps, &self.categories(), self.x, rows));
+        let encoder = steps.map(fit);
         let mut is_present = vec![false; self.classes];
         rows.iter().for_each(|&row| is_present[self.y[row] as usize] = true);
         let present: Vec<_> =
@@ -39,6 +39,16 @@ impl Examples<'_> {
             encoder,
             classes: Classes { present, total: self.classes },
         })
+    }
+
+    /// For each column, its number of categories; `None` if it is numeric.
+    pub(crate) fn categories(&self) -> Vec<Option<usize>> {
+        self.preprocessing.map_or_else(|| vec![None; self.x.ncols()], |p| p.categories.clone())
+    }
+
+    /// Whether numbers are standardised for a model that does not say otherwise.
+    pub(crate) fn is_scaled(&self) -> bool {
+        self.preprocessing.is_some_and(|preprocessing| preprocessing.scale)
     }
 
     pub(crate) fn features(

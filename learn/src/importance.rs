@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayView1, ArrayView2};
 
-use crate::{Context, Metric, Model, Result, Seed, confusion};
+use crate::{Context, Measure, Model, Result, Seed, confusion};
 
 const SHUFFLES: usize = 5;
 
@@ -17,7 +17,7 @@ pub fn permutation_importance(
     let score = |x: ArrayView2<f64>| -> Result<f64> {
         let prediction = model.predict(x, context)?;
         let counts = confusion(truth, &prediction.labels, prediction.scores.values().ncols());
-        Ok(Metric::BalancedAccuracy.of_labels(&counts).unwrap_or(0.0))
+        Ok(Measure::BALANCED_ACCURACY.of_counts(&counts).unwrap_or(0.0))
     };
     let baseline = score(x)?;
     context.map(

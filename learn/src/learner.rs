@@ -27,6 +27,7 @@ impl Training<'_> {
     }
 }
 
+/// What a model says of some rows: a class for each, and its score for every class.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
     pub labels: Vec<u32>,
@@ -47,13 +48,15 @@ impl Prediction {
 
     /// Labels each row with its highest score's class; a tie goes to the first.
     pub fn highest(scores: Scores) -> Self {
-        let first_best = |row: ArrayView1<f64>| {
-            (1..row.len()).fold(0, |best, class| if row[class] > row[best] { class } else { best })
-                as u32
-        };
-        let labels = scores.values().rows().into_iter().map(first_best).collect();
+        let labels = scores.values().rows().into_iter().map(first_highest).collect();
         Self { labels, scores }
     }
+}
+
+pub(crate) fn first_highest(scores: ArrayView1<f64>) -> u32 {
+    let higher =
+        |best: usize, class: usize| if scores[class] > scores[best] { class } else { best };
+    (1..scores.len()).fold(0, higher) as u32
 }
 
 /// Turns logarithms into probabilities. Returns the highest, and the sum of eˣ relative to it.
@@ -86,6 +89,8 @@ pub struct Family {
     pub name: &'static str,
     pub summary: &'static str,
     pub params: &'static [Param],
+    /// From 1. Raised whenever the same parameters and rows would give other bits.
+    pub(crate) numerics: u32,
     /// Checks the parameters; every one of `params` is present.
     pub(crate) build: fn(&Params) -> Result<Box<dyn Learner>, ParamError>,
     pub(crate) shortcut: Option<PrepareShortcut>,
@@ -97,6 +102,11 @@ pub trait Learner: Send + Sync {
 
     /// False where code that we do not control may give other bits for the same input.
     fn is_reproducible(&self) -> bool {
+        true
+    }
+
+    /// False if its models give [`Scores::Decisions`].
+    fn gives_probabilities(&self) -> bool {
         true
     }
 

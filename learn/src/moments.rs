@@ -1,5 +1,13 @@
-//! A running mean and variance, by Welford's method.
+//! Means and variances.
 
+/// The sum of the values, from first to last, over their number. `None` if there are none.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let add = |(sum, count): (f64, u64), value| (sum + value, count + 1);
+    let (sum, count) = values.into_iter().fold((0.0, 0), add);
+    (count > 0).then(|| sum / count as f64)
+}
+
+/// A running mean and variance, by Welford's method.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Moments {
     pub(crate) count: f64,

@@ -6,6 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// The value of a parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Value {
@@ -29,6 +30,31 @@ impl Value {
             Self::Float(float) => Some(float),
             _ => None,
         }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(int: i64) -> Self {
+        Self::Int(int)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(float: f64) -> Self {
+        Self::Float(float)
+    }
+}
+
+/// As in a campaign, `"none"` is [`Value::None`].
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        if text == "none" { Self::None } else { Self::Text(text.to_owned().into()) }
     }
 }
 

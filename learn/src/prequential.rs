@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use ndarray::{Array2, ArrayView1, Axis};
 
 use crate::examples::check_finite;
-use crate::preprocess::Encoder;
-use crate::{Context, Error, Examples, Params, Pipeline, Prediction, Result, Scores};
+use crate::steps::RunningEncoder;
+use crate::{Context, Error, Estimator, Examples, Params, Prediction, Result, Scores};
 
 /// What a pass over the rows gave.
 pub struct Streamed {
@@ -16,13 +16,14 @@ pub struct Streamed {
     pub predicting: Duration,
 }
 
-impl Pipeline<'_> {
+impl Estimator<'_> {
     /// Preprocessing keeps running statistics, which take in a row only once it is predicted.
     pub fn prequential(&self, examples: &Examples, context: &Context) -> Result<Streamed> {
-        let mut encoder = examples.preprocessing.map(|steps| steps.unfitted());
-        let width = encoder.as_ref().map_or(examples.x.ncols(), Encoder::width);
         let params = self.spec.base_params();
-        let is_plain = !self.spec.is_tuned() && self.spec.cut_point.is_none();
+        let start = |steps| RunningEncoder::new(steps, &examples.categories());
+        let mut encoder = self.steps(examples, &params)?.map(start);
+        let width = encoder.as_ref().map_or(examples.x.ncols(), RunningEncoder::width);
+        let is_plain = self.spec.allows_online();
         let online = self.learner(&params)?.online(width, examples.classes).filter(|_| is_plain);
         let mut model = online.ok_or_else(|| {
             Error::Failed("this model cannot learn one row at a time; use another protocol".into())
@@ -53,11 +54,16 @@ impl Pipeline<'_> {
             }
             model.learn(&features, label);
         }
+        let params = self.spec.recorded(params, examples.is_scaled());
         Ok(Streamed { prediction: Prediction { labels, scores: kind(scores) }, params, predicting })
     }
 }
 
-fn encode(encoder: Option<&Encoder>, row: ArrayView1<f64>, features: &mut Vec<f64>) -> Result<()> {
+fn encode(
+    encoder: Option<&RunningEncoder>,
+    row: ArrayView1<f64>,
+    features: &mut Vec<f64>,
+) -> Result<()> {
     features.clear();
     match encoder {
         Some(encoder) => encoder.encode(row, features),

@@ -1,14 +1,20 @@
-//! A row of the `results` view, as the analysis reads it.
+//! A finished task, as it is read back from a database.
 
-use bakeoff_learn::{Metric, Named};
+use bakeoff_learn::{MeasureValues, Named};
 
 use crate::{Axis, DatasetId, Status, Times};
 
-/// It borrows from the query, so that a million rows stream through without a million allocations.
+/// One row of the `results` view. It borrows from the query, so that a million rows stream through
+/// without a million allocations.
 #[derive(Clone, Debug)]
-pub struct Row<'a> {
+#[non_exhaustive]
+pub struct TaskRow<'a> {
     pub dataset: DatasetId,
+    /// The name of the sweep or the file.
     pub source: &'a str,
+    pub data: DataKind,
+    /// Sources that were read from one file share this number, as they are not independent.
+    pub unit: usize,
     pub repetition: u32,
     pub model: &'a str,
     /// By [`Axis`]. A file has only its `points`, `dimensions` and `classes`.
@@ -20,13 +26,13 @@ pub struct Row<'a> {
     pub overlap: Option<f64>,
     pub bayes_error: Option<f64>,
     pub balanced_bayes_error: Option<f64>,
-    pub regret: Option<f64>,
+    /// The mean over the folds.
     pub n_train: Option<u64>,
+    /// The sum over the folds.
     pub n_test: Option<u64>,
-    /// By [`Metric`].
-    pub metrics: [Option<f64>; Metric::ALL.len()],
-    /// Under k-fold, for a file: each fold's `metrics`.
-    pub folds: Vec<[Option<f64>; Metric::ALL.len()]>,
+    pub measures: MeasureValues,
+    /// For a file, each fold; a protocol with one split has one. For a sweep, none.
+    pub folds: Vec<FoldRow>,
     pub times: Option<Times>,
     /// JSON: a list of rows, one per true class.
     pub confusion: Option<&'a str>,
@@ -36,4 +42,61 @@ pub struct Row<'a> {
     pub curves: Option<&'a str>,
     /// JSON: an object from each feature's name to its importance.
     pub importance: Option<&'a str>,
+}
+
+/// Where a data set came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataKind {
+    Generated,
+    File,
+}
+
+/// One fold of a [`TaskRow`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FoldRow {
+    pub n_train: u64,
+    /// Classes × classes counts, row-major; rows are true classes.
+    pub confusion: Vec<u64>,
+    pub measures: MeasureValues,
+}
+
+impl<'a> TaskRow<'a> {
+    /// A successful task on generated data, with every other field left to fill in.
+    #[doc(hidden)]
+    pub fn new(dataset: DatasetId, source: &'a str, repetition: u32, model: &'a str) -> Self {
+        Self {
+            dataset,
+            source,
+            data: DataKind::Generated,
+            unit: 0,
+            repetition,
+            model,
+            axes: [None; Axis::ALL.len()],
+            status: Status::Ok,
+            error: None,
+            converged: None,
+            numerics: crate::NUMERICS,
+            overlap: None,
+            bayes_error: None,
+            balanced_bayes_error: None,
+            n_train: None,
+            n_test: None,
+            measures: MeasureValues::default(),
+            folds: Vec::new(),
+            times: None,
+            confusion: None,
+            params: None,
+            curves: None,
+            importance: None,
+        }
+    }
+}
+
+impl FoldRow {
+    #[doc(hidden)]
+    pub fn new(n_train: u64, confusion: Vec<u64>, measures: MeasureValues) -> Self {
+        Self { n_train, confusion, measures }
+    }
 }

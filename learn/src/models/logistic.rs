@@ -26,6 +26,7 @@ pub(super) const FAMILY: Family = Family {
         Param::CLASS_WEIGHT,
         Param::ENGINE,
     ],
+    numerics: 1,
     build,
     shortcut: None,
 };
@@ -71,7 +72,7 @@ impl Learner for Logistic {
             objective.restore_units(&mut planes);
             converged
         };
-        Ok(Box::new(Fitted { planes, converged }))
+        Ok(Box::new(FittedLogistic { planes, converged }))
     }
 
     /// linfa's exponential is the platform's, and its products depend on the CPU.
@@ -199,12 +200,12 @@ impl<'a> Objective<'a> {
     }
 }
 
-struct Fitted {
+struct FittedLogistic {
     planes: Planes,
     converged: bool,
 }
 
-impl Model for Fitted {
+impl Model for FittedLogistic {
     fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
         Ok(Prediction::softmax(self.planes.heights(x)?))
     }

@@ -27,6 +27,7 @@ pub(super) const FAMILY: Family = Family {
         },
         Param::CLASS_WEIGHT,
     ],
+    numerics: 1,
     build,
     shortcut: None,
 };
@@ -70,13 +71,17 @@ impl Learner for Perceptron {
             }
             converged &= stale == PATIENCE;
         }
-        Ok(Box::new(Fitted { planes, converged }))
+        Ok(Box::new(FittedPerceptron { planes, converged }))
     }
 
     /// Balancing would need the sizes of the classes beforehand.
+    fn gives_probabilities(&self) -> bool {
+        false
+    }
+
     fn online(&self, columns: usize, classes: usize) -> Option<Box<dyn Online>> {
         let planes = Planes::zeros(columns, classes);
-        (!self.balanced).then(|| Box::new(Fitted { planes, converged: true }) as _)
+        (!self.balanced).then(|| Box::new(FittedPerceptron { planes, converged: true }) as _)
     }
 }
 
@@ -90,12 +95,12 @@ fn correct(plane: &mut [f64], row: &[f64], step: f64) -> f64 {
     -margin
 }
 
-struct Fitted {
+struct FittedPerceptron {
     planes: Planes,
     converged: bool,
 }
 
-impl Online for Fitted {
+impl Online for FittedPerceptron {
     fn learn(&mut self, row: &[f64], label: u32) {
         for (class, plane) in self.planes.iter_mut() {
             correct(plane, row, if label as usize == class { 1.0 } else { -1.0 });
@@ -103,7 +108,7 @@ impl Online for Fitted {
     }
 }
 
-impl Model for Fitted {
+impl Model for FittedPerceptron {
     fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
         let mut heights = self.planes.heights(x)?;
         if self.planes.classes == 2 {

@@ -7,6 +7,7 @@ pub(super) const LINEAR: Family = Family {
     name: "svm_linear",
     summary: "Support vector machine with a linear kernel",
     params: &[C, TOL, MAX_ITER, Param::CLASS_WEIGHT, Param::ENGINE],
+    numerics: 1,
     build: |params| Ok(Box::new(Svm::linear(params)?)),
     shortcut: None,
 };
@@ -15,6 +16,7 @@ pub(super) const RBF: Family = Family {
     name: "svm_rbf",
     summary: "Support vector machine with a Gaussian kernel",
     params: &[C, GAMMA, TOL, MAX_ITER, Param::CLASS_WEIGHT, Param::ENGINE],
+    numerics: 1,
     build: |params| Ok(Box::new(Svm::rbf(params)?)),
     shortcut: Some(prepare_rbf_search),
 };
@@ -23,6 +25,7 @@ pub(super) const POLY: Family = Family {
     name: "svm_poly",
     summary: "Support vector machine with a polynomial kernel",
     params: &[C, GAMMA, DEGREE, COEF0, TOL, MAX_ITER, Param::CLASS_WEIGHT, Param::ENGINE],
+    numerics: 1,
     build: |params| Ok(Box::new(Svm::polynomial(params)?)),
     shortcut: None,
 };

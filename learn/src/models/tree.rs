@@ -28,6 +28,7 @@ pub(super) const FAMILY: Family = Family {
             help: "\"linfa\" uses linfa-trees: no probabilities, and ties fall differently each run",
         },
     ],
+    numerics: 1,
     build,
     shortcut: None,
 };
@@ -60,6 +61,10 @@ impl Learner for Linfa {
             .fit(&linfa::DatasetBase::new(training.x, labels))
             .map_err(|error| Error::Failed(format!("linfa-trees: {error}")))?;
         Ok(Box::new(LinfaTree { tree, classes: training.classes }))
+    }
+
+    fn gives_probabilities(&self) -> bool {
+        false
     }
 
     fn is_reproducible(&self) -> bool {

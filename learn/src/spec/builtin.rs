@@ -1,7 +1,7 @@
 //! The models that a campaign can name without defining them.
 
 use crate::Setting::{Choice, LogUniform, Uniform};
-use crate::{ModelSpec, Setting, Value, families};
+use crate::{LearnerSpec, PipelineSpec, Setting, Value, families};
 
 type Space = fn() -> Vec<(&'static str, Setting)>;
 
@@ -29,19 +29,20 @@ fn one_of(counts: &[i64]) -> Setting {
     Choice(counts.iter().copied().map(Value::Int).collect())
 }
 
-impl ModelSpec {
+impl PipelineSpec {
     /// Every family at its defaults, then the tuned models.
     pub fn builtin_names() -> Vec<&'static str> {
         let tuned = TUNED.iter().map(|&(name, ..)| name);
         families().iter().map(|family| family.name).chain(tuned).collect()
     }
 
+    /// The model of that name, which is one of [`Self::builtin_names`].
     pub fn builtin(name: &str) -> Option<Self> {
         let Some((_, family, space)) = TUNED.iter().find(|&&(tuned, ..)| tuned == name) else {
             let family = families().iter().find(|family| family.name == name)?;
-            return Some(Self { family: family.name.to_owned(), ..Self::default() });
+            return Some(Self::new(LearnerSpec::Builtin(family.name.to_owned())));
         };
         let settings = space().into_iter().map(|(name, space)| (name.to_owned(), space)).collect();
-        Some(Self { family: (*family).to_owned(), settings, ..Self::default() })
+        Some(Self { settings, ..Self::new(LearnerSpec::Builtin((*family).to_owned())) })
     }
 }

@@ -1,17 +1,19 @@
 //! Refuses a spec that cannot run, and gives each one that can a single spelling.
 
-use crate::{Family, Method, ModelSpec, Named, Param, ParamError, Search, Setting, Value};
+use crate::{Family, Measure, Method, Named, Needs, Param, ParamError, PipelineSpec, SearchSpec};
+use crate::{Setting, Step, Value};
 
 const MAX_CANDIDATES: usize = 10_000;
 const MAX_FOLDS: usize = 100;
 
-impl ModelSpec {
+impl PipelineSpec {
     /// The spec in its canonical form: `5` and `5.0` are one value, and defaults are left out.
     /// Of a family outside the registry, only the ranges and the search are checked.
     pub fn checked(mut self) -> Result<Self, ParamError> {
-        for (name, setting) in &self.settings {
+        for (name, setting) in self.all_settings() {
             check_space(name, setting)?;
         }
+        self.check_steps()?;
         self.check_search()?;
         let Some(family) = self.registered_family() else { return Ok(self) };
         for (name, mut setting) in std::mem::take(&mut self.settings) {
@@ -31,9 +33,48 @@ impl ModelSpec {
         Ok(self)
     }
 
+    /// Refuses an objective that no candidate could be scored by.
+    pub fn check_objectives(&self) -> Result<(), ParamError> {
+        // What a learner outside the registry gives is known only once it has run.
+        let lacks_probabilities = self.registered_family().is_some()
+            && !self.sample_learners().any(|learner| learner.gives_probabilities());
+        for objective in &self.search.objectives {
+            let lack = match objective.needs() {
+                Needs::Probabilities if lacks_probabilities => {
+                    format!("probabilities, which `{}` does not give", self.learner.family())
+                }
+                Needs::BayesRule => "the true distribution, which no model may see".to_owned(),
+                Needs::Labels | Needs::Scores | Needs::Probabilities => continue,
+            };
+            let (name, instead) = (objective.name(), Measure::ROC_AUC.name());
+            let message =
+                format!("the objective `{name}` needs {lack}; choose another, such as `{instead}`");
+            return Err(ParamError { param: "search".to_owned(), message });
+        }
+        Ok(())
+    }
+
+    /// Also writes each step by its name in the registry.
+    fn check_steps(&mut self) -> Result<(), ParamError> {
+        for (&kind, setting) in &mut self.steps {
+            let values = match setting {
+                Setting::Fixed(value) => std::slice::from_mut(value),
+                Setting::Choice(values) => values,
+                Setting::Uniform(..) | Setting::LogUniform(..) => {
+                    let message = format!("`{}` takes names, and not a range", kind.name());
+                    return Err(ParamError { param: kind.key().to_owned(), message });
+                }
+            };
+            for value in values {
+                *value = Value::text(Step::find(kind, value)?.name);
+            }
+        }
+        Ok(())
+    }
+
     /// The number of combinations, if every searched setting is a list.
     pub(crate) fn grid_size(&self) -> Option<usize> {
-        self.settings.values().try_fold(1, |size: usize, setting| match setting {
+        self.all_settings().try_fold(1, |size: usize, (_, setting)| match setting {
             Setting::Fixed(_) => Some(size),
             Setting::Choice(values) => Some(size.saturating_mul(values.len())),
             Setting::Uniform(..) | Setting::LogUniform(..) => None,
@@ -50,8 +91,8 @@ impl ModelSpec {
     }
 
     fn check_search(&self) -> Result<(), ParamError> {
-        let Search { method, candidates, folds, ref objectives } = self.search;
-        let default = Search::default();
+        let SearchSpec { method, candidates, folds, ref objectives } = self.search;
+        let default = SearchSpec::default();
         let refuse = |message: String| Err(ParamError { param: "search".to_owned(), message });
         if !(1..=MAX_CANDIDATES).contains(&candidates) {
             return refuse(format!(
@@ -64,11 +105,11 @@ impl ModelSpec {
         if objectives.is_empty() {
             return refuse("`objective` is an empty list; name at least one metric".to_owned());
         }
-        if let Some(metric) = first_repeat(objectives) {
-            return refuse(format!("`objective` names `{}` twice; remove one", metric.name()));
+        if let Some(measure) = first_repeat(objectives) {
+            return refuse(format!("`objective` names `{}` twice; remove one", measure.name()));
         }
         // A cut-point is chosen on the search's folds, even where nothing else is searched.
-        let idle = Search { folds: self.cut_point.map_or(default.folds, |_| folds), ..default };
+        let idle = SearchSpec { folds: self.cut_point.map_or(default.folds, |_| folds), ..default };
         if !self.is_tuned() && self.search != idle {
             return refuse(
                 "there is nothing to search; give a parameter a list or a range, or remove `search`"

@@ -1,51 +1,179 @@
-//! Everything that defines a model: its family, its settings and how they are tuned.
+//! Everything that defines a model: its steps, its learner and how they are tuned.
 
 mod builtin;
 mod check;
+mod first_release;
+mod setting;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Family, Learner, Metric, Param, Params, Value, families};
+use crate::{Family, Learner, Param, Params, Step, StepKind, Value, families};
+pub use setting::{CutPoint, Method, SearchSpec, Setting};
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ModelSpec {
-    /// A family in the registry, or the name of a learner that lives outside this crate.
-    pub family: String,
-    /// The settings that differ from the family's defaults.
+/// A model: the steps that turn columns into features, a learner, and a search over both.
+///
+/// ```
+/// use bakeoff_learn::{PipelineSpec, Setting, StepKind};
+///
+/// let tuned = PipelineSpec::builtin("logistic")
+///     .unwrap()
+///     .step(StepKind::Scale, "robust")
+///     .set("C", Setting::LogUniform(0.01, 100.0));
+/// assert!(tuned.checked()?.is_tuned());
+/// # Ok::<(), bakeoff_learn::ParamError>(())
+/// ```
+// Databases and workers get this as JSON. A new field needs a default at which it is not written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PipelineSpec {
+    /// The steps that replace the data's default ones.
+    pub steps: BTreeMap<StepKind, Setting>,
+    pub learner: LearnerSpec,
+    /// The learner's settings that differ from its defaults.
     pub settings: BTreeMap<String, Setting>,
-    pub search: Search,
+    pub search: SearchSpec,
     pub cut_point: Option<CutPoint>,
 }
 
-impl ModelSpec {
+/// What learns from the features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LearnerSpec {
+    /// A [`Family`], by its name.
+    Builtin(String),
+    Python(PythonClass),
+    /// The optimal rule for generated data. It knows the true distribution, and learns nothing.
+    Bayes,
+}
+
+/// A user's own estimator, with scikit-learn's interface.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PythonClass {
+    /// `package.Class`, or just `Class` when `source` defines it.
+    pub name: String,
+    /// The text of the user's own file.
+    pub source: Option<String>,
+    /// The parameters that take lists or tables. Each of their values is JSON in a [`Value::Text`].
+    pub json_params: BTreeSet<String>,
+}
+
+impl PythonClass {
+    pub fn new(name: impl Into<String>, source: Option<String>) -> Self {
+        Self { name: name.into(), source, json_params: BTreeSet::new() }
+    }
+}
+
+impl LearnerSpec {
+    /// Its name in a task's identity and in messages.
+    pub fn family(&self) -> &str {
+        match self {
+            Self::Builtin(family) => family,
+            Self::Python(_) => "python",
+            Self::Bayes => "bayes",
+        }
+    }
+
+    /// The learner that [`Self::family`] calls `family`, given the class if it is a Python one.
+    #[doc(hidden)]
+    pub fn from_family(family: String, python: Option<PythonClass>) -> Self {
+        match python {
+            Some(class) => Self::Python(class),
+            None if family == Self::Bayes.family() => Self::Bayes,
+            None => Self::Builtin(family),
+        }
+    }
+}
+
+impl PipelineSpec {
+    /// The learner at its defaults, after the default steps.
+    pub fn new(learner: LearnerSpec) -> Self {
+        let (steps, settings, search, cut_point) = Default::default();
+        Self { steps, learner, settings, search, cut_point }
+    }
+
+    /// Gives one of the learner's parameters a value, or a space to search.
+    #[must_use]
+    pub fn set(mut self, parameter: &str, setting: impl Into<Setting>) -> Self {
+        self.settings.insert(parameter.to_owned(), setting.into());
+        self
+    }
+
+    /// Chooses a [`Step`] by its name, or gives a list of names to search.
+    #[must_use]
+    pub fn step(mut self, kind: StepKind, setting: impl Into<Setting>) -> Self {
+        self.steps.insert(kind, setting.into());
+        self
+    }
+
+    pub fn python(&self) -> Option<&PythonClass> {
+        if let LearnerSpec::Python(class) = &self.learner { Some(class) } else { None }
+    }
+
     pub fn is_tuned(&self) -> bool {
-        self.settings.values().any(|setting| !matches!(setting, Setting::Fixed(_)))
+        self.all_settings().any(|(_, setting)| !setting.is_fixed())
     }
 
-    /// False if any of its settings selects code that may give other bits for the same input.
+    /// False where code that we do not control may give other bits for the same input.
     pub fn is_reproducible(&self) -> bool {
-        self.sample_learners().all(|learner| learner.is_reproducible())
+        self.python().is_none() && self.sample_learners().all(|learner| learner.is_reproducible())
     }
 
-    /// Whether it can learn one row at a time, which leaves no room for a search or a cut-point.
+    /// Whether it can learn one row at a time.
     pub fn learns_online(&self) -> bool {
-        !self.is_tuned()
-            && self.cut_point.is_none()
-            && self.sample_learners().any(|learner| learner.online(1, 2).is_some())
+        self.allows_online() && self.sample_learners().any(|learner| learner.online(1, 2).is_some())
+    }
+
+    /// The version of its family's arithmetic, from 1.
+    #[doc(hidden)]
+    pub fn family_numerics(&self) -> u32 {
+        self.registered_family().map_or(1, |family| family.numerics)
+    }
+
+    /// The steps that differ from the defaults of data that is, or is not, standardised by default.
+    #[doc(hidden)]
+    pub fn changed_steps(&self, is_scaled: bool) -> impl Iterator<Item = (StepKind, &Setting)> {
+        let is_default = move |kind: StepKind, setting: &Setting| {
+            *setting == Setting::Fixed(Value::text(kind.default_step(is_scaled).name))
+        };
+        let steps = self.steps.iter().map(|(&kind, setting)| (kind, setting));
+        steps.filter(move |&(kind, setting)| !is_default(kind, setting))
+    }
+
+    /// A stream leaves no room for a search, a cut-point, or a step that needs all the rows.
+    pub(crate) fn allows_online(&self) -> bool {
+        let params = self.base_params();
+        let is_online =
+            |&kind| Step::find(kind, params.get(kind.key())).is_ok_and(|step| step.is_online);
+        !self.is_tuned() && self.cut_point.is_none() && self.steps.keys().all(is_online)
+    }
+
+    pub(crate) fn tunes_steps(&self) -> bool {
+        !self.steps.values().all(Setting::is_fixed)
+    }
+
+    /// The learner's settings and then the steps, by their names in [`Params`].
+    pub(crate) fn all_settings(&self) -> impl Iterator<Item = (&str, &Setting)> {
+        let steps = self.steps.iter().map(|(kind, setting)| (kind.key(), setting));
+        self.settings.iter().map(|(name, setting)| (name.as_str(), setting)).chain(steps)
     }
 
     pub(crate) fn registered_family(&self) -> Option<&'static Family> {
-        families().iter().copied().find(|family| family.name == self.family)
+        let LearnerSpec::Builtin(name) = &self.learner else { return None };
+        families().iter().copied().find(|family| family.name == name)
     }
 
     /// A value for every parameter: its default, its setting, or the first of its space.
     pub(crate) fn base_params(&self) -> Params {
         let defaults = self.registered_family().map_or(&[][..], |family| family.params);
         let defaults = defaults.iter().map(|Param { name, default, .. }| (*name, default.clone()));
-        let settings = (self.settings.iter())
-            .filter_map(|(name, setting)| Some((&**name, setting.samples().into_iter().next()?)));
+        let settings = (self.all_settings())
+            .filter_map(|(name, setting)| Some((name, setting.samples().into_iter().next()?)));
         Params(defaults.chain(settings).map(|(name, value)| (name.to_owned(), value)).collect())
     }
 
@@ -66,56 +194,4 @@ impl ModelSpec {
         let family = self.registered_family();
         self.sample_params().filter_map(move |params| (family?.build)(&params).ok())
     }
-}
-
-/// A parameter's value, or the space in which to search for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Setting {
-    Fixed(Value),
-    Choice(Vec<Value>),
-    Uniform(f64, f64),
-    LogUniform(f64, f64),
-}
-
-impl Setting {
-    /// Values that stand for all: a list's items, or a range's ends and a fraction between them.
-    fn samples(&self) -> Vec<Value> {
-        match *self {
-            Self::Fixed(ref value) => vec![value.clone()],
-            Self::Choice(ref values) => values.clone(),
-            Self::Uniform(low, high) | Self::LogUniform(low, high) => {
-                let between = low + (high - low) * std::f64::consts::FRAC_1_PI;
-                [low, high, between].map(Value::Float).into()
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Search {
-    pub method: Method,
-    pub candidates: usize,
-    pub folds: usize,
-    pub objectives: Vec<Metric>,
-}
-
-impl Default for Search {
-    fn default() -> Self {
-        Self {
-            method: Method::Random,
-            candidates: 25,
-            folds: 5,
-            objectives: vec![Metric::Accuracy],
-        }
-    }
-}
-
-crate::named! {
-    pub enum Method { Random = "random", Grid = "grid", Tpe = "tpe" }
-}
-
-crate::named! {
-    /// What the threshold between two classes maximises, on out-of-fold training scores.
-    pub enum CutPoint { Youden = "youden", F1 = "f1" }
 }

@@ -74,6 +74,10 @@ impl Learner for Svm {
         Ok(Box::new(self.by_interior_point(training, polynomial, context)?))
     }
 
+    fn gives_probabilities(&self) -> bool {
+        false
+    }
+
     fn is_reproducible(&self) -> bool {
         // linfa-svm calls the platform's `exp` and `pow`.
         self.engine != Engine::Linfa

@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::*;
 use crate::simd::testing::on_every_instruction_set;
 use crate::simd::{dot, padded};
-use crate::{Cancel, IdleThreads, ModelSpec, Params, Prediction, Split, Value, select_rows};
+use crate::{Cancel, IdleThreads, Params, PipelineSpec, Prediction, Split, Value, select_rows};
 
 /// Overlapping clouds, with classes taking turns, times `scale`.
 struct Clouds {
@@ -41,7 +41,7 @@ impl Clouds {
 
 /// The defaults of `svm_poly`, whose parameters include the others', with some changes.
 fn params(changes: &[(&str, Value)]) -> Params {
-    let mut params = ModelSpec::builtin("svm_poly").unwrap().base_params();
+    let mut params = PipelineSpec::builtin("svm_poly").unwrap().base_params();
     params.0.extend(changes.iter().map(|(name, value)| (name.to_string(), value.clone())));
     params
 }

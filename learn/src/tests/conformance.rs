@@ -6,12 +6,12 @@ use ndarray::s;
 
 use super::{Table, spec};
 use crate::simd::testing::on_every_instruction_set;
-use crate::{Cancel, Context, Error, IdleThreads, Metric, Model, ModelSpec, Params, Pipeline};
+use crate::{Cancel, Context, Error, Estimator, IdleThreads, Measure, Model, Params, PipelineSpec};
 use crate::{Prediction, Scores, Seed, Setting, Training, Value, families};
 
 /// Every built-in model with a short search, then each family's linfa engine and class weights.
-fn every_spec() -> Vec<(String, ModelSpec)> {
-    let builtins = ModelSpec::builtin_names().into_iter().map(|name| {
+fn every_spec() -> Vec<(String, PipelineSpec)> {
+    let builtins = PipelineSpec::builtin_names().into_iter().map(|name| {
         let mut spec = spec(name, &[]);
         if spec.is_tuned() {
             spec.search.candidates = 3;
@@ -29,7 +29,7 @@ fn every_spec() -> Vec<(String, ModelSpec)> {
     builtins.chain(variants).map(|(name, spec)| (name, spec.checked().unwrap())).collect()
 }
 
-fn reproducible_specs() -> impl Iterator<Item = (String, ModelSpec)> {
+fn reproducible_specs() -> impl Iterator<Item = (String, PipelineSpec)> {
     every_spec().into_iter().filter(|(_, spec)| spec.is_reproducible())
 }
 
@@ -61,12 +61,15 @@ fn every_model_but_the_baseline_learns_two_classes_and_three() {
         for (name, spec) in every_spec() {
             let prediction = table.predict(&spec).unwrap();
             assert_well_formed(&name, &prediction, &table);
+            let learner = Estimator::new(&spec).unwrap().learner(&spec.base_params()).unwrap();
+            let gave_probabilities = matches!(prediction.scores, Scores::Probabilities(_));
+            assert_eq!(learner.gives_probabilities(), gave_probabilities, "{name}");
             // Three random candidates from the study's wide ranges may all be useless.
-            if spec.family != "majority" && !spec.is_tuned() {
-                let kappa = Metric::Kappa.of(&prediction, table.truth()).unwrap();
-                let auc = Metric::RocAuc.of(&prediction, table.truth()).unwrap();
+            if spec.learner.family() != "majority" && !spec.is_tuned() {
+                let kappa = Measure::KAPPA.of(&prediction, table.truth()).unwrap();
+                let auc = Measure::ROC_AUC.of(&prediction, table.truth()).unwrap();
                 // No plane parts the middle class from the rest, which a perceptron needs.
-                let least_kappa = if spec.family == "perceptron" { 0.0 } else { 0.25 };
+                let least_kappa = if spec.learner.family() == "perceptron" { 0.0 } else { 0.25 };
                 assert!(kappa > least_kappa && auc > 0.65, "{name}: kappa {kappa}, AUC {auc}");
             }
         }
@@ -75,7 +78,7 @@ fn every_model_but_the_baseline_learns_two_classes_and_three() {
 
 #[test]
 fn every_builtin_model_is_reproducible() {
-    assert!(ModelSpec::builtin_names().iter().all(|name| spec(name, &[]).is_reproducible()));
+    assert!(PipelineSpec::builtin_names().iter().all(|name| spec(name, &[]).is_reproducible()));
 }
 
 #[test]
@@ -84,7 +87,7 @@ fn the_bits_are_the_same_on_every_instruction_set_and_with_idle_threads() {
         for (name, spec) in reproducible_specs() {
             let alone = on_every_instruction_set(|| table.predict(&spec).unwrap());
             let context = Context::with_idle_threads(3);
-            let helped = table.fit(Pipeline::new(&spec).unwrap(), &context).unwrap();
+            let helped = table.fit(Estimator::new(&spec).unwrap(), &context).unwrap();
             assert_eq!(helped.predict(table.test_rows(), &context).unwrap(), alone, "{name}");
         }
     }
@@ -96,12 +99,12 @@ fn a_shortcut_changes_nothing() {
     table.classes = 4;
     for (name, mut spec) in reproducible_specs().filter(|(_, spec)| spec.is_tuned()) {
         // With two objectives, the scores themselves are kept.
-        spec.search.objectives = vec![Metric::Accuracy, Metric::RocAuc];
+        spec.search.objectives = vec![Measure::ACCURACY, Measure::ROC_AUC];
         let context = Context::default();
-        let pipeline = Pipeline::new(&spec).unwrap();
-        let build = |params: &Params| pipeline.learner(params);
-        let plain = table.fit(Pipeline::external(&spec, &build), &context).unwrap();
-        assert_eq!(table.fit(pipeline, &context).unwrap().pareto, plain.pareto, "{name}");
+        let estimator = Estimator::new(&spec).unwrap();
+        let build = |params: &Params| estimator.learner(params);
+        let plain = table.fit(Estimator::external(&spec, &build), &context).unwrap();
+        assert_eq!(table.fit(estimator, &context).unwrap().pareto, plain.pareto, "{name}");
     }
 }
 
@@ -186,7 +189,7 @@ fn every_fit_notices_a_cancellation_and_a_deadline() {
     let late = Context::new(Cancel::default(), Some(Duration::ZERO), IdleThreads::default());
     // The baseline has no steps to stop between.
     for (name, spec) in every_spec().into_iter().filter(|(name, _)| name != "majority") {
-        let learner = Pipeline::new(&spec).unwrap().learner(&spec.base_params()).unwrap();
+        let learner = Estimator::new(&spec).unwrap().learner(&spec.base_params()).unwrap();
         for (context, error) in [(&cancelled, Error::Cancelled), (&late, Error::TimedOut)] {
             let model = learner.fit(training, Seed(0), context);
             let answer = model.and_then(|model| model.predict(table.test_rows(), context));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use ndarray::{Array2, ArrayView2, s};
 
 use super::{Fit, Predict, Table, spec};
-use crate::{Context, CutPoint, Examples, Learner, Model, Params, Pipeline, Prediction};
+use crate::{Context, CutPoint, Estimator, Examples, Learner, Model, Params, Prediction};
 use crate::{Preprocessing, Seed, Setting, Training, Value};
 
 /// Two numeric columns and a categorical one, all with gaps.
@@ -30,7 +30,7 @@ fn features_trained_on(examples: &Examples, rows: &[usize]) -> Vec<Array2<f64>> 
         Ok(Box::new(spy) as Box<dyn Learner>)
     };
     let spec = spec("spy", &[("knob", Setting::Choice(vec![Value::Int(1), Value::Int(2)]))]);
-    Pipeline::external(&spec, &build).fit(examples, rows, Seed(0), &Context::default()).unwrap();
+    Estimator::external(&spec, &build).fit(examples, rows, Seed(0), &Context::default()).unwrap();
     seen.lock().unwrap().clone()
 }
 
@@ -48,7 +48,7 @@ fn changed_test_rows_change_nothing_fitted() {
         let examples = Examples { preprocessing: Some(&steps), ..source.examples() };
         let (rows, context) = (source.training_rows(), Context::default());
         let fitted =
-            Pipeline::new(&spec).unwrap().fit(&examples, &rows, Seed(0), &context).unwrap();
+            Estimator::new(&spec).unwrap().fit(&examples, &rows, Seed(0), &context).unwrap();
         let probe = fitted.predict(table.x.view(), &context).unwrap();
         (features_trained_on(&examples, &rows), fitted.params, probe)
     };
@@ -91,7 +91,7 @@ fn a_streamed_row_is_predicted_without_its_label_or_any_later_row() {
         let stream = |table: &Table| {
             let examples = Examples { preprocessing: Some(&steps), ..table.examples() };
             let streamed =
-                Pipeline::new(&spec).unwrap().prequential(&examples, &Context::default());
+                Estimator::new(&spec).unwrap().prequential(&examples, &Context::default());
             streamed.unwrap().prediction.scores.values().clone()
         };
         let (before, after) = (stream(&table), stream(&changed));

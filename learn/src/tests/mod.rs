@@ -4,12 +4,15 @@ mod conformance;
 mod leakage;
 mod parity;
 mod splits;
+mod steps;
 mod tuning;
 
 use ndarray::{Array2, ArrayView2, s};
 
-use crate::{Context, Examples, Fitted, Learner, Model, ModelSpec, Pipeline, Prediction, Result};
-use crate::{Seed, Setting, Training};
+use crate::{
+    Context, Estimator, Examples, FittedPipeline, Learner, Model, PipelineSpec, Prediction, Result,
+};
+use crate::{LearnerSpec, Seed, Setting, Training};
 
 /// Rows of which the first `trains` train and the rest test.
 #[derive(Clone)]
@@ -49,18 +52,19 @@ impl Table {
         &self.y[self.trains..]
     }
 
-    fn fit(&self, pipeline: Pipeline, context: &Context) -> Result<Fitted> {
-        pipeline.fit(&self.examples(), &self.training_rows(), Seed(2), context)
+    fn fit(&self, estimator: Estimator, context: &Context) -> Result<FittedPipeline> {
+        estimator.fit(&self.examples(), &self.training_rows(), Seed(2), context)
     }
 
-    fn predict(&self, spec: &ModelSpec) -> Result<Prediction> {
+    fn predict(&self, spec: &PipelineSpec) -> Result<Prediction> {
         let context = Context::default();
-        self.fit(Pipeline::new(spec)?, &context)?.predict(self.test_rows(), &context)
+        self.fit(Estimator::new(spec)?, &context)?.predict(self.test_rows(), &context)
     }
 }
 
-fn spec(name: &str, settings: &[(&str, Setting)]) -> ModelSpec {
-    let mut spec = ModelSpec::builtin(name).unwrap_or_default();
+fn spec(name: &str, settings: &[(&str, Setting)]) -> PipelineSpec {
+    let mut spec =
+        PipelineSpec::builtin(name).unwrap_or(PipelineSpec::new(LearnerSpec::Builtin(name.into())));
     spec.settings.extend(settings.iter().map(|(name, setting)| ((*name).into(), setting.clone())));
     spec
 }

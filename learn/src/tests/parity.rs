@@ -5,8 +5,9 @@ use serde_json::Value as Json;
 
 use super::{Table, spec};
 use crate::Setting::{Choice, Fixed};
-use crate::{Context, Examples, MeanCurves, Method, Metric, Model, Named, Pipeline, Prediction};
-use crate::{Preprocessing, Scores, Seed, Value};
+use crate::steps::{Encoder, Steps};
+use crate::{Context, Estimator, Examples, MeanCurves, Measure, Method, Model, Prediction};
+use crate::{Preprocessing, Scores, Seed, Step, StepKind, Value};
 
 fn fixture(part: &str) -> Json {
     let text = include_str!("../../tests/fixtures/pipeline.json");
@@ -35,13 +36,15 @@ fn model_cases() -> impl Iterator<Item = (Table, Json)> {
 }
 
 #[test]
-fn every_metric_matches() {
+fn every_measure_matches() {
     for case in parse::<Vec<Json>>(&fixture("metrics")) {
         let prediction = Prediction::most_probable(matrix(&case["scores"]));
-        for metric in Metric::ALL {
-            let ours = metric.of(&prediction, &parse::<Vec<u32>>(&case["truth"])).unwrap();
-            let theirs: f64 = parse(&case["expected"][metric.name()]);
-            assert!((ours - theirs).abs() < 1e-12, "{metric:?}: {ours} against {theirs}");
+        for measure in Measure::all().filter(|&measure| measure != Measure::REGRET) {
+            let ours = measure.of(&prediction, &parse::<Vec<u32>>(&case["truth"])).unwrap();
+            let theirs: f64 = parse(&case["expected"][measure.name()]);
+            assert!((ours - theirs).abs() < 1e-12, "{measure:?}: {ours} against {theirs}");
+            let [least, most] = measure.range();
+            assert!((least..=most).contains(&ours), "{measure:?}: {ours}");
         }
     }
 }
@@ -50,10 +53,13 @@ fn every_metric_matches() {
 fn what_is_undefined_is_none_and_a_zero_denominator_gives_zero() {
     let prediction = Prediction::highest(Scores::Decisions(array![[1.0, -1.0], [2.0, -2.0]]));
     let with = |value| -> Vec<_> {
-        let metrics = Metric::ALL.iter().filter(|metric| metric.of(&prediction, &[0, 0]) == value);
-        metrics.map(|metric| metric.name()).collect()
+        let metrics = Measure::all().filter(|measure| measure.of(&prediction, &[0, 0]) == value);
+        metrics.map(|measure| measure.name()).collect()
     };
-    assert_eq!(with(None), ["kappa", "label_auc", "roc_auc", "pr_auc", "log_loss", "brier"]);
+    assert_eq!(
+        with(None),
+        ["kappa", "label_auc", "roc_auc", "pr_auc", "log_loss", "brier", "regret", "ece"]
+    );
     assert_eq!(with(Some(0.0))[..4], ["precision", "recall", "f1", "mcc"]);
 }
 
@@ -83,7 +89,7 @@ fn nb_and_logistic_give_the_same_probabilities() {
     for (table, case) in model_cases() {
         for (name, spec, tolerance) in &models {
             let context = Context::default();
-            let fitted = table.fit(Pipeline::new(spec).unwrap(), &context).unwrap();
+            let fitted = table.fit(Estimator::new(spec).unwrap(), &context).unwrap();
             let scores = fitted.predict(table.test_rows(), &context).unwrap().scores;
             assert_close(
                 name,
@@ -100,7 +106,7 @@ fn nb_and_logistic_give_the_same_probabilities() {
 fn a_solver_stopped_at_its_cap_says_so() {
     for family in ["logistic", "perceptron"] {
         let spec = spec(family, &[("max_iter", Fixed(Value::Int(2)))]);
-        let fitted = Table::boxes(40, 2).fit(Pipeline::new(&spec).unwrap(), &Context::default());
+        let fitted = Table::boxes(40, 2).fit(Estimator::new(&spec).unwrap(), &Context::default());
         assert!(!fitted.unwrap().converged(), "{family}");
     }
 }
@@ -113,8 +119,8 @@ fn a_grid_on_folds_in_time_order_picks_the_same_winner() {
     for (table, case) in model_cases() {
         let (examples, context) =
             (Examples { ordered: true, ..table.examples() }, Context::default());
-        let pipeline = Pipeline::new(&spec).unwrap();
-        let fitted = pipeline.fit(&examples, &table.training_rows(), Seed(0), &context).unwrap();
+        let estimator = Estimator::new(&spec).unwrap();
+        let fitted = estimator.fit(&examples, &table.training_rows(), Seed(0), &context).unwrap();
         let scores = fitted.predict(table.test_rows(), &context).unwrap().scores;
         assert_close("grid", scores.values().view(), &matrix(&case["expected"]["nb_grid"]), 1e-12);
     }
@@ -126,7 +132,7 @@ fn online_models_answer_each_row_from_all_those_before_it() {
         let stream = |name| {
             let spec = spec(name, &[]);
             let streamed =
-                Pipeline::new(&spec).unwrap().prequential(&table.examples(), &Context::default());
+                Estimator::new(&spec).unwrap().prequential(&table.examples(), &Context::default());
             streamed.unwrap().prediction.scores.values().clone()
         };
         let after_sixty = matrix(&case["expected"]["nb"]).slice_move(s![..1, ..]);
@@ -141,9 +147,16 @@ fn online_models_answer_each_row_from_all_those_before_it() {
 fn imputation_encoding_and_scaling_match() {
     let case = fixture("preprocessing");
     let x = matrix(&case["x"]);
-    for (name, scale) in [("scaled", true), ("unscaled", false)] {
-        let steps = Preprocessing { categories: vec![None, None, None, Some(4)], scale };
-        let encoder = steps.fit(x.outer_iter().take(20));
+    for (name, kind, step) in [
+        ("scaled", StepKind::Scale, "standard"),
+        ("unscaled", StepKind::Scale, "none"),
+        ("robust", StepKind::Scale, "robust"),
+        ("median", StepKind::Impute, "median"),
+    ] {
+        let mut steps = Steps::defaults(true);
+        steps.set(Step::find(kind, &step.into()).unwrap());
+        let rows: Vec<_> = (0..20).collect();
+        let encoder = Encoder::fit(steps, &[None, None, None, Some(4)], x.view(), &rows);
         let features = encoder.encode_all(x.outer_iter().skip(20)).unwrap();
         assert_close(name, features.view(), &matrix(&case[name]), 1e-12);
     }

@@ -7,10 +7,10 @@ use ndarray::{Array2, ArrayView2, array};
 use super::{Fit, Predict, Table, spec};
 use crate::Setting::{Choice, Fixed, LogUniform, Uniform};
 use crate::Value::{Float, Int};
-use crate::metrics::Ranking;
+use crate::measures::Ranking;
 use crate::tuning::search;
 use crate::{
-    Context, CutPoint, Error, Learner, Method, Metric, Model, ModelSpec, Params, Pipeline,
+    Context, CutPoint, Error, Estimator, Learner, Measure, Method, Model, Params, PipelineSpec,
 };
 use crate::{Prediction, Result, Seed, Training, Value, permutation_importance};
 
@@ -19,20 +19,20 @@ fn knob(params: &Params, name: &str) -> f64 {
 }
 
 fn run(
-    spec: &ModelSpec,
+    spec: &PipelineSpec,
     seed: u64,
     score: impl Fn(&Params) -> Result<Vec<f64>> + Sync,
 ) -> Result<Params> {
     search(spec, &score, Seed(seed), &Context::default()).map(|(winner, _)| winner)
 }
 
-fn grid(values: std::ops::Range<i64>) -> ModelSpec {
+fn grid(values: std::ops::Range<i64>) -> PipelineSpec {
     let mut spec = spec("toy", &[("a", Choice(values.map(Int).collect()))]);
     spec.search.method = Method::Grid;
     spec
 }
 
-fn candidates(spec: &ModelSpec) -> Vec<Params> {
+fn candidates(spec: &PipelineSpec) -> Vec<Params> {
     let tried = Mutex::new(Vec::new());
     let note = |params: &Params| {
         tried.lock().unwrap().push(params.clone());
@@ -70,7 +70,7 @@ fn a_bad_spec_is_refused_with_the_cause() {
 
 #[test]
 fn only_untuned_nb_and_perceptron_learn_online() {
-    let mut names = ModelSpec::builtin_names();
+    let mut names = PipelineSpec::builtin_names();
     names.retain(|name| spec(name, &[]).learns_online());
     assert_eq!(names, ["nb", "perceptron"]);
 }
@@ -106,7 +106,7 @@ fn the_first_best_wins_and_a_loss_is_minimised() {
     let mut spec = grid(0..5);
     let score = |params: &Params| Ok(vec![[0.5, 0.9, 0.1, 0.9, 0.1][knob(params, "a") as usize]]);
     assert_eq!(knob(&run(&spec, 0, score).unwrap(), "a"), 1.0);
-    spec.search.objectives = vec![Metric::LogLoss];
+    spec.search.objectives = vec![Measure::LOG_LOSS];
     assert_eq!(knob(&run(&spec, 0, score).unwrap(), "a"), 2.0);
 }
 
@@ -124,7 +124,7 @@ fn a_failed_candidate_loses_and_a_search_fails_when_all_do() {
 #[test]
 fn several_objectives_record_the_pareto_set_and_pick_its_nearest_to_the_ideal() {
     let mut spec = grid(0..4);
-    spec.search.objectives = vec![Metric::Recall, Metric::Brier];
+    spec.search.objectives = vec![Measure::RECALL, Measure::BRIER];
     let scores = [[0.9, 0.4], [0.7, 0.3], [0.8, 0.2], [0.5, 0.1]];
     let score = |params: &Params| Ok(scores[knob(params, "a") as usize].to_vec());
     let (winner, pareto) = search(&spec, &score, Seed(0), &Context::default()).unwrap();
@@ -159,11 +159,12 @@ fn a_cut_point_recovers_a_minority_that_the_default_rule_ignores() {
     let mut table = Table::boxes(400, 2);
     table.y.iter_mut().skip(1).step_by(4).for_each(|label| *label = 0);
     let mut spec = spec("logistic", &[("C", Fixed(Float(1e-4)))]);
-    let recall = |spec: &ModelSpec| Metric::Recall.of(&table.predict(spec).unwrap(), table.truth());
+    let recall =
+        |spec: &PipelineSpec| Measure::RECALL.of(&table.predict(spec).unwrap(), table.truth());
     assert_eq!(recall(&spec), Some(0.0));
     spec.cut_point = Some(CutPoint::Youden);
     assert!(recall(&spec) > Some(0.6));
-    let fitted = table.fit(Pipeline::new(&spec).unwrap(), &Context::default()).unwrap();
+    let fitted = table.fit(Estimator::new(&spec).unwrap(), &Context::default()).unwrap();
     assert!(matches!(fitted.params.get("cut_point"), Value::Float(0.2..0.3)));
     assert!(Table::boxes(30, 3).predict(&spec).unwrap_err().to_string().contains("two classes"));
 }
@@ -177,7 +178,7 @@ fn an_outside_learner_s_bad_scores_are_a_failure_with_its_cause() {
         let fit = move |_: Training| Ok(Box::new(Predict(answer)) as Box<dyn Model>);
         let build = |_: &Params| Ok(Box::new(Fit(fit)) as Box<dyn Learner>);
         let failure =
-            Table::boxes(40, 2).fit(Pipeline::external(&grid(0..2), &build), &Context::default());
+            Table::boxes(40, 2).fit(Estimator::external(&grid(0..2), &build), &Context::default());
         assert!(failure.is_err_and(|error| error.to_string().contains(cause)));
     }
 }
@@ -185,7 +186,7 @@ fn an_outside_learner_s_bad_scores_are_a_failure_with_its_cause() {
 #[test]
 fn only_the_informative_column_is_important() {
     let (table, spec, context) = (Table::boxes(800, 2), spec("nb", &[]), Context::default());
-    let fitted = table.fit(Pipeline::new(&spec).unwrap(), &context).unwrap();
+    let fitted = table.fit(Estimator::new(&spec).unwrap(), &context).unwrap();
     let importance = |context| {
         permutation_importance(&fitted, table.test_rows(), table.truth(), Seed(0), context)
     };

@@ -7,11 +7,11 @@ mod validation;
 
 pub(crate) use validation::CrossValidation;
 
-use crate::{Context, Error, Method, ModelSpec, Params, Result, Seed};
+use crate::{Context, Direction, Error, Measure, Method, Params, PipelineSpec, Result, Seed};
 use space::{Point, Space};
 
 /// Candidates with their score on each objective.
-type Scored = Vec<(Params, Vec<f64>)>;
+type ScoredCandidates = Vec<(Params, Vec<f64>)>;
 
 struct Trial {
     point: Point,
@@ -22,17 +22,19 @@ struct Trial {
 /// The winner, and with several objectives the Pareto set. As in scikit-learn, a candidate on
 /// which the learner fails cannot win, and the search fails only if all do.
 pub(crate) fn search(
-    spec: &ModelSpec,
+    spec: &PipelineSpec,
     score: &(dyn Fn(&Params) -> Result<Vec<f64>> + Sync),
     seed: Seed,
     context: &Context,
-) -> Result<(Params, Scored)> {
+) -> Result<(Params, ScoredCandidates)> {
     let (space, search) = (Space::new(spec), &spec.search);
     let signed = |scores: &[f64]| -> Vec<f64> {
         let scores = scores.iter().zip(&search.objectives);
-        scores
-            .map(|(&score, metric)| if metric.higher_is_better() { score } else { -score })
-            .collect()
+        let sign = |(&score, measure): (&f64, &Measure)| match measure.direction() {
+            Direction::Higher => score,
+            Direction::Lower => -score,
+        };
+        scores.map(sign).collect()
     };
     let try_out = |point: Point| match score(&space.params(&point)) {
         Ok(scores) => Ok(Trial { point, gains: Ok(signed(&scores)) }),

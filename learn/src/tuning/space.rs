@@ -1,7 +1,7 @@
 //! The space that a search moves in, with one coordinate for each searched setting.
 
 use crate::seed::Rng;
-use crate::{ModelSpec, Params, Setting, Value};
+use crate::{Params, PipelineSpec, Setting, Value};
 
 /// For a list, the index of a value; for a range, the share of the way along it.
 pub(super) type Point = Vec<f64>;
@@ -22,14 +22,14 @@ impl Dimension {
 }
 
 pub(super) struct Space<'a> {
-    spec: &'a ModelSpec,
+    spec: &'a PipelineSpec,
     base: Params,
     pub(super) dimensions: Vec<Dimension>,
 }
 
 impl<'a> Space<'a> {
-    pub(super) fn new(spec: &'a ModelSpec) -> Self {
-        let dimensions = spec.settings.values().filter_map(|setting| match setting {
+    pub(super) fn new(spec: &'a PipelineSpec) -> Self {
+        let dimensions = spec.all_settings().filter_map(|(_, setting)| match setting {
             Setting::Fixed(_) => None,
             Setting::Choice(values) => Some(Dimension::List(values.len())),
             Setting::Uniform(..) | Setting::LogUniform(..) => Some(Dimension::Range),
@@ -39,7 +39,7 @@ impl<'a> Space<'a> {
 
     pub(super) fn params(&self, point: &Point) -> Params {
         let mut params = self.base.clone();
-        let searched = self.spec.settings.iter().filter(|(_, s)| !matches!(s, Setting::Fixed(_)));
+        let searched = self.spec.all_settings().filter(|(_, s)| !matches!(s, Setting::Fixed(_)));
         for ((name, setting), &at) in searched.zip(point) {
             let along = |low: f64, high: f64| low + at * (high - low);
             let value = match *setting {
@@ -51,7 +51,7 @@ impl<'a> Space<'a> {
                     Value::Float(value.max(low).min(high))
                 }
             };
-            params.0.insert(name.clone(), value);
+            params.0.insert(name.to_owned(), value);
         }
         params
     }

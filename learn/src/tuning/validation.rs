@@ -2,18 +2,19 @@
 
 use ndarray::{Array2, ArrayView1};
 
+use crate::estimator::Factory;
 use crate::examples::Prepared;
 use crate::learner::Shortcut;
-use crate::metrics::{Ranking, mean};
-use crate::pipeline::Source;
-use crate::{Context, CutPoint, Error, Examples, Family, Metric, Model, Named, Order, Params};
-use crate::{Pipeline, Prediction, Result, Seed, Split, Splitter};
+use crate::measures::Ranking;
+use crate::steps::Steps;
+use crate::{Context, CutPoint, Error, Estimator, Examples, Family, Measure, Model, Order, Params};
+use crate::{Prediction, Result, Seed, Split, Splitter, mean};
 
 /// Past this many cells (128 MiB), the folds' features are made anew for each candidate.
 const MAX_KEPT_CELLS: usize = 1 << 24;
 
 pub(crate) struct CrossValidation<'a> {
-    pipeline: Pipeline<'a>,
+    estimator: Estimator<'a>,
     examples: Examples<'a>,
     /// The training rows, which `folds` number from 0.
     rows: &'a [usize],
@@ -21,11 +22,11 @@ pub(crate) struct CrossValidation<'a> {
     folds: &'a [Split],
     truths: Vec<Vec<u32>>,
     shortcut: Option<Box<dyn Shortcut + 'a>>,
-    kept: Vec<Fold>,
+    kept: Vec<PreparedFold>,
     seed: Seed,
 }
 
-struct Fold {
+struct PreparedFold {
     train: Prepared,
     test: Array2<f64>,
 }
@@ -46,7 +47,7 @@ impl<'a> CrossValidation<'a> {
     }
 
     pub(crate) fn new(
-        pipeline: Pipeline<'a>,
+        estimator: Estimator<'a>,
         examples: &'a Examples,
         rows: &'a [usize],
         whole: &'a Prepared,
@@ -56,7 +57,7 @@ impl<'a> CrossValidation<'a> {
     ) -> Result<Self> {
         let labels = pick(examples.y, rows);
         let mut this = Self {
-            pipeline,
+            estimator,
             examples: Examples { x: examples.x.view(), ..*examples },
             rows,
             whole,
@@ -66,28 +67,34 @@ impl<'a> CrossValidation<'a> {
             kept: Vec::new(),
             seed: seed.derive("validation"),
         };
+        // Where the steps are searched too, the candidates have no features in common.
+        if estimator.spec.tunes_steps() {
+            return Ok(this);
+        }
         let trains_on_every_class = |fold: &Split| {
             let has = |&class: &u32| fold.train.iter().any(|&row| labels[row] == class);
             whole.classes.present.iter().all(has)
         };
-        if let Source::Registry(Family { shortcut: Some(prepare), .. }) = pipeline.source
+        if let Factory::Registry(Family { shortcut: Some(prepare), .. }) = estimator.factory
             && let Some(training) = whole.training()
-            && examples.preprocessing.is_none()
+            && whole.encoder.is_none()
             && folds.iter().all(trains_on_every_class)
         {
             this.shortcut = prepare(training, folds, context)?;
         }
         if this.shortcut.is_none() && whole.cells() * folds.len() <= MAX_KEPT_CELLS {
-            this.kept = folds.iter().map(|fold| this.prepare(fold)).collect::<Result<_>>()?;
+            let steps = estimator.steps(examples, &estimator.spec.base_params())?;
+            this.kept =
+                folds.iter().map(|fold| this.prepare(fold, steps)).collect::<Result<_>>()?;
         }
         Ok(this)
     }
 
-    fn prepare(&self, fold: &Split) -> Result<Fold> {
-        let train = self.examples.prepare(&pick(self.rows, &fold.train))?;
+    fn prepare(&self, fold: &Split, steps: Option<Steps>) -> Result<PreparedFold> {
+        let train = self.examples.prepare(&pick(self.rows, &fold.train), steps)?;
         let test =
             self.examples.features(train.encoder.as_deref(), &pick(self.rows, &fold.test))?;
-        Ok(Fold { train, test })
+        Ok(PreparedFold { train, test })
     }
 
     /// Each fold's prediction; with it, whether its model had more than one class to learn from.
@@ -99,14 +106,15 @@ impl<'a> CrossValidation<'a> {
             };
             return predictions.into_iter().zip(&self.truths).map(restore).collect();
         }
-        let learner = self.pipeline.learner(params)?;
-        let predict = |k: usize, Fold { train, test }: &Fold| {
+        let learner = self.estimator.learner(params)?;
+        let steps = self.estimator.steps(&self.examples, params)?;
+        let predict = |k: usize, PreparedFold { train, test }: &PreparedFold| {
             let model = train.fit(&*learner, self.seed.nth(k), context)?;
             Ok((model.predict(test.view(), context)?, train.training().is_some()))
         };
         let on_fold = |(k, split)| match self.kept.get(k) {
             Some(fold) => predict(k, fold),
-            None => predict(k, &self.prepare(split)?),
+            None => predict(k, &self.prepare(split, steps)?),
         };
         self.folds.iter().enumerate().map(on_fold).collect()
     }
@@ -114,18 +122,18 @@ impl<'a> CrossValidation<'a> {
     /// Each objective's mean over the folds where it is defined.
     pub(crate) fn score(&self, params: &Params, context: &Context) -> Result<Vec<f64>> {
         let predictions = self.predict(params, context)?;
-        let score = |&metric: &Metric| {
+        let score = |&measure: &Measure| {
             let folds = predictions.iter().zip(&self.truths);
-            mean(folds.filter_map(|((prediction, _), truth)| metric.of(prediction, truth)))
+            mean(folds.filter_map(|((prediction, _), truth)| measure.of(prediction, truth)))
                 .ok_or_else(|| {
                     Error::Failed(format!(
                         "the objective `{}` is undefined in every fold, for want of probabilities \
                          or of a second class; choose another",
-                        metric.name()
+                        measure.name()
                     ))
                 })
         };
-        self.pipeline.spec.search.objectives.iter().map(score).collect()
+        self.estimator.spec.search.objectives.iter().map(score).collect()
     }
 
     /// The best threshold on the pooled out-of-fold scores; `None` if they hold only one class.

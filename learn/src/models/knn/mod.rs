@@ -27,6 +27,7 @@ pub(super) const FAMILY: Family = Family {
             help: "\"distance\" weighs a vote by 1 / distance; \"uniform\" weighs all alike",
         },
     ],
+    numerics: 1,
     build: |params| {
         Ok(Box::new(Knn {
             k: params.count("n_neighbors", 1, 100_000)?,
@@ -76,18 +77,18 @@ impl Learner for Knn {
             )));
         }
         check_size(x)?;
-        Ok(Box::new(Fitted { knn: *self, points: Points::new(x), labels: y.to_vec(), classes }))
+        Ok(Box::new(FittedKnn { knn: *self, points: Points::new(x), labels: y.to_vec(), classes }))
     }
 }
 
-struct Fitted {
+struct FittedKnn {
     knn: Knn,
     points: Points,
     labels: Vec<u32>,
     classes: usize,
 }
 
-impl Model for Fitted {
+impl Model for FittedKnn {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
         check_size(x)?;
         let (points, k, queries) = (&self.points, self.knn.k, &Points::new(x));
@@ -105,7 +106,7 @@ impl Model for Fitted {
     }
 }
 
-impl Fitted {
+impl FittedKnn {
     /// Each class's share of the vote. `neighbours` starts with the nearest.
     fn vote(&self, neighbours: &[Neighbour]) -> Vec<f64> {
         // A distance too small to invert counts as 0, and those at 0 take the whole vote.

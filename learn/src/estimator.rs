@@ -5,46 +5,75 @@ use std::sync::Arc;
 use ndarray::ArrayView2;
 
 use crate::examples::Trained;
-use crate::preprocess::Encoder;
+use crate::steps::{Encoder, Steps};
 use crate::tuning::{CrossValidation, search};
-use crate::{Context, Error, Examples, Family, Learner, Model, ModelSpec, Params, Prediction};
+use crate::{Context, Error, Examples, Family, Learner, Model, Params, PipelineSpec, Prediction};
 use crate::{Result, Seed, Value};
 
 /// Makes a learner that lives outside this crate, from one value for each of the spec's settings.
 pub type Build<'a> = &'a (dyn Fn(&Params) -> Result<Box<dyn Learner>> + Sync);
 
-/// A spec, with the means to make its learners.
+/// A pipeline that is ready to be fitted: its spec, with the means to make its learners.
+///
+/// ```
+/// use bakeoff_learn::{Context, Estimator, Examples, Model, PipelineSpec, Seed};
+///
+/// let (x, y) = (ndarray::array![[0.0], [1.0], [8.0], [9.0]], [0, 0, 1, 1]);
+/// let (groups, preprocessing) = (None, None);
+/// let examples = Examples { x: x.view(), y: &y, classes: 2, groups, ordered: false, preprocessing };
+/// let (spec, context) = (PipelineSpec::builtin("logistic").unwrap(), Context::default());
+/// let fitted = Estimator::new(&spec)?.fit(&examples, &[0, 3], Seed(0), &context)?;
+/// assert_eq!(fitted.predict(x.view(), &context)?.labels, y);
+/// # Ok::<(), bakeoff_learn::Error>(())
+/// ```
 #[derive(Clone, Copy)]
-pub struct Pipeline<'a> {
-    pub(crate) spec: &'a ModelSpec,
-    pub(crate) source: Source<'a>,
+pub struct Estimator<'a> {
+    pub(crate) spec: &'a PipelineSpec,
+    pub(crate) factory: Factory<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
+pub(crate) enum Factory<'a> {
     Registry(&'static Family),
     External(Build<'a>),
 }
 
-impl<'a> Pipeline<'a> {
+impl<'a> Estimator<'a> {
     /// For a family in the registry.
-    pub fn new(spec: &'a ModelSpec) -> Result<Self> {
+    pub fn new(spec: &'a PipelineSpec) -> Result<Self> {
         let family = spec.registered_family().ok_or_else(|| {
-            Error::Failed(format!("this build has no model `{}`; upgrade it", spec.family))
+            Error::Failed(format!(
+                "this build has no model `{}`; upgrade it",
+                spec.learner.family()
+            ))
         })?;
-        Ok(Self { spec, source: Source::Registry(family) })
+        Ok(Self { spec, factory: Factory::Registry(family) })
     }
 
     /// For any other learner, which is then preprocessed for, tuned and checked like ours.
-    pub fn external(spec: &'a ModelSpec, build: Build<'a>) -> Self {
-        Self { spec, source: Source::External(build) }
+    pub fn external(spec: &'a PipelineSpec, build: Build<'a>) -> Self {
+        Self { spec, factory: Factory::External(build) }
     }
 
     pub(crate) fn learner(&self, params: &Params) -> Result<Box<dyn Learner>> {
-        match self.source {
-            Source::Registry(family) => Ok((family.build)(params)?),
-            Source::External(build) => build(params),
+        match self.factory {
+            Factory::Registry(family) => Ok((family.build)(params)?),
+            Factory::External(build) => {
+                let mut own = params.clone();
+                own.0.retain(|name, _| self.spec.steps.keys().all(|kind| kind.key() != name));
+                build(&own)
+            }
         }
+    }
+
+    /// `None` where the columns are the features as they stand.
+    pub(crate) fn steps(&self, examples: &Examples, params: &Params) -> Result<Option<Steps>> {
+        let mut steps = examples.preprocessing.map(|_| Steps::defaults(examples.is_scaled()));
+        for (kind, _) in self.spec.changed_steps(examples.is_scaled()) {
+            let steps = steps.get_or_insert_with(|| Steps::defaults(false));
+            steps.set(crate::Step::find(kind, params.get(kind.key()))?);
+        }
+        Ok(steps)
     }
 
     /// Trains on `rows`, which are ascending. No other row of `examples` is read.
@@ -54,7 +83,7 @@ impl<'a> Pipeline<'a> {
         rows: &[usize],
         seed: Seed,
         context: &Context,
-    ) -> Result<Fitted> {
+    ) -> Result<FittedPipeline> {
         let spec = self.spec;
         if spec.cut_point.is_some() && examples.classes != 2 {
             return Err(Error::Failed(format!(
@@ -62,8 +91,8 @@ impl<'a> Pipeline<'a> {
                 examples.classes
             )));
         }
-        let prepared = examples.prepare(rows)?;
         let (mut params, mut pareto, mut threshold) = (spec.base_params(), Vec::new(), None);
+        let mut prepared = examples.prepare(rows, self.steps(examples, &params)?)?;
         if spec.is_tuned() || spec.cut_point.is_some() {
             let folds = CrossValidation::folds(examples, rows, spec.search.folds, seed)?;
             let validation =
@@ -76,24 +105,32 @@ impl<'a> Pipeline<'a> {
                 threshold = validation.cut_point(rule, &params, context)?;
             }
         }
+        if spec.tunes_steps() {
+            prepared = examples.prepare(rows, self.steps(examples, &params)?)?;
+        }
         let trained = prepared.fit(&*self.learner(&params)?, seed.derive("fit"), context)?;
+
+        let recorded = |params| spec.recorded(params, examples.is_scaled());
+        let pareto =
+            pareto.into_iter().map(|(params, scores)| (recorded(params), scores)).collect();
+        let mut params = recorded(params);
         params.0.extend(threshold.map(|cut| ("cut_point".to_owned(), Value::Float(cut))));
-        Ok(Fitted { encoder: prepared.encoder, trained, threshold, params, pareto })
+        Ok(FittedPipeline { encoder: prepared.encoder, trained, threshold, params, pareto })
     }
 }
 
 /// A trained pipeline: it predicts from the data set's own columns.
-pub struct Fitted {
+pub struct FittedPipeline {
     encoder: Option<Arc<Encoder>>,
     trained: Trained,
     threshold: Option<f64>,
-    /// Every parameter as it was used, and `cut_point` if one was chosen.
+    /// The parameters and steps as they were used, and `cut_point` if one was chosen.
     pub params: Params,
     /// With several objectives: the candidates that no other beats on all, with their scores.
     pub pareto: Vec<(Params, Vec<f64>)>,
 }
 
-impl Model for Fitted {
+impl Model for FittedPipeline {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
         let mut prediction = match &self.encoder {
             Some(encoder) => {

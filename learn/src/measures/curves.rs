@@ -1,33 +1,7 @@
-//! Measures of scores and probabilities.
+//! The curves that a report draws for a file.
 
-use super::{Ranking, mean};
-use crate::{Metric, Prediction, Scores, confusion};
-
-impl Metric {
-    /// The measure of a prediction; `None` where it is undefined.
-    pub fn of(self, prediction: &Prediction, truth: &[u32]) -> Option<f64> {
-        let rankings = || Ranking::per_class(&prediction.scores, truth);
-        let probabilities = || match &prediction.scores {
-            Scores::Probabilities(probabilities) => {
-                Some(probabilities.rows().into_iter().zip(truth))
-            }
-            Scores::Decisions(_) => None,
-        };
-        let classes = prediction.scores.values().ncols();
-        match self {
-            Self::RocAuc => mean(rankings().map(|ranking| ranking.roc_auc())),
-            Self::PrAuc => mean(rankings().map(|ranking| ranking.average_precision())),
-            Self::LogLoss => mean(probabilities()?.map(|(row, &label)| {
-                -libm::log(row[label as usize].clamp(f64::EPSILON, 1.0 - f64::EPSILON))
-            })),
-            Self::Brier => mean(probabilities()?.map(|(row, &label)| {
-                let errors = (0..).zip(row).map(|(class, p)| p - f64::from(class == label));
-                errors.map(|error| error * error).sum::<f64>() / classes as f64
-            })),
-            _ => self.of_labels(&confusion(truth, &prediction.labels, classes)),
-        }
-    }
-}
+use super::Ranking;
+use crate::Scores;
 
 /// ROC and precision-recall curves, read at even steps and averaged over classes and folds.
 pub struct MeanCurves {

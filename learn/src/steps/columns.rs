@@ -1,0 +1,84 @@
+//! What a step may know of a column: only what its training rows show.
+
+use ndarray::ArrayView1;
+
+use crate::moments::Moments;
+
+/// The running summaries of a table's columns. One pass along the rows makes them all.
+pub(super) struct Summaries {
+    pub(super) columns: Vec<ColumnSummary>,
+    pub(super) rows: usize,
+}
+
+pub(super) enum ColumnSummary {
+    Numeric(Moments),
+    Categorical(CategoryCounts),
+}
+
+impl Summaries {
+    /// `categories` has each column's number of categories, or `None` if it is numeric.
+    pub(super) fn new(categories: &[Option<usize>]) -> Self {
+        let column = |categories: &Option<usize>| match *categories {
+            None => ColumnSummary::Numeric(Moments::default()),
+            Some(count) => ColumnSummary::Categorical(CategoryCounts {
+                counts: vec![0; count],
+                seen: Vec::new(),
+                mode: None,
+            }),
+        };
+        Self { columns: categories.iter().map(column).collect(), rows: 0 }
+    }
+
+    pub(super) fn observe(&mut self, row: ArrayView1<f64>) {
+        self.rows += 1;
+        for (column, &value) in self.columns.iter_mut().zip(row) {
+            match column {
+                _ if value.is_nan() => {}
+                ColumnSummary::Numeric(moments) => moments.add(value),
+                ColumnSummary::Categorical(counts) => counts.observe(value as usize),
+            }
+        }
+    }
+}
+
+/// No step may depend on how categories are numbered, since test rows have a say in that.
+pub(super) struct CategoryCounts {
+    pub(super) counts: Vec<usize>,
+    /// The categories in the order of their first rows.
+    pub(super) seen: Vec<usize>,
+    /// The first to reach the highest count.
+    pub(super) mode: Option<usize>,
+}
+
+impl CategoryCounts {
+    fn observe(&mut self, category: usize) {
+        let Some(count) = self.counts.get_mut(category) else { return };
+        *count += 1;
+        if *count == 1 {
+            self.seen.push(category);
+        }
+        if self.mode.is_none_or(|mode| self.counts[category] > self.counts[mode]) {
+            self.mode = Some(category);
+        }
+    }
+}
+
+pub(super) struct NumericColumn<'a> {
+    /// Of the values that are present.
+    pub(super) moments: Moments,
+    /// Gaps included.
+    pub(super) rows: usize,
+    /// Copies the values out, with NaN for a gap. A stream has none to give.
+    pub(super) values: &'a dyn Fn() -> Vec<f64>,
+}
+
+/// The quantiles of some values, interpolated as NumPy does. Of no values, they are 0.
+pub(super) fn quantiles<const N: usize>(mut values: Vec<f64>, shares: [f64; N]) -> [f64; N] {
+    values.sort_unstable_by(f64::total_cmp);
+    let Some(last) = values.len().checked_sub(1) else { return [0.0; N] };
+    shares.map(|share| {
+        let place = share * last as f64;
+        let (below, above) = (values[place as usize], values[place.ceil() as usize]);
+        below + (above - below) * place.fract()
+    })
+}
