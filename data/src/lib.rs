@@ -5,13 +5,15 @@ mod files;
 mod generator;
 mod overlap;
 mod recipe;
+mod stop;
 mod stored;
 mod vocabulary;
 
 pub use dataset::{Column, Dataset};
 pub use files::{ReadError, ReadOptions, Summary, read};
 pub use generator::{BayesError, Population};
-pub use overlap::r_value;
+pub use overlap::{r_value, r_value_until};
 pub use recipe::{Recipe, RecipeError};
+pub use stop::Stopped;
 pub use stored::StoredError;
 pub use vocabulary::{Keys, Vocabulary};

@@ -9,6 +9,8 @@ use linfa_nn::distance::L2Dist;
 use linfa_nn::{KdTree, NearestNeighbour};
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
+use crate::stop::{Stopped, check};
+
 const NEIGHBOURS: usize = 7;
 const MAJORITY: usize = 4;
 
@@ -31,6 +33,16 @@ pub fn r_value(x: ArrayView2<f64>, y: &[u32]) -> Option<f64> {
         return None;
     };
     Some(hidden / rows as f64)
+}
+
+/// [`r_value`], given up once `should_stop` returns true.
+pub fn r_value_until(
+    features: ArrayView2<f64>,
+    labels: &[u32],
+    should_stop: &dyn Fn() -> bool,
+) -> Result<Option<f64>, Stopped> {
+    check(should_stop)?;
+    Ok(r_value(features, labels))
 }
 
 /// How much a point counts, from the squared distances to its class (itself included) and the rest.

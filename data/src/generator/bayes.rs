@@ -7,6 +7,7 @@ use super::density::Mixture;
 use super::plane::NormalPair;
 use super::sampler::Sampler;
 use super::stream::Draw;
+use crate::stop::{Stopped, check};
 
 /// With two like classes, what is averaged lies in [0, 1/2], so the standard error is below 0.0018.
 const MONTE_CARLO_DRAWS: usize = 20_000;
@@ -48,6 +49,25 @@ impl Population {
             }
             _ => self.monte_carlo(mixture),
         })
+    }
+
+    /// [`Self::posterior`], given up once `should_stop` returns true.
+    pub fn posterior_until(
+        &self,
+        x: ArrayView2<f64>,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Option<Array2<f64>>, Stopped> {
+        check(should_stop)?;
+        Ok(self.posterior(x))
+    }
+
+    /// [`Self::bayes_error`], given up once `should_stop` returns true.
+    pub fn bayes_error_until(
+        &self,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Option<BayesError>, Stopped> {
+        check(should_stop)?;
+        Ok(self.bayes_error())
     }
 
     /// Averages 1 − max P(class | x), which varies less than a count of mistakes does.
