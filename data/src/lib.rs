@@ -1,5 +1,6 @@
 //! Data sets: the generator, the overlap measure and the file readers.
 
+mod compat;
 mod dataset;
 mod files;
 mod generator;
@@ -9,8 +10,11 @@ mod stop;
 mod stored;
 mod vocabulary;
 
+pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset};
-pub use files::{ReadError, ReadOptions, Summary, read};
+pub use files::{
+    FileOptions, Provenance, ReadError, Summary, Values, read_columns, read_file, table_name,
+};
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_until};
 pub use recipe::{Recipe, RecipeError};

@@ -10,6 +10,7 @@ mod progress;
 mod signals;
 mod slurm;
 mod source;
+mod summaries;
 mod supervise;
 
 use std::process::ExitCode;

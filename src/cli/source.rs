@@ -35,13 +35,7 @@ impl Source {
     pub(crate) fn parse(text: &str, label: &str, folder: &Path) -> anyhow::Result<Self> {
         let Loaded { campaign, files } = Campaign::load(text, label, folder)?;
         campaign.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-        for file in &files {
-            tracing::info!("{}", file.summary.to_string().trim_end());
-            file.summary
-                .warnings
-                .iter()
-                .for_each(|warning| tracing::warn!("{}: {warning}", file.name));
-        }
+        super::summaries::log(&files, &bakeoff_shared::data::Keys);
         Ok(Self { campaign, files, database: None })
     }
 }

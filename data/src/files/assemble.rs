@@ -10,12 +10,12 @@ use super::features::{self, Feature};
 use super::roles::Roles;
 use super::table::{Cells, Table};
 use super::target::Target;
-use super::{Problem, ReadOptions, Summary, dates, warnings};
+use super::{FileOptions, Problem, Provenance, Summary, dates, warnings};
 use crate::Dataset;
 
 pub(super) fn dataset(
     mut table: Table,
-    options: &ReadOptions,
+    options: &FileOptions,
 ) -> Result<(Dataset, Summary), Problem> {
     // Separators at the ends of lines must not make an empty column the default target.
     while table.columns.pop_if(|column| Cells::is_blank(column)).is_some() {}
@@ -41,7 +41,11 @@ pub(super) fn dataset(
     warnings::shorten(&mut summary.warnings);
     summary.warnings.extend(warnings::rare_classes(&summary.classes));
 
-    let Parts { features, target, groups, .. } = parts;
+    let Parts { features, target, groups, times, table_rows } = parts;
+    summary.provenance = Provenance::new(
+        rows.iter().map(|&row| table_rows[row]),
+        times.map(|times| rows.iter().map(|&row| times[row]).collect()),
+    );
     let dataset = Dataset {
         features: Array2::from_shape_fn((rows.len(), features.len()), |(row, column)| {
             features[column].values[rows[row]]
@@ -62,10 +66,12 @@ struct Parts {
     groups: Option<Vec<u32>>,
     /// Each row's rank in the column to order by.
     times: Option<Vec<usize>>,
+    /// Each row's index in the table.
+    table_rows: Vec<usize>,
 }
 
 impl Parts {
-    fn read(table: &Table, options: &ReadOptions, summary: &mut Summary) -> Result<Self, Problem> {
+    fn read(table: &Table, options: &FileOptions, summary: &mut Summary) -> Result<Self, Problem> {
         let roles = Roles::new(table, options)?;
         let selection = Selection::new(table, roles.target, options)?;
         let column = selection.column(roles.target);
@@ -85,6 +91,7 @@ impl Parts {
             times: roles.order.map(|index| times(&selection.column(index), options)).transpose()?,
             features: features::read(&selection, &roles, &target.labels, summary)?,
             target,
+            table_rows: selection.rows,
         })
     }
 }
@@ -104,7 +111,7 @@ fn groups(column: &View) -> Result<Vec<u32>, Problem> {
     Ok(column.categories().codes.into_iter().flatten().collect())
 }
 
-fn times(column: &View, options: &ReadOptions) -> Result<Vec<usize>, Problem> {
+fn times(column: &View, options: &FileOptions) -> Result<Vec<usize>, Problem> {
     require_values(column, "--order-by")?;
     let format = options.date_format.as_deref();
     if format.is_none()
@@ -158,7 +165,7 @@ struct Row<'a> {
 
 impl Row<'_> {
     fn words(&self) -> impl Iterator<Item = u64> {
-        let Parts { features, target, groups, times } = self.parts;
+        let Parts { features, target, groups, times, .. } = self.parts;
         (features.iter().map(|feature| feature.values[self.row].to_bits()))
             .chain([target.labels[self.row].into()])
             .chain(groups.iter().map(|groups| groups[self.row].into()))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::numbers::{Decimal, Evidence};
 use super::table::{Declared, Table};
 use super::text::{fold, is_missing, quoted, tidy};
-use super::{Problem, ReadOptions};
+use super::{FileOptions, Problem};
 
 /// A sign that every number in a column may carry.
 const UNITS: [char; 5] = ['%', '$', '€', '£', '¥'];
@@ -26,7 +26,7 @@ impl<'a> Selection<'a> {
     pub(super) fn new(
         table: &'a Table,
         target: usize,
-        options: &'a ReadOptions,
+        options: &'a FileOptions,
     ) -> Result<Self, Problem> {
         let decimal = match options.decimal.as_deref() {
             None => None,

@@ -10,6 +10,7 @@ mod features;
 mod formats;
 mod numbers;
 mod options;
+mod provenance;
 mod roles;
 mod summary;
 mod table;
@@ -19,23 +20,52 @@ mod warnings;
 
 use std::path::{Path, PathBuf};
 
-pub use self::options::ReadOptions;
+pub use self::formats::memory::Values;
+pub use self::options::FileOptions;
+pub use self::provenance::Provenance;
 pub use self::summary::Summary;
-use crate::Dataset;
+use crate::{Dataset, Keys, Vocabulary};
 
+/// Why a table could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
+#[error("{}", self.worded(&Keys))]
 pub struct ReadError {
-    path: PathBuf,
+    path: Option<PathBuf>,
     problem: Problem,
+}
+
+impl ReadError {
+    /// The message, with options named as in `vocabulary`.
+    pub fn worded(&self, _vocabulary: &dyn Vocabulary) -> String {
+        match &self.path {
+            Some(path) => format!("{}: {}", path.display(), self.problem),
+            None => self.problem.clone(),
+        }
+    }
 }
 
 /// What is wrong with a file, in words for its owner: the place, the cause and the fix.
 type Problem = String;
 
-/// The format is told from the content, not the name.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<(Dataset, Summary), ReadError> {
+/// Reads a file, whose format is told from its content and not from its name.
+pub fn read_file(path: &Path, options: &FileOptions) -> Result<(Dataset, Summary), ReadError> {
     formats::load(path, options)
         .and_then(|table| assemble::dataset(table, options))
-        .map_err(|problem| ReadError { path: path.to_owned(), problem })
+        .map_err(|problem| ReadError { path: Some(path.to_owned()), problem })
+}
+
+/// Reads named columns as it would a file that declares their types.
+pub fn read_columns(
+    columns: Vec<(String, Values)>,
+    options: &FileOptions,
+) -> Result<(Dataset, Summary), ReadError> {
+    formats::memory::read(columns)
+        .and_then(|table| assemble::dataset(table, options))
+        .map_err(|problem| ReadError { path: None, problem })
+}
+
+/// A path without the endings of its compression and format: `iris/train.csv.gz` is `iris/train`.
+pub fn table_name(path: &Path) -> PathBuf {
+    let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+    if is_packed { path.with_extension("").with_extension("") } else { path.with_extension("") }
 }

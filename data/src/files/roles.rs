@@ -2,7 +2,7 @@
 
 use super::table::Table;
 use super::text::{fold, listed, quoted, tidy};
-use super::{Problem, ReadOptions};
+use super::{FileOptions, Problem};
 
 pub(super) struct Roles {
     pub target: usize,
@@ -13,7 +13,7 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    pub(super) fn new(table: &Table, options: &ReadOptions) -> Result<Self, Problem> {
+    pub(super) fn new(table: &Table, options: &FileOptions) -> Result<Self, Problem> {
         let one = |flag, name: &Option<String>| {
             name.as_ref().map(|name| find(table, flag, name)).transpose()
         };

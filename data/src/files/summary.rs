@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use super::Provenance;
 use super::text::{counted, listed, quoted};
+use crate::Vocabulary;
 
 /// Its `Display` leaves the warnings out, as they belong on standard error.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,6 +26,7 @@ pub struct Summary {
     pub(super) duplicates: usize,
     pub(super) duplicates_dropped: bool,
     pub(super) groups: Option<usize>,
+    pub(super) provenance: Provenance,
 }
 
 impl fmt::Display for Summary {
@@ -55,6 +58,21 @@ impl fmt::Display for Summary {
 }
 
 impl Summary {
+    /// Where each row of the data set came from.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    /// What `Display` gives, with options named as in `vocabulary`.
+    pub fn worded(&self, _vocabulary: &dyn Vocabulary) -> String {
+        self.to_string()
+    }
+
+    /// The warnings, with options named as in `vocabulary`.
+    pub fn warnings_worded(&self, _vocabulary: &dyn Vocabulary) -> Vec<String> {
+        self.warnings.clone()
+    }
+
     fn describe_rows(&self) -> String {
         let mut text = self.rows.to_string();
         if let Some(groups) = self.groups {

@@ -4,7 +4,7 @@ use super::column::View;
 use super::numbers::Decimal;
 use super::table::Declared;
 use super::text::{fold, listed, quoted};
-use super::{Problem, ReadOptions, warnings};
+use super::{FileOptions, Problem, warnings};
 use crate::dataset::MAX_CLASSES;
 
 /// More distinct whole numbers than this are taken for a quantity.
@@ -20,7 +20,7 @@ impl Target {
     pub(super) fn read(
         column: &View,
         is_categorical: bool,
-        options: &ReadOptions,
+        options: &FileOptions,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Problem> {
         let is_categorical = is_categorical || column.declared() == Declared::Categories;

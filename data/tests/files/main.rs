@@ -6,7 +6,7 @@ mod properties;
 mod roles;
 mod spellings;
 
-use bakeoff_data::{Dataset, ReadError, ReadOptions, Summary, read};
+use bakeoff_data::{Dataset, FileOptions, ReadError, Summary, read_file};
 
 /// `fixtures/make.py` writes the same table in the binary formats.
 const CLEAN: &str = "\
@@ -21,21 +21,21 @@ age,rate,city,left
 
 fn try_read(
     content: impl AsRef<[u8]>,
-    options: &ReadOptions,
+    options: &FileOptions,
 ) -> Result<(Dataset, Summary), ReadError> {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     std::fs::write(&file, content).expect("room for it");
-    read(file.path(), options)
+    read_file(file.path(), options)
 }
 
 #[track_caller]
-fn read_with(content: impl AsRef<[u8]>, options: &ReadOptions) -> (Dataset, Summary) {
+fn read_with(content: impl AsRef<[u8]>, options: &FileOptions) -> (Dataset, Summary) {
     let shown = String::from_utf8_lossy(content.as_ref()).into_owned();
     try_read(content, options).unwrap_or_else(|error| panic!("{error}\n{shown}"))
 }
 
 fn dataset(content: impl AsRef<[u8]>) -> Dataset {
-    read_with(content, &ReadOptions::default()).0
+    read_with(content, &FileOptions::default()).0
 }
 
 /// Compares the stored bytes, as they are a file's identity.
@@ -45,7 +45,7 @@ fn assert_same(found: &Dataset, expected: &Dataset) {
 }
 
 #[track_caller]
-fn assert_refused(content: impl AsRef<[u8]>, options: &ReadOptions, phrases: &[&str]) {
+fn assert_refused(content: impl AsRef<[u8]>, options: &FileOptions, phrases: &[&str]) {
     let message = try_read(content, options).expect_err("it should be refused").to_string();
     assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{phrases:?} in {message}");
 }
@@ -53,7 +53,12 @@ fn assert_refused(content: impl AsRef<[u8]>, options: &ReadOptions, phrases: &[&
 /// Options with some fields set, each converted with `into`.
 macro_rules! options {
     ($($field:ident: $value:expr),* $(,)?) => {
-        &bakeoff_data::ReadOptions { $($field: $value.into(),)* ..Default::default() }
+        &{
+            #[allow(unused_mut)]
+            let mut options = bakeoff_data::FileOptions::default();
+            $(options.$field = $value.into();)*
+            options
+        }
     };
 }
 use options;

@@ -1,6 +1,6 @@
 //! What is wrong or doubtful in a file is reported, with its place.
 
-use bakeoff_data::read;
+use bakeoff_data::read_file;
 
 use crate::{CLEAN, assert_refused, options, read_with, text};
 
@@ -62,7 +62,7 @@ fn a_file_past_the_limits_is_refused_before_it_is_expanded() {
     assert_refused("a,".repeat(100_001), options!(), &["limit is 100000"]);
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(2 << 30).unwrap();
-    assert!(read(huge.path(), options!()).unwrap_err().to_string().contains("1 GiB"));
+    assert!(read_file(huge.path(), options!()).unwrap_err().to_string().contains("1 GiB"));
 }
 
 #[test]

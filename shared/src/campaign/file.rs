@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bakeoff_data::{ReadOptions, Summary};
+use bakeoff_data::{FileOptions, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::error::{Problem, Result, Span};
@@ -35,7 +35,7 @@ pub struct LoadedFile {
 pub(super) struct Entry {
     name: Option<String>,
     path: String,
-    options: ReadOptions,
+    options: FileOptions,
     pub(super) scale: bool,
     /// The place of `path`.
     pub(super) span: Span,
@@ -64,7 +64,7 @@ impl Entry {
     pub(super) fn load(&self, folder: &Path) -> Result<Vec<(LoadedFile, FileInfo)>> {
         let load = |(name, path): (String, PathBuf)| {
             let name = checked_name(&name, &self.span)?;
-            let (dataset, summary) = bakeoff_data::read(&path, &self.options)
+            let (dataset, summary) = bakeoff_data::read_file(&path, &self.options)
                 .map_err(|error| Problem::at(&self.span, error))?;
             let bytes = dataset.to_bytes();
             let content = ContentHash::of(&bytes);

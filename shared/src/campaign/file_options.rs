@@ -1,6 +1,6 @@
 //! Reads the keys of a `[[data]]` entry that say how to read its file.
 
-use bakeoff_data::ReadOptions;
+use bakeoff_data::FileOptions;
 
 use super::error::Result;
 use super::syntax::{Field, Table};
@@ -23,26 +23,26 @@ pub(super) const KEYS: &[&str] = &[
     "missing",
 ];
 
-pub(super) fn read(table: &Table) -> Result<ReadOptions> {
+pub(super) fn read(table: &Table) -> Result<FileOptions> {
     let label = |key| table.optional(key, Field::label);
     let labels = |key| -> Result<Vec<String>> {
         table.get(key).iter().flat_map(Field::items).map(|item| item.label()).collect()
     };
-    Ok(ReadOptions {
-        target: label("target")?,
-        positive: label("positive")?,
-        threshold: table.optional("threshold", Field::number)?,
-        drop: labels("drop")?,
-        drop_duplicates: table.optional("drop_duplicates", Field::flag)?.unwrap_or(false),
-        group: label("group")?,
-        order_by: label("order_by")?,
-        encoding: label("encoding")?,
-        separator: label("separator")?,
-        decimal: label("decimal")?,
-        header: table.optional("header", Field::flag)?,
-        sheet: label("sheet")?,
-        date_format: label("date_format")?,
-        categorical: labels("categorical")?,
-        missing: labels("missing")?,
-    })
+    let mut options = FileOptions::default();
+    options.target = label("target")?;
+    options.positive = label("positive")?;
+    options.threshold = table.optional("threshold", Field::number)?;
+    options.drop = labels("drop")?;
+    options.drop_duplicates = table.optional("drop_duplicates", Field::flag)?.unwrap_or(false);
+    options.group = label("group")?;
+    options.order_by = label("order_by")?;
+    options.encoding = label("encoding")?;
+    options.separator = label("separator")?;
+    options.decimal = label("decimal")?;
+    options.header = table.optional("header", Field::flag)?;
+    options.sheet = label("sheet")?;
+    options.date_format = label("date_format")?;
+    options.categorical = labels("categorical")?;
+    options.missing = labels("missing")?;
+    Ok(options)
 }

@@ -5,12 +5,12 @@ use csv::{ReaderBuilder, StringRecord};
 use super::grid::{Grid, SAMPLE_ROWS, commonest};
 use crate::files::table::Table;
 use crate::files::text::{quoted, trim};
-use crate::files::{Problem, ReadOptions};
+use crate::files::{FileOptions, Problem};
 
 /// Where two fit equally well the later wins, as commas also occur inside numbers.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
-pub(super) fn read(text: &str, options: &ReadOptions) -> Result<Table, Problem> {
+pub(super) fn read(text: &str, options: &FileOptions) -> Result<Table, Problem> {
     let separator = match options.separator.as_deref().map(str::as_bytes) {
         None => likeliest_separator(text),
         Some(b"tab" | b"\\t") => b'\t',

@@ -5,6 +5,7 @@ mod delimited;
 mod grid;
 mod header;
 mod libsvm;
+pub(super) mod memory;
 mod parquet;
 mod xlsx;
 
@@ -17,9 +18,9 @@ use flate2::read::MultiGzDecoder;
 
 use super::table::{MAX_BYTES, TOO_MANY_BYTES, Table};
 use super::text::quoted;
-use super::{Problem, ReadOptions};
+use super::{FileOptions, Problem};
 
-pub(super) fn load(path: &Path, options: &ReadOptions) -> Result<Table, Problem> {
+pub(super) fn load(path: &Path, options: &FileOptions) -> Result<Table, Problem> {
     let mut file = File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > MAX_BYTES as u64 {
         return Err(TOO_MANY_BYTES.into());
@@ -52,7 +53,7 @@ fn unreadable(error: io::Error) -> Problem {
 }
 
 /// The whole text, with "\n" for every kind of line end.
-fn decode(input: impl Read, options: &ReadOptions) -> Result<String, Problem> {
+fn decode(input: impl Read, options: &FileOptions) -> Result<String, Problem> {
     let encoding = options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             format!(

@@ -9,14 +9,14 @@ use calamine::{DataRef, Reader, Xlsx, XlsxError};
 use super::grid::Grid;
 use crate::files::table::{Table, check_size};
 use crate::files::text::{fold, listed, quoted};
-use crate::files::{Problem, ReadOptions};
+use crate::files::{FileOptions, Problem};
 
 /// A sheet with fewer rows of several cells is taken for notes.
 const LEAST_ROWS: usize = 10;
 
 type Workbook = Xlsx<BufReader<File>>;
 
-pub(super) fn read(file: File, options: &ReadOptions) -> Result<Table, Problem> {
+pub(super) fn read(file: File, options: &FileOptions) -> Result<Table, Problem> {
     let mut workbook = Workbook::new(BufReader::new(file)).map_err(damaged)?;
     let sheet = choose_sheet(&mut workbook, options.sheet.as_deref())?;
     let mut table = Table::new(&format!("xlsx, sheet {}", quoted(&sheet)), "row", Vec::new());

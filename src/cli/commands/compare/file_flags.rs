@@ -1,6 +1,6 @@
 //! The flags that say how to read the file.
 
-use bakeoff_shared::data::ReadOptions;
+use bakeoff_shared::data::FileOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The file (a COLUMN is a name, or a position from 1)")]
@@ -52,24 +52,24 @@ pub(super) struct FileFlags {
     sheet: Option<String>,
 }
 
-impl From<FileFlags> for ReadOptions {
+impl From<FileFlags> for FileOptions {
     fn from(flags: FileFlags) -> Self {
-        Self {
-            target: flags.target,
-            positive: flags.positive,
-            threshold: flags.threshold,
-            drop: flags.drop,
-            categorical: flags.categorical,
-            missing: flags.missing,
-            drop_duplicates: flags.drop_duplicates,
-            group: flags.group,
-            order_by: flags.order_by,
-            date_format: flags.date_format,
-            encoding: flags.encoding,
-            separator: flags.separator,
-            decimal: flags.decimal,
-            header: flags.header,
-            sheet: flags.sheet,
-        }
+        let mut options = Self::default();
+        options.target = flags.target;
+        options.positive = flags.positive;
+        options.threshold = flags.threshold;
+        options.drop = flags.drop;
+        options.categorical = flags.categorical;
+        options.missing = flags.missing;
+        options.drop_duplicates = flags.drop_duplicates;
+        options.group = flags.group;
+        options.order_by = flags.order_by;
+        options.date_format = flags.date_format;
+        options.encoding = flags.encoding;
+        options.separator = flags.separator;
+        options.decimal = flags.decimal;
+        options.header = flags.header;
+        options.sheet = flags.sheet;
+        options
     }
 }

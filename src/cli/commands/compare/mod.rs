@@ -6,7 +6,7 @@ mod lineup;
 use std::path::{Path, PathBuf};
 
 use bakeoff_shared::Protocol;
-use bakeoff_shared::data::{self, ReadOptions};
+use bakeoff_shared::data::{self, FileOptions};
 use bakeoff_shared::learn::Named;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
@@ -77,7 +77,7 @@ fn protocols() -> impl TypedValueParser<Value = Protocol> {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (file, testing) = (&args.file, &args.testing);
-    let options = ReadOptions::from(args.reading);
+    let options = FileOptions::from(args.reading);
     let by_default =
         if options.order_by.is_some() { Protocol::TimeOrdered } else { Protocol::Kfold };
     let protocol = testing.protocol.unwrap_or(by_default);
@@ -112,7 +112,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 /// Reads the file ahead of the campaign, since its size decides which models that will name.
 fn measure(
     file: &Path,
-    options: &ReadOptions,
+    options: &FileOptions,
     testing: &Testing,
     protocol: Protocol,
 ) -> Result<Workload, Usage> {
@@ -120,7 +120,8 @@ fn measure(
     if file.exists() && !file.is_file() {
         return Err(refuse("it is a folder or a pipe; give a file"));
     }
-    let (dataset, summary) = data::read(file, options).map_err(|error| Usage(error.to_string()))?;
+    let (dataset, summary) =
+        data::read_file(file, options).map_err(|error| Usage(error.to_string()))?;
     let folds = usize::from(testing.folds.unwrap_or(FOLDS));
     let (units, noun) = match dataset.groups.iter().flatten().max() {
         Some(&last) => (last as usize + 1, "groups"),
@@ -173,5 +174,5 @@ struct Data<'a> {
     path: &'a str,
     scale: bool,
     #[serde(flatten)]
-    options: &'a ReadOptions,
+    options: &'a FileOptions,
 }
