@@ -69,6 +69,9 @@ impl<'a> Estimator<'a> {
     /// `None` where the columns are the features as they stand.
     pub(crate) fn steps(&self, examples: &Examples, params: &Params) -> Result<Option<Steps>> {
         let mut steps = examples.preprocessing.map(|_| Steps::defaults(examples.is_scaled()));
+        for step in self.spec.family_steps() {
+            steps.get_or_insert_with(|| Steps::defaults(false)).set(step);
+        }
         for (kind, _) in self.spec.changed_steps(examples.is_scaled()) {
             let steps = steps.get_or_insert_with(|| Steps::defaults(false));
             steps.set(crate::Step::find(kind, params.get(kind.key()))?);

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::steps::{Encoder, Steps};
 use crate::{Context, Error, Learner, Model, Prediction, Preprocessing, Result};
-use crate::{Scores, Seed, Training};
+use crate::{Metadata, Scores, Seed, Training};
 
 /// A whole data set, as it was generated or read.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,9 @@ impl Examples<'_> {
         Ok(Prepared {
             x: self.features(encoder.as_deref(), rows)?,
             y: rows.iter().map(compact).collect(),
+            categories: encoder.as_deref().map(Encoder::categories).unwrap_or_default(),
+            groups: self.groups.map(|groups| rows.iter().map(|&row| groups[row]).collect()),
+            ordered: self.ordered,
             encoder,
             classes: Classes { present, total: self.classes },
         })
@@ -95,6 +98,9 @@ fn all_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
 pub(crate) struct Prepared {
     x: Array2<f64>,
     y: Vec<u32>,
+    categories: Vec<Option<usize>>,
+    groups: Option<Vec<u32>>,
+    ordered: bool,
     pub(crate) encoder: Option<Arc<Encoder>>,
     pub(crate) classes: Classes,
 }
@@ -118,7 +124,10 @@ impl Prepared {
         context: &Context,
     ) -> Result<Trained> {
         context.check()?;
-        let model = self.training().map(|rows| learner.fit(rows, seed, context)).transpose()?;
+        let (categories, groups) = (&self.categories[..], self.groups.as_deref());
+        let metadata = Metadata { categories, groups, ordered: self.ordered, weights: None };
+        let fit = |rows| learner.fit_with(rows, metadata, seed, context);
+        let model = self.training().map(fit).transpose()?;
         Ok(Trained { model, classes: self.classes.clone() })
     }
 }

@@ -3,9 +3,10 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
-use crate::{Context, Param, ParamError, Params, Result, Seed, Split};
+use crate::{Context, Input, Metadata, Param, ParamError, Params, Result, Seed, Split, Step};
 
-/// Rows to learn from: finite, row-major, and with each of at least two classes present.
+/// Rows to learn from: row-major, and with each of at least two classes present. They are finite,
+/// but for the NaN of an [`Input`] that the learner accepts.
 #[derive(Clone, Copy, Debug)]
 pub struct Training<'a> {
     pub x: ArrayView2<'a, f64>,
@@ -16,14 +17,7 @@ pub struct Training<'a> {
 impl Training<'_> {
     /// A weight per class: all 1, or scikit-learn's `class_weight = "balanced"`.
     pub(crate) fn class_weights(&self, balanced: bool) -> Vec<f64> {
-        if !balanced {
-            return vec![1.0; self.classes];
-        }
-        let mut counts = vec![0; self.classes];
-        for &label in self.y {
-            counts[label as usize] += 1;
-        }
-        counts.iter().map(|count| self.y.len() as f64 / (self.classes * count) as f64).collect()
+        Metadata::default().class_weights(*self, balanced)
     }
 }
 
@@ -89,6 +83,8 @@ pub struct Family {
     pub name: &'static str,
     pub summary: &'static str,
     pub params: &'static [Param],
+    /// The steps that suit it, in place of the data's defaults. They are frozen, as those are.
+    pub(crate) steps: &'static [&'static Step],
     /// From 1. Raised whenever the same parameters and rows would give other bits.
     pub(crate) numerics: u32,
     /// Checks the parameters; every one of `params` is present.
@@ -99,6 +95,22 @@ pub struct Family {
 /// A classifier with checked parameters.
 pub trait Learner: Send + Sync {
     fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>>;
+
+    /// What a pipeline calls. A learner that accepts any [`Input`], or splits its rows, defines it.
+    fn fit_with(
+        &self,
+        training: Training,
+        _metadata: Metadata,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        self.fit(training, seed, context)
+    }
+
+    /// Whether it can use more than plain numbers in rows that count alike.
+    fn accepts(&self, _input: Input) -> bool {
+        false
+    }
 
     /// False where code that we do not control may give other bits for the same input.
     fn is_reproducible(&self) -> bool {

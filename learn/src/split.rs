@@ -88,7 +88,7 @@ impl Splitter<'_> {
     }
 
     /// Trains before `now` and tests from there to `end`, but not on a group that has trained.
-    fn past_and_future(self, now: usize, end: usize) -> Result<Split> {
+    pub(crate) fn past_and_future(self, now: usize, end: usize) -> Result<Split> {
         let mut test: Vec<_> = (now..end).collect();
         if let Some(groups) = self.groups {
             let trained: HashSet<_> = groups[..now].iter().collect();

@@ -38,6 +38,7 @@ pub(super) const FAMILY: Family = Family {
         },
         Param::CLASS_WEIGHT,
     ],
+    steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(boosting(params)?)),
     shortcut: Some(sort_folds),

@@ -19,6 +19,7 @@ pub(super) const FAMILY: Family = Family {
         },
         Param::CLASS_WEIGHT,
     ],
+    steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(forest(params)?)),
     shortcut: None,

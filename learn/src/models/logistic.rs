@@ -1,5 +1,5 @@
 //! Logistic regression, multinomial beyond two classes: minimise C Σᵢ sᵢ · log-lossᵢ + ½‖w‖², with
-//! class weights s and no penalty on the intercept.
+//! row and class weights s and no penalty on the intercept.
 
 use linfa::prelude::{DatasetView, Fit};
 use linfa_logistic::{LogisticRegression, MultiLogisticRegression};
@@ -10,7 +10,7 @@ use crate::learner::softmax;
 use crate::linear::{Planes, height, minimise, tilt};
 use crate::moments::Moments;
 use crate::{Context, Error, Family, Learner, Model, Param, ParamError, Params, Prediction};
-use crate::{Result, Seed, Training, Value};
+use crate::{Input, Metadata, Result, Seed, Training, Value};
 
 pub(super) const FAMILY: Family = Family {
     name: "logistic",
@@ -26,6 +26,7 @@ pub(super) const FAMILY: Family = Family {
         Param::CLASS_WEIGHT,
         Param::ENGINE,
     ],
+    steps: &[],
     numerics: 1,
     build,
     shortcut: None,
@@ -55,8 +56,18 @@ struct Logistic {
 }
 
 impl Learner for Logistic {
-    fn fit(&self, training: Training, _: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        let objective = Objective::new(self, training)?;
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        _: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        let objective = Objective::new(self, training, metadata)?;
         let mut planes = Planes::zeros(training.x.ncols(), training.classes);
         let converged = if self.uses_linfa {
             context.check()?;
@@ -73,6 +84,10 @@ impl Learner for Logistic {
             converged
         };
         Ok(Box::new(FittedLogistic { planes, converged }))
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights && !self.uses_linfa
     }
 
     /// linfa's exponential is the platform's, and its products depend on the CPU.
@@ -112,7 +127,8 @@ impl Logistic {
 struct Objective<'a> {
     features: Vec<f64>,
     labels: &'a [u32],
-    /// Each class's weight, over the number of rows.
+    classes: usize,
+    /// Each row's weight, over that of all rows.
     shares: Vec<f64>,
     /// Each feature's centre and unit.
     units: Vec<(f64, f64)>,
@@ -120,8 +136,8 @@ struct Objective<'a> {
 }
 
 impl<'a> Objective<'a> {
-    fn new(settings: &Logistic, training: Training<'a>) -> Result<Self> {
-        let count = training.y.len() as f64;
+    fn new(settings: &Logistic, training: Training<'a>, metadata: Metadata) -> Result<Self> {
+        let count: f64 = metadata.class_totals(training).iter().sum();
         let penalty = 1.0 / (settings.c * count);
         let mut moments = vec![Moments::default(); training.x.ncols()];
         for row in rows(&training.x)? {
@@ -134,10 +150,11 @@ impl<'a> Objective<'a> {
             return Err(Error::failed("a feature or `C` is too large or too small; rescale it"));
         }
         let cells = training.x.iter().zip(units.iter().cycle());
-        let weights = training.class_weights(settings.balanced);
+        let weights = metadata.row_weights(training, settings.balanced);
         Ok(Self {
             features: cells.map(|(value, (centre, unit))| (value - centre) / unit).collect(),
             labels: training.y,
+            classes: training.classes,
             shares: weights.iter().map(|weight| weight / count).collect(),
             units,
             penalty,
@@ -147,12 +164,13 @@ impl<'a> Objective<'a> {
     fn evaluate(&self, weights: &[f64], gradient: &mut [f64]) -> f64 {
         let columns = self.units.len();
         let planes = || weights.chunks_exact(columns + 1);
-        let first_class = self.shares.len() - planes().len();
-        let mut chances = vec![0.0; self.shares.len()];
+        let first_class = self.classes - planes().len();
+        let mut chances = vec![0.0; self.classes];
         let mut loss = 0.0;
         gradient.fill(0.0);
-        for (row, &label) in self.features.chunks_exact(columns).zip(self.labels) {
-            let (label, share) = (label as usize, self.shares[label as usize]);
+        let rows = self.features.chunks_exact(columns).zip(self.labels).zip(&self.shares);
+        for ((row, &label), share) in rows {
+            let label = label as usize;
             chances[0] = 0.0;
             (first_class..).zip(planes()).for_each(|(c, plane)| chances[c] = height(plane, row));
             let true_height = chances[label];

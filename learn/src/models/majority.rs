@@ -8,6 +8,7 @@ pub(super) const FAMILY: Family = Family {
     name: "majority",
     summary: "Always the largest class",
     params: &[],
+    steps: &[],
     numerics: 1,
     build: |_| Ok(Box::new(Majority)),
     shortcut: None,

@@ -25,6 +25,7 @@ pub(super) const FAMILY: Family = Family {
         },
         Param::CLASS_WEIGHT,
     ],
+    steps: &[],
     numerics: 1,
     build,
     shortcut: None,

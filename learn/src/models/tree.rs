@@ -28,6 +28,7 @@ pub(super) const FAMILY: Family = Family {
             help: "\"linfa\" uses linfa-trees: no probabilities, and ties fall differently each run",
         },
     ],
+    steps: &[],
     numerics: 1,
     build,
     shortcut: None,

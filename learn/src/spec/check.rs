@@ -1,7 +1,7 @@
 //! Refuses a spec that cannot run, and gives each one that can a single spelling.
 
 use crate::{Family, Measure, Method, Named, Needs, Param, ParamError, PipelineSpec, SearchSpec};
-use crate::{Setting, Step, Value};
+use crate::{Learner, Setting, Step, StepKind, Value};
 
 const MAX_CANDIDATES: usize = 10_000;
 const MAX_FOLDS: usize = 100;
@@ -28,7 +28,8 @@ impl PipelineSpec {
             }
         }
         for params in self.sample_params() {
-            (family.build)(&params).map_err(|error| self.blame_range(error))?;
+            let learner = (family.build)(&params).map_err(|error| self.blame_range(error))?;
+            self.check_inputs(&*learner)?;
         }
         Ok(self)
     }
@@ -50,6 +51,26 @@ impl PipelineSpec {
             let message =
                 format!("the objective `{name}` needs {lack}; choose another, such as `{instead}`");
             return Err(ParamError { param: "search".to_owned(), message });
+        }
+        Ok(())
+    }
+
+    /// Refuses a step that gives the learner what it cannot take.
+    pub(crate) fn check_inputs(&self, learner: &dyn Learner) -> Result<(), ParamError> {
+        for &kind in StepKind::ALL {
+            for step in self.possible_steps(kind) {
+                if let Some(input) = step.needs.filter(|&input| !learner.accepts(input)) {
+                    let message = format!(
+                        "`{}` cannot take {}, which {} = {:?} gives it; choose another, such as {:?}",
+                        self.learner.family(),
+                        input.noun(),
+                        kind.name(),
+                        step.name,
+                        kind.default_step(false).name
+                    );
+                    return Err(ParamError { param: kind.key().to_owned(), message });
+                }
+            }
         }
         Ok(())
     }

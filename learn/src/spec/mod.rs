@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Family, Learner, Param, Params, Step, StepKind, Value, families};
+use crate::{Family, Learner, Named, Param, Params, Step, StepKind, Value, families};
 pub use setting::{CutPoint, Method, SearchSpec, Setting};
 
 /// A model: the steps that turn columns into features, a learner, and a search over both.
@@ -29,7 +29,7 @@ pub use setting::{CutPoint, Method, SearchSpec, Setting};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PipelineSpec {
-    /// The steps that replace the data's default ones.
+    /// The steps that replace the default ones.
     pub steps: BTreeMap<StepKind, Setting>,
     pub learner: LearnerSpec,
     /// The learner's settings that differ from its defaults.
@@ -139,18 +139,34 @@ impl PipelineSpec {
     #[doc(hidden)]
     pub fn changed_steps(&self, is_scaled: bool) -> impl Iterator<Item = (StepKind, &Setting)> {
         let is_default = move |kind: StepKind, setting: &Setting| {
-            *setting == Setting::Fixed(Value::text(kind.default_step(is_scaled).name))
+            *setting == Setting::Fixed(Value::text(self.default_step(kind, is_scaled).name))
         };
         let steps = self.steps.iter().map(|(&kind, setting)| (kind, setting));
         steps.filter(move |&(kind, setting)| !is_default(kind, setting))
     }
 
+    /// The family's own default, or else the data's.
+    pub(crate) fn default_step(&self, kind: StepKind, is_scaled: bool) -> &'static Step {
+        let own = self.family_steps().iter().find(|step| step.kind() == kind);
+        own.copied().unwrap_or_else(|| kind.default_step(is_scaled))
+    }
+
+    pub(crate) fn family_steps(&self) -> &'static [&'static Step] {
+        self.registered_family().map_or(&[], |family| family.steps)
+    }
+
+    /// Every step of that kind that a fit may use.
+    pub(crate) fn possible_steps(&self, kind: StepKind) -> Vec<&'static Step> {
+        let Some(setting) = self.steps.get(&kind) else {
+            return vec![self.default_step(kind, false)];
+        };
+        setting.samples().iter().filter_map(|name| Step::find(kind, name).ok()).collect()
+    }
+
     /// A stream leaves no room for a search, a cut-point, or a step that needs all the rows.
     pub(crate) fn allows_online(&self) -> bool {
-        let params = self.base_params();
-        let is_online =
-            |&kind| Step::find(kind, params.get(kind.key())).is_ok_and(|step| step.is_online);
-        !self.is_tuned() && self.cut_point.is_none() && self.steps.keys().all(is_online)
+        let mut steps = StepKind::ALL.iter().flat_map(|&kind| self.possible_steps(kind));
+        !self.is_tuned() && self.cut_point.is_none() && steps.all(|step| step.is_online)
     }
 
     pub(crate) fn tunes_steps(&self) -> bool {

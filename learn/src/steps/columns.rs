@@ -1,5 +1,7 @@
 //! What a step may know of a column: only what its training rows show.
 
+use std::cmp::Reverse;
+
 use ndarray::ArrayView1;
 
 use crate::moments::Moments;
@@ -51,6 +53,13 @@ pub(super) struct CategoryCounts {
 }
 
 impl CategoryCounts {
+    /// The categories that were seen, the most frequent first.
+    pub(super) fn by_frequency(&self) -> Vec<usize> {
+        let mut seen = self.seen.clone();
+        seen.sort_by_key(|&category| Reverse(self.counts[category]));
+        seen
+    }
+
     fn observe(&mut self, category: usize) {
         let Some(count) = self.counts.get_mut(category) else { return };
         *count += 1;

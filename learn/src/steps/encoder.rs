@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use super::columns::{ColumnSummary, Summaries};
 use super::{NumericColumn, Steps};
-use crate::examples::check_finite;
+use crate::examples::too_large;
 use crate::{Error, Result};
 
 /// The largest table of features, in cells: 2 GiB.
@@ -37,6 +37,11 @@ pub(super) trait CategoryEncoding: Send + Sync {
 
     /// Appends the features of a category, or of a missing one.
     fn encode(&self, category: Option<usize>, features: &mut Vec<f64>);
+
+    /// The number of codes, if its one feature is still a category.
+    fn codes(&self) -> Option<usize> {
+        None
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -70,9 +75,11 @@ impl NumberEncoding {
         Self { fill, scaling: (steps.scale)(column, fill), was_empty: column.moments.count == 0.0 }
     }
 
+    /// Infinite if the arithmetic overflows, so that NaN always means a gap.
     pub(super) fn encode(&self, value: f64) -> f64 {
         let value = if value.is_nan() || self.was_empty { self.fill } else { value };
-        (value - self.scaling.centre) / self.scaling.spread
+        let scaled = (value - self.scaling.centre) / self.scaling.spread;
+        if scaled.is_nan() && !value.is_nan() { f64::INFINITY } else { scaled }
     }
 }
 
@@ -130,8 +137,24 @@ impl Encoder {
                 }
             }
         }
-        check_finite(&features)?;
+        if features.iter().any(|feature| feature.is_infinite()) {
+            return Err(too_large());
+        }
         Array2::from_shape_vec((count, width), features).map_err(Error::failed)
+    }
+
+    /// As [`crate::Metadata::categories`].
+    pub(crate) fn categories(&self) -> Vec<Option<usize>> {
+        let mut categories = Vec::new();
+        for encoding in &self.0 {
+            match encoding {
+                ColumnEncoding::Numeric(_) => categories.push(None),
+                ColumnEncoding::Categorical(encoding) => {
+                    categories.extend(std::iter::repeat_n(encoding.codes(), encoding.width()));
+                }
+            }
+        }
+        if categories.iter().any(Option::is_some) { categories } else { Vec::new() }
     }
 
     fn width(&self) -> usize {

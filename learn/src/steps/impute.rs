@@ -3,19 +3,11 @@
 use super::columns::quantiles;
 use super::{Fit, NumericColumn, Step};
 
-pub(super) const MEAN: Step = Step {
-    name: "mean",
-    summary: "A missing number is its column's mean",
-    is_online: true,
-    fit: Fit::Impute(mean),
-};
+pub(crate) const MEAN: Step =
+    Step::new("mean", "A missing number is its column's mean", Fit::Impute(mean)).online();
 
-pub(super) const MEDIAN: Step = Step {
-    name: "median",
-    summary: "A missing number is its column's median",
-    is_online: false,
-    fit: Fit::Impute(median),
-};
+pub(crate) const MEDIAN: Step =
+    Step::new("median", "A missing number is its column's median", Fit::Impute(median));
 
 pub(super) fn mean(column: &NumericColumn) -> f64 {
     column.moments.mean

@@ -3,12 +3,13 @@
 
 mod columns;
 mod encoder;
-mod impute;
-mod one_hot;
+pub(crate) mod impute;
+pub(crate) mod native;
+pub(crate) mod one_hot;
 mod running;
-mod scale;
+pub(crate) mod scale;
 
-use crate::{Named, ParamError, Value};
+use crate::{Input, Named, ParamError, Value};
 use columns::{CategoryCounts, NumericColumn};
 pub(crate) use encoder::Encoder;
 pub use encoder::Preprocessing;
@@ -24,7 +25,9 @@ pub fn steps() -> &'static [&'static Step] {
 const STEPS: &[&Step] = &[
     &impute::MEAN,
     &impute::MEDIAN,
+    &native::MISSING_VALUES,
     &one_hot::STEP,
+    &native::CATEGORIES,
     &scale::NONE,
     &scale::STANDARD,
     &scale::ROBUST,
@@ -70,6 +73,8 @@ pub struct Step {
     pub summary: &'static str,
     /// Whether running counts and moments are all that it reads, so that it suits a stream.
     pub(crate) is_online: bool,
+    /// What the learner must accept.
+    pub(crate) needs: Option<Input>,
     fit: Fit,
 }
 
@@ -80,13 +85,21 @@ enum Fit {
     Scale(FitScaling),
 }
 
-/// Gives the value for a gap.
+/// Gives the value for a gap; NaN leaves it one.
 type FitImputation = fn(&NumericColumn) -> f64;
 type FitEncoding = fn(&CategoryCounts) -> Box<dyn CategoryEncoding>;
 /// Also takes the value that fills the gaps.
 type FitScaling = fn(&NumericColumn, f64) -> Scaling;
 
 impl Step {
+    const fn new(name: &'static str, summary: &'static str, fit: Fit) -> Self {
+        Self { name, summary, is_online: false, needs: None, fit }
+    }
+
+    const fn online(self) -> Self {
+        Self { is_online: true, ..self }
+    }
+
     pub fn kind(&self) -> StepKind {
         match self.fit {
             Fit::Impute(_) => StepKind::Impute,

@@ -1,20 +1,17 @@
 //! One feature for each of a column's most frequent categories. Any other is all zeros, and a
 //! missing one counts as the most frequent.
 
-use std::cmp::Reverse;
-
 use super::{CategoryCounts, CategoryEncoding, Fit, Preprocessing, Step};
 
-pub(super) const STEP: Step = Step {
-    name: "one_hot",
-    summary: "A feature of 0 or 1 for each of a column's 32 most frequent categories",
-    is_online: true,
-    fit: Fit::Encode(fit),
-};
+pub(crate) const STEP: Step = Step::new(
+    "one_hot",
+    "A feature of 0 or 1 for each of a column's 32 most frequent categories",
+    Fit::Encode(fit),
+)
+.online();
 
 pub(super) fn fit(column: &CategoryCounts) -> Box<dyn CategoryEncoding> {
-    let mut kept = column.seen.clone();
-    kept.sort_by_key(|&category| Reverse(column.counts[category]));
+    let mut kept = column.by_frequency();
     kept.truncate(Preprocessing::MAX_CATEGORIES);
     Box::new(OneHot { kept })
 }

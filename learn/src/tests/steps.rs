@@ -57,7 +57,7 @@ fn no_step_reads_a_test_row() {
     let mut changed = table.clone();
     changed.x.slice_mut(ndarray::s![table.trains.., ..]).fill(4.0);
     let file = Preprocessing { categories: vec![None, None, Some(5)], scale: true };
-    for step in steps() {
+    for step in steps().iter().filter(|step| step.needs.is_none()) {
         let spec = spec("logistic", &[]).step(step.kind(), step.name);
         let probe =
             |seen| fit(&spec, seen, Some(&file)).predict(table.x.view(), &Context::default());

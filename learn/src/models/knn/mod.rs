@@ -27,6 +27,7 @@ pub(super) const FAMILY: Family = Family {
             help: "\"distance\" weighs a vote by 1 / distance; \"uniform\" weighs all alike",
         },
     ],
+    steps: &[],
     numerics: 1,
     build: |params| {
         Ok(Box::new(Knn {

@@ -1,0 +1,43 @@
+//! Gaps and categories left as they are, for a learner that has its own way with them.
+
+use super::{CategoryCounts, CategoryEncoding, Fit, Step};
+use crate::Input;
+
+pub(crate) const MISSING_VALUES: Step = Step {
+    needs: Some(Input::MissingValues),
+    ..Step::new("native", "The learner deals with missing numbers", Fit::Impute(|_| f64::NAN))
+};
+
+pub(crate) const CATEGORIES: Step = Step {
+    needs: Some(Input::Categories),
+    ..Step::new("native", "The learner deals with categories", Fit::Encode(number))
+};
+
+fn number(column: &CategoryCounts) -> Box<dyn CategoryEncoding> {
+    let mut codes = vec![f64::NAN; column.counts.len()];
+    for (code, category) in column.by_frequency().into_iter().enumerate() {
+        codes[category] = code as f64;
+    }
+    Box::new(Codes { codes, seen: column.seen.len() })
+}
+
+struct Codes {
+    /// By the table's number for the category; NaN if no training row has it.
+    codes: Vec<f64>,
+    seen: usize,
+}
+
+impl CategoryEncoding for Codes {
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn encode(&self, category: Option<usize>, features: &mut Vec<f64>) {
+        let code = category.and_then(|category| self.codes.get(category));
+        features.push(code.copied().unwrap_or(f64::NAN));
+    }
+
+    fn codes(&self) -> Option<usize> {
+        Some(self.seen)
+    }
+}
