@@ -4,6 +4,7 @@ mod compat;
 mod dataset;
 mod files;
 mod generator;
+mod lanes;
 mod overlap;
 mod recipe;
 mod stop;

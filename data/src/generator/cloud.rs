@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 use super::matrix::{cholesky, dot, gram};
 use super::stream::Stream;
 use crate::Recipe;
+use crate::stop::to_the_end;
 
 const SHIFT: [f64; 2] = [-20.0, 20.0];
 
@@ -35,7 +36,9 @@ impl Cloud {
             (0..dimensions * columns).map(|_| centre + spread * rng.normal()).collect();
         // A square factor of the same covariance keeps the cost of a point independent of n.
         if columns > dimensions {
-            factor = cholesky(gram(&factor, dimensions, 0.0), dimensions);
+            factor = to_the_end(|never| {
+                cholesky(gram(&factor, dimensions, 0.0, never)?, dimensions, never)
+            });
         }
         Self { class, points, mean: vec![0.0; dimensions], factor }
     }

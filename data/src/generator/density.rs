@@ -2,7 +2,9 @@
 
 use super::Population;
 use super::cloud::Cloud;
-use super::matrix::{cholesky, dot, gram, solve_lower};
+use super::matrix::{cholesky, gram, solve_panel};
+use crate::lanes::{LANES, Lanes};
+use crate::stop::{Stopped, check};
 
 /// A cloud with its noise: a normal or Student's t distribution of full rank.
 pub(super) struct Component<'a> {
@@ -10,57 +12,86 @@ pub(super) struct Component<'a> {
     /// The Cholesky factor of its scale matrix.
     pub lower: Vec<f64>,
     /// The log of its share of the points, less half the log-determinant of that matrix.
-    log_height: f64,
+    pub log_height: f64,
 }
 
 pub(super) struct Mixture<'a> {
     pub components: Vec<Component<'a>>,
     tail_df: Option<f64>,
-    offset: Vec<f64>,
+    classes: usize,
+    offsets: Vec<Lanes>,
+    /// For each component, the squared Mahalanobis distances of a panel's points.
+    distances: Vec<Lanes>,
     logs: Vec<f64>,
 }
 
 impl<'a> Mixture<'a> {
     /// `None` if a cloud is flat, and so has no density, or if normal noise is added to heavy
     /// tails, whose sum has none in closed form.
-    pub(super) fn of(population: &'a Population) -> Option<Self> {
-        let recipe = &population.recipe;
+    pub(super) fn of(
+        population: &'a Population,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Option<Self>, Stopped> {
+        let Population { recipe, clouds, .. } = population;
         let (dimensions, noisy) = (recipe.dimensions, recipe.noise > 0.0);
-        if noisy && recipe.tail_df.is_some() {
-            return None;
+        let is_flat = |cloud: &Cloud| cloud.columns() < dimensions;
+        let has_density =
+            if noisy { recipe.tail_df.is_none() } else { !clouds.iter().any(is_flat) };
+        if !has_density {
+            return Ok(None);
         }
-        let component = |cloud: &'a Cloud| {
-            if !noisy && cloud.columns() < dimensions {
-                return None;
-            }
-            let scale = gram(&cloud.factor, dimensions, recipe.noise * recipe.noise);
-            let lower = cholesky(scale, dimensions);
+        let mut components = Vec::with_capacity(clouds.len());
+        for cloud in clouds {
+            let scale = gram(&cloud.factor, dimensions, recipe.noise * recipe.noise, should_stop)?;
+            let lower = cholesky(scale, dimensions, should_stop)?;
             let log_volume: f64 = lower.iter().step_by(dimensions + 1).map(|&x| libm::log(x)).sum();
             let log_height = libm::log(population.share(cloud)) - log_volume;
-            log_height.is_finite().then_some(Component { cloud, lower, log_height })
-        };
-        Some(Self {
-            components: population.clouds.iter().map(component).collect::<Option<_>>()?,
+            if !log_height.is_finite() {
+                return Ok(None);
+            }
+            components.push(Component { cloud, lower, log_height });
+        }
+        Ok(Some(Self {
+            components,
             tail_df: recipe.tail_df,
-            offset: vec![0.0; dimensions],
+            classes: recipe.classes,
+            offsets: vec![Lanes::ZERO; dimensions],
+            distances: Vec::new(),
             logs: Vec::new(),
-        })
+        }))
     }
 
-    /// Writes the probability of each class at `point`. Irrelevant columns are ignored.
-    pub(super) fn posterior(&mut self, point: &[f64], classes: &mut [f64]) {
-        self.logs.clear();
-        for Component { cloud, lower, log_height } in &self.components {
-            for ((offset, x), mean) in self.offset.iter_mut().zip(point).zip(&cloud.mean) {
-                *offset = x - mean;
+    /// Writes the probability of each class, for as many of a panel's points as there is room for.
+    pub(super) fn posteriors(
+        &mut self,
+        panel: &[Lanes],
+        posteriors: &mut [f64],
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<(), Stopped> {
+        check(should_stop)?;
+        self.distances.clear();
+        for Component { cloud, lower, .. } in &self.components {
+            for ((offset, &x), &mean) in self.offsets.iter_mut().zip(panel).zip(&cloud.mean) {
+                *offset = x - Lanes::splat(mean);
             }
-            solve_lower(lower, &mut self.offset);
-            let distance = dot(&self.offset, &self.offset);
+            solve_panel(lower, panel.len(), &mut self.offsets);
+            self.distances.push(self.offsets.iter().fold(Lanes::ZERO, |sum, &x| sum + x * x));
+        }
+        for (lane, posterior) in (0..LANES).zip(posteriors.chunks_exact_mut(self.classes)) {
+            self.posterior(lane, posterior);
+        }
+        Ok(())
+    }
+
+    fn posterior(&mut self, lane: usize, classes: &mut [f64]) {
+        self.logs.clear();
+        for (component, distances) in self.components.iter().zip(&self.distances) {
+            let distance = distances.0[lane];
             let decay = match self.tail_df {
                 None => distance,
-                Some(df) => (df + self.offset.len() as f64) * libm::log1p(distance / df),
+                Some(df) => (df + self.offsets.len() as f64) * libm::log1p(distance / df),
             };
-            self.logs.push(log_height - decay / 2.0);
+            self.logs.push(component.log_height - decay / 2.0);
         }
         let highest = self.logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         classes.fill(0.0);

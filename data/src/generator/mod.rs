@@ -11,6 +11,8 @@ mod sampler;
 mod stream;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod twins;
 
 use std::iter::repeat_n;
 

@@ -1,9 +1,12 @@
 //! The generator against its definition, and Bayes errors against known cases.
 
+use std::cell::Cell;
+
 use ndarray::{Axis, s};
 
 use super::density::Mixture;
 use super::*;
+use crate::Stopped;
 
 fn hard() -> Recipe {
     Recipe {
@@ -66,7 +69,7 @@ fn covariances_have_the_asked_mean_and_variance_off_the_diagonal() {
     };
     let mut rng = Stream::new(3, Draw::Main, Purpose::Covariance);
     let entries: ndarray::Array1<f64> = (0..4_000)
-        .map(|_| matrix::gram(&Cloud::centred(&recipe, 0, 50, &mut rng).factor, 2, 0.0)[2])
+        .map(|_| twins::gram(&Cloud::centred(&recipe, 0, 50, &mut rng).factor, 2, 0.0)[2])
         .collect();
     assert_near(entries.sum() / 4_000.0, 10.0, 0.4);
     assert_near(entries.var(1.0), 40.0, 4.0);
@@ -82,7 +85,7 @@ fn a_class_has_its_size_and_its_clouds_covariance_plus_the_noise() {
     assert_eq!(rows.len(), 10_000);
     let cloud = &population.clouds[1];
     let centred = sample.features.select(Axis(0), &rows) - ndarray::aview1(&cloud.mean);
-    let expected = matrix::gram(&cloud.factor, 3, 400.0);
+    let expected = twins::gram(&cloud.factor, 3, 400.0);
     for (i, j) in [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1), (2, 2)] {
         let covariance = centred.column(i).dot(&centred.column(j)) / 10_000.0;
         assert_near(covariance, expected[3 * i + j], 0.05 * expected[0]);
@@ -152,7 +155,8 @@ fn quadrature_and_monte_carlo_agree_across_the_studys_range() {
         };
         let population = Population::new(&recipe, seed as u64);
         let exact = population.bayes_error().unwrap();
-        let estimate = population.monte_carlo(Mixture::of(&population).unwrap());
+        let mixture = Mixture::of(&population, &|| false).unwrap().unwrap();
+        let estimate = population.monte_carlo(mixture, &|| false).unwrap();
         assert_near(exact.plain, estimate.plain, 0.004);
         assert_near(exact.balanced, estimate.balanced, 0.004);
     }
@@ -183,5 +187,20 @@ fn the_posteriors_choice_errs_on_fresh_points_at_the_bayes_rate() {
         let rows = posterior.outer_iter().zip(&fresh.labels);
         let wrong = rows.filter(|(row, label)| row.iter().any(|&p| p > row[**label as usize]));
         assert_near(wrong.count() as f64 / 30_000.0, population.bayes_error().unwrap().plain, 0.01);
+    }
+}
+
+#[test]
+fn the_bayes_error_and_the_posterior_end_at_the_check_that_says_stop() {
+    let population = Population::new(&Recipe { noise: 0.0, ..hard() }, 1);
+    let x = population.fresh(400).features;
+    // The first checks come while the clouds are factorised, and the later ones between points.
+    for allowed in [0, 5, 30] {
+        let checks = Cell::new(0);
+        let should_stop = || checks.replace(checks.get() + 1) >= allowed;
+        assert_eq!(population.bayes_error_until(&should_stop), Err(Stopped));
+        assert_eq!(checks.take(), allowed + 1);
+        assert_eq!(population.posterior_until(x.view(), &should_stop), Err(Stopped));
+        assert_eq!(checks.take(), allowed + 1);
     }
 }
