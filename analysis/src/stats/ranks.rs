@@ -5,6 +5,8 @@ use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
 
 use super::{Test, snap};
 
+const MAX_EXACT: usize = 50;
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Friedman {
     pub(crate) statistic: f64,
@@ -26,27 +28,27 @@ pub(crate) fn friedman(columns: &[Vec<f64>]) -> Option<Friedman> {
     Some(Friedman { statistic, p: ChiSquared::new(k - 1.0).ok()?.sf(statistic) })
 }
 
-/// Wilcoxon's signed-rank test, with SciPy's defaults: zeros are dropped, and the distribution is
-/// exact up to 50 pairs (13 with ties or zeros) and normal beyond. The statistic is W₊ − W₋.
+/// Wilcoxon's signed-rank test. Zeros are dropped, and tied differences share a rank. The
+/// distribution is exact up to [`MAX_EXACT`] differences that are not zero, and normal beyond. The
+/// statistic is W₊ − W₋.
 pub(crate) fn wilcoxon(differences: &[f64]) -> Test {
     // Rotating the sign to the last bit makes integers that sort by magnitude, and sort fast.
     let nonzero = differences.iter().filter(|&&difference| difference != 0.0);
     let mut keys: Vec<u64> = nonzero.map(|value| value.to_bits().rotate_left(1)).collect();
     keys.sort_unstable();
 
-    let mut ranks = Vec::with_capacity(keys.len());
-    let (mut statistic, mut plain) = (0.0, keys.len() == differences.len());
-    for (rank, tied) in midranks(&keys, |a, b| a >> 1 == b >> 1) {
-        statistic += tied.iter().map(|key| if key & 1 == 0 { rank } else { -rank }).sum::<f64>();
-        ranks.extend(std::iter::repeat_n(rank, tied.len()));
-        plain &= tied.len() == 1;
-    }
+    let signed_ranks = || {
+        midranks(&keys, |a, b| a >> 1 == b >> 1).flat_map(|(rank, tied)| {
+            tied.iter().map(move |key| if key & 1 == 0 { rank } else { -rank })
+        })
+    };
+    let statistic: f64 = signed_ranks().sum();
     let p = if statistic == 0.0 {
         1.0
-    } else if differences.len() <= if plain { 50 } else { 13 } {
-        exact_p(&ranks, statistic)
+    } else if keys.len() <= MAX_EXACT {
+        exact_p(&signed_ranks().map(f64::abs).collect::<Vec<_>>(), statistic)
     } else {
-        let deviation = ranks.iter().map(|rank| rank * rank).sum::<f64>().sqrt();
+        let deviation = signed_ranks().map(|rank| rank * rank).sum::<f64>().sqrt();
         2.0 * Normal::standard().sf(statistic.abs() / deviation)
     };
     Test { statistic, p }
@@ -75,7 +77,9 @@ fn rank_rows(columns: &[Vec<f64>]) -> (Vec<f64>, f64) {
         sorted.extend(columns.iter().map(|column| snap(column[row])).enumerate());
         sorted.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
         for (rank, tied) in midranks(&sorted, |a, b| a.1 == b.1) {
-            tied.iter().for_each(|&(column, _)| sums[column] += rank);
+            for &(column, _) in tied {
+                sums[column] += rank;
+            }
             ties += (tied.len().pow(3) - tied.len()) as f64;
         }
     }

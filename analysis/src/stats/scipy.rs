@@ -59,6 +59,12 @@ fn wilcoxon_matches_with_and_without_ties_and_zeros() {
 }
 
 #[test]
+fn four_wins_are_no_more_telling_for_twenty_ties() {
+    let differences = [[0.01; 4].as_slice(), &[0.0; 20]].concat();
+    assert_eq!(wilcoxon(&differences).p, 0.125);
+}
+
+#[test]
 fn t_tests_intervals_and_quartiles_match() {
     for mut case in fixture().differences {
         let p = [0.0, 0.25].map(|correction| t_test(&case.values, correction).unwrap().p);
