@@ -4,23 +4,29 @@
 //! [`Report`]. The terminal, JSON, HTML, Markdown and LaTeX are views of that one result.
 
 mod chart;
-mod measure;
+mod compat;
+mod counts;
+mod design;
 mod page;
 mod paired;
+mod quantity;
 mod ranking;
 mod report;
+mod samples;
 mod scatter;
-mod sheet;
 mod skew;
 mod stats;
 mod table;
+mod text_table;
 mod words;
 
 #[cfg(test)]
 mod testing;
 
-pub use ranking::{Ranking, ranking};
-pub use report::{About, Report, Worker};
+pub use compat::ranking;
+pub use design::FileDesign;
+pub use ranking::{RankedModel, Ranking};
+pub use report::{About, Findings, Report, Worker};
 pub use scatter::plot_dataset;
 pub use skew::Skew;
-pub use table::Table;
+pub use table::{Contents, Table};

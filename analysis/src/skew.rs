@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use bakeoff_shared::learn::Metric;
+use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
 use crate::chart::{Ink, Plot, Scale};
-use crate::measure::Measure;
 use crate::page::{Block, Figure, Page};
-use crate::sheet::Sheet;
+use crate::quantity::Quantity;
+use crate::text_table::TextTable;
 use crate::words::{capital, number, score, short};
 
 const POINTS: u64 = 10_000;
@@ -22,16 +22,16 @@ const ERRORS: [f64; 8] = [0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 0.99];
 /// The one of [`ERRORS`] that the summary shows.
 const EXAMPLE: usize = 2;
 
-const METRICS: [Metric; 9] = [
-    Metric::Accuracy,
-    Metric::Precision,
-    Metric::Recall,
-    Metric::F1,
-    Metric::Kappa,
-    Metric::LabelAuc,
-    Metric::LabelRmse,
-    Metric::LabelMse,
-    Metric::LabelLogLoss,
+const METRICS: [Measure; 9] = [
+    Measure::ACCURACY,
+    Measure::PRECISION,
+    Measure::RECALL,
+    Measure::F1,
+    Measure::KAPPA,
+    Measure::LABEL_AUC,
+    Measure::LABEL_RMSE,
+    Measure::LABEL_MSE,
+    Measure::LABEL_LOG_LOSS,
 ];
 
 /// Displays as a summary table, and serialises with every number.
@@ -45,16 +45,16 @@ pub struct Skew {
 
 #[derive(Serialize)]
 struct Response {
-    metric: Measure,
+    metric: Quantity,
     /// By error, then by ratio.
     values: [[f64; RATIOS.len()]; ERRORS.len()],
 }
 
 impl Skew {
     pub fn compute() -> Self {
-        let response = |metric: Metric| {
+        let response = |metric: Measure| {
             let value =
-                |error, ratio| metric.of_labels(&confusion(ratio, error)).unwrap_or(f64::NAN);
+                |error, ratio| metric.of_counts(&confusion(ratio, error)).unwrap_or(f64::NAN);
             Response {
                 metric: metric.into(),
                 values: ERRORS.map(|error| RATIOS.map(|ratio| value(error, ratio))),
@@ -77,7 +77,7 @@ impl Skew {
         );
         let blocks = vec![
             Block::Text(method),
-            Block::Sheet("skew".into(), self.sheet()),
+            Block::Table("skew".into(), self.table()),
             Block::Figures(self.metrics.iter().map(Response::figure).collect()),
         ];
         let page = Page {
@@ -90,30 +90,30 @@ impl Skew {
         page.html()
     }
 
-    fn sheet(&self) -> Sheet {
+    fn table(&self) -> TextTable {
         let shown = || (0..RATIOS.len()).step_by(3);
         let title = format!(
             "Mislabelling {} of each class, by negatives for each positive",
             ERRORS[EXAMPLE]
         );
-        let mut sheet = Sheet::new(
+        let mut table = TextTable::new(
             title,
             ["Metric".into()].into_iter().chain(shown().map(|at| short(RATIOS[at]))),
         );
         for Response { metric, values } in &self.metrics {
-            sheet.push(
+            table.push(
                 [capital(metric.label())]
                     .into_iter()
                     .chain(shown().map(|at| score(values[EXAMPLE][at]))),
             );
         }
-        sheet
+        table
     }
 }
 
 impl fmt::Display for Skew {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.sheet().fmt(f)
+        self.table().fmt(f)
     }
 }
 

@@ -1,16 +1,17 @@
 //! The critical-difference diagram (Demšar, 2006): models along an axis of mean rank, with a bar
-//! joining each group that cannot be told apart.
+//! joining each group that cannot be told apart. Pairwise tests can join two models and not the one
+//! between them, so a bar has a dot for each member, and is thin where it passes another model.
 
 use super::svg::{Anchor, RULE, Svg, TEXT, name_width, polyline, shorten};
 use super::{Ink, Scale, WIDTH};
 
 const AXIS: f64 = 74.0;
 
-/// `models` are in order of mean rank; each group is its lowest and its highest mean rank.
+/// `models` are in order of mean rank; each group has places among them, in order.
 pub(crate) fn critical_difference(
     title: &str,
     models: &[(&str, f64, Ink)],
-    groups: &[[f64; 2]],
+    groups: &[Vec<usize>],
 ) -> String {
     let mut svg = Svg::new(title);
     let (Some(first), Some(last)) = (models.first(), models.last()) else {
@@ -41,10 +42,17 @@ pub(crate) fn critical_difference(
         svg.markers([[x, AXIS]], ink, 3.0, 1.0);
         svg.text([end + gap, y], anchor, &shorten(name));
     }
-    for (index, ends) in groups.iter().enumerate() {
-        let ([from, to], y) =
-            (ends.map(|rank| place(scale.share(rank))), AXIS + 16.0 + 10.0 * index as f64);
-        svg.stroke(&polyline([[from - 2.0, y], [to + 2.0, y]]), TEXT, 4.0);
+    for (index, members) in groups.iter().enumerate() {
+        let y = AXIS + 16.0 + 10.0 * index as f64;
+        let at = |member: usize| [place(scale.share(models[member].1)), y];
+        let names: Vec<&str> = members.iter().map(|&member| models[member].0).collect();
+        svg.titled(&names.join(", "), |svg| {
+            for ends in members.windows(2) {
+                let width = if ends[1] == ends[0] + 1 { 4.0 } else { 1.0 };
+                svg.stroke(&polyline([at(ends[0]), at(ends[1])]), TEXT, width);
+            }
+            svg.markers(members.iter().map(|&member| at(member)), Ink::TEXT, 3.5, 1.0);
+        });
     }
     svg.finish(first_name + 24.0 * on_left as f64)
 }

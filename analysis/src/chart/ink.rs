@@ -31,6 +31,7 @@ pub(crate) struct Ink {
 impl Ink {
     /// For what belongs to no model.
     pub(crate) const NEUTRAL: Self = Self { colour: "#8a94a0", shape: Shape::Circle, dashed: true };
+    pub(super) const TEXT: Self = Self { colour: super::svg::TEXT, dashed: false, ..Self::NEUTRAL };
     pub(crate) const RAMP_STEPS: usize = RAMP.len();
 
     pub(crate) fn nth(index: usize) -> Self {

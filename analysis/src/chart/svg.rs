@@ -59,6 +59,13 @@ impl Svg {
         self.body += "</g>";
     }
 
+    /// What `draw` draws, with a title that shows under the pointer.
+    pub(super) fn titled(&mut self, title: &str, draw: impl FnOnce(&mut Self)) {
+        self.body += &format!("<g><title>{}</title>", escape(title));
+        draw(self);
+        self.body += "</g>";
+    }
+
     pub(super) fn stroke(&mut self, path: &str, colour: &str, width: f64) {
         self.body +=
             &format!(r#"<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}"/>"#);

@@ -1,8 +1,8 @@
 //! A document of sections, and its form as one HTML file that needs no other.
 
 use crate::chart::escape;
-use crate::measure::Measure;
-use crate::sheet::Sheet;
+use crate::quantity::Quantity;
+use crate::text_table::TextTable;
 use crate::words::capital;
 
 /// Even if a name were to slip through unescaped, the page could not load or send anything.
@@ -13,7 +13,7 @@ pub(crate) struct Page {
     pub(crate) title: String,
     pub(crate) subtitle: String,
     /// The metrics that the reader can pick from. The first is shown.
-    pub(crate) metrics: Vec<Measure>,
+    pub(crate) metrics: Vec<Quantity>,
     /// Those with no blocks are left out.
     pub(crate) sections: Vec<(&'static str, Vec<Block>)>,
 }
@@ -24,10 +24,10 @@ pub(crate) enum Block {
     Findings(Vec<String>),
     Code(String),
     /// With the name of its file among the exported tables.
-    Sheet(String, Sheet),
+    Table(String, TextTable),
     Figures(Vec<Figure>),
     /// Shown while the reader has picked this metric.
-    Picked(Measure, Vec<Block>),
+    Picked(Quantity, Vec<Block>),
 }
 
 pub(crate) struct Figure {
@@ -83,24 +83,24 @@ impl Page {
     }
 
     /// The tables that the page shows when it opens, with their names.
-    pub(crate) fn sheets(&self) -> Vec<(&str, &Sheet)> {
+    pub(crate) fn tables(&self) -> Vec<(&str, &TextTable)> {
         let blocks =
             self.sections.iter().flat_map(|(_, blocks)| blocks).flat_map(|block| match block {
                 Block::Picked(metric, blocks) if self.metrics.first() == Some(metric) => blocks,
                 _ => std::slice::from_ref(block),
             });
-        let sheets = blocks.filter_map(|block| match block {
-            Block::Sheet(name, sheet) => Some((name.as_str(), sheet)),
+        let tables = blocks.filter_map(|block| match block {
+            Block::Table(name, table) => Some((name.as_str(), table)),
             _ => None,
         });
-        sheets.collect()
+        tables.collect()
     }
 
     fn picker(&self) -> String {
         if self.metrics.len() < 2 {
             return String::new();
         }
-        let option = |metric: &Measure| {
+        let option = |metric: &Quantity| {
             format!(r#"<option value="{}">{}</option>"#, metric.name(), capital(metric.label()))
         };
         let options: String = self.metrics.iter().map(option).collect();
@@ -118,7 +118,7 @@ impl Page {
             Block::Heading(text) => format!("<h3>{}</h3>", escape(text)),
             Block::Text(text) => format!("<p>{}</p>", escape(text)),
             Block::Code(text) => format!("<pre>{}</pre>", escape(text)),
-            Block::Sheet(_, sheet) => sheet.html(),
+            Block::Table(_, table) => table.html(),
             Block::Findings(findings) => {
                 let items: String =
                     findings.iter().map(|text| format!("<li>{}</li>", escape(text))).collect();

@@ -1,18 +1,18 @@
 //! A ranking's charts, and its table of pairs.
 
-use super::{Pair, Ranking, by_mean_rank};
+use super::{Pair, Ranking, by_mean_rank, pairs};
 use crate::chart::{Ink, Palette, Plot, Rows, Scale, critical_difference};
 use crate::page::{Block, Figure};
-use crate::sheet::Sheet;
+use crate::text_table::TextTable;
 use crate::words::{NONE, capital, score};
 
 impl Ranking {
     pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
-        let mut blocks = vec![Block::Sheet("ranking".into(), self.sheet())];
+        let mut blocks = vec![Block::Table("ranking".into(), self.table())];
         if self.models.len() > 1 {
             let figures = [self.intervals(palette), self.diagram(palette), self.cost(palette)];
             blocks.extend(Block::figures(figures.into_iter().flatten()));
-            blocks.push(Block::Sheet("pairwise".into(), self.pairwise(palette)));
+            blocks.push(Block::Table("pairwise".into(), self.pairwise(palette)));
         }
         blocks
     }
@@ -20,26 +20,27 @@ impl Ranking {
     fn intervals(&self, palette: &Palette) -> Option<Figure> {
         let (first, last) = (self.models.first()?, self.models.last()?);
 
-        let shown = palette.shown(&self.models, |standing| &standing.model);
-        let extent = shown.iter().flat_map(|(standing, _)| standing.score.extent());
-        let label = self.metric.label();
+        let shown = palette.shown(&self.models, |ranked| &ranked.model);
+        let extent = shown.iter().flat_map(|(ranked, _)| ranked.score.extent());
+        let label = self.measure.label();
         let mut rows = Rows::new(
-            &format!("Mean {label}, with 95% intervals"),
+            &format!("Mean {label}, with 95% intervals{}", self.scope_of_intervals()),
             Scale::linear(&capital(label), extent),
-            shown.iter().map(|(standing, _)| &standing.model),
+            shown.iter().map(|(ranked, _)| &ranked.model),
         );
-        for (row, (standing, ink)) in shown.iter().enumerate() {
-            rows.estimate(row, *ink, standing.score.mean, standing.score.interval);
+        for (row, (ranked, ink)) in shown.iter().enumerate() {
+            rows.estimate(row, *ink, ranked.score.mean, ranked.score.interval);
         }
 
         let reading = format!(
-            "The means run from {} ({}) to {} ({}); the tests are paired, so two models can differ though their intervals overlap.",
+            "The means run from {} ({}) to {} ({}); the models share their test rows, so two can differ though their intervals overlap.",
             score(first.score.mean),
             first.model,
             score(last.score.mean),
             last.model,
         );
-        first.score.interval.map(|_| Figure { svg: rows.finish(), reading })
+        let any_interval = self.models.iter().any(|ranked| ranked.score.interval.is_some());
+        any_interval.then(|| Figure { svg: rows.finish(), reading })
     }
 
     fn diagram(&self, palette: &Palette) -> Option<Figure> {
@@ -47,17 +48,13 @@ impl Ranking {
         let models: Vec<_> = order
             .filter_map(|m| Some((m.model.as_str(), m.mean_rank, palette.ink(&m.model)?)))
             .collect();
-        let span = |group: &Vec<String>| {
-            let mut members =
-                models.iter().filter(|model| group.iter().any(|name| name == model.0));
-            Some([members.next()?.1, members.next_back()?.1])
-        };
-        let groups: Vec<[f64; 2]> = self.groups.iter().filter_map(span).collect();
-        let title = format!("Critical differences in {}", self.metric.label());
+        let names: Vec<&str> = models.iter().map(|&(name, ..)| name).collect();
+        let groups = pairs::groups(&names, &self.pairs);
+        let title = format!("Critical differences in {}", self.measure.label());
         let reading = if groups.is_empty() {
-            "No bar joins two models: each differs significantly from its neighbours."
+            "No bar joins two models: each differs significantly from every other."
         } else {
-            "Models that one black bar joins cannot be told apart."
+            "Two models cannot be told apart exactly when both have a dot on one black bar."
         };
         self.tested.then(|| Figure {
             svg: critical_difference(&title, &models, &groups),
@@ -66,10 +63,10 @@ impl Ranking {
     }
 
     fn cost(&self, palette: &Palette) -> Option<Figure> {
-        let shown = palette.shown(&self.models, |standing| &standing.model).into_iter();
+        let shown = palette.shown(&self.models, |ranked| &ranked.model).into_iter();
         let placed: Vec<_> =
             shown.filter_map(|(m, ink)| Some((m, ink, [m.seconds?, m.score.mean]))).collect();
-        let label = self.metric.label();
+        let label = self.measure.label();
         let scores = || placed.iter().map(|(_, _, [_, score])| *score);
         let (low, high) = (scores().reduce(f64::min)?, scores().reduce(f64::max)?);
         let room_for_labels = high + 0.06 * (high - low);
@@ -78,37 +75,43 @@ impl Ranking {
             Scale::seconds("mean time of a task", placed.iter().map(|(_, _, [time, _])| *time)),
             Scale::linear(&format!("Mean {label}"), [low, room_for_labels]),
         );
-        let front: Vec<_> = placed.iter().filter(|(standing, ..)| standing.pareto).collect();
+        let front: Vec<_> = placed.iter().filter(|(ranked, ..)| ranked.pareto).collect();
         plot.guide(Ink::NEUTRAL, &front.iter().map(|(.., point)| *point).collect::<Vec<_>>());
-        placed
-            .iter()
-            .for_each(|(standing, ink, point)| plot.points(&standing.model, *ink, &[*point]));
-        front.iter().for_each(|(standing, _, point)| plot.label(*point, &standing.model));
-        let reading = if front.len() > 1 {
-            "The dashed line joins the Pareto front: for every other model, one of these is both better and faster."
-        } else {
-            "The named model is both the best and the fastest, so it alone is the Pareto front."
+        for (ranked, ink, point) in &placed {
+            plot.points(&ranked.model, *ink, &[*point]);
+        }
+        for (ranked, _, point) in &front {
+            plot.label(*point, &ranked.model);
+        }
+        let reading = match front.len() {
+            0 => "No model has a better mean than guessing, so none is worth its time.",
+            1 => {
+                "Of the models that do better than guessing, the named one is both the best and the fastest."
+            }
+            _ => {
+                "The dashed line joins the Pareto front: every other model is no better than guessing, or both worse and slower than one of these."
+            }
         };
         Some(Figure { svg: plot.finish(), reading: reading.into() })
     }
 
-    fn pairwise(&self, palette: &Palette) -> Sheet {
-        let shown = palette.shown(&self.models, |standing| &standing.model);
-        let names = || shown.iter().map(|(standing, _)| standing.model.as_str());
+    fn pairwise(&self, palette: &Palette) -> TextTable {
+        let shown = palette.shown(&self.models, |ranked| &ranked.model);
+        let names = || shown.iter().map(|(ranked, _)| ranked.model.as_str());
         let title = format!(
             "Wins/ties/losses in {}, row against column (* significant)",
-            self.metric.label()
+            self.measure.label()
         );
-        let mut sheet = Sheet::new(title, ["Model"].into_iter().chain(names()));
+        let mut table = TextTable::new(title, ["Model"].into_iter().chain(names()));
         for row in names() {
             let cell = |column| self.pairs.iter().find_map(|pair| record(pair, row, column));
-            sheet.push(
+            table.push(
                 [row.to_owned()]
                     .into_iter()
                     .chain(names().map(|column| cell(column).unwrap_or(NONE.into()))),
             );
         }
-        sheet
+        table
     }
 }
 

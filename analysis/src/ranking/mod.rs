@@ -1,9 +1,13 @@
-//! The models in order of one metric, and which of their differences are real.
+//! The models in order of one measure, and which of their differences are real.
 
+mod caveats;
 mod figures;
 mod pairs;
 mod text;
+mod verdict;
 
+#[cfg(test)]
+mod properties;
 #[cfg(test)]
 mod simulation;
 #[cfg(test)]
@@ -11,134 +15,203 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use bakeoff_shared::learn::{Metric, Named};
+use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
-use crate::measure::Measure;
-use crate::paired::{Design, Paired};
+use crate::paired::Paired;
+use crate::quantity::Quantity;
+use crate::samples::{Basis, Design, Samples};
 use crate::stats::{self, Estimate, Friedman, LEVEL, MIN_PAIRS};
-use crate::table::{Table, Tasks};
+use crate::table::{Census, ModelResults, Role, Table, Tasks};
+use caveats::Caveats;
 pub(crate) use pairs::Pair;
+use verdict::Verdict;
 
-/// The metrics that stand beside the ranked one.
-pub(crate) const ALSO_SHOWN: [Metric; 4] =
-    [Metric::Accuracy, Metric::F1, Metric::Kappa, Metric::RocAuc];
+/// The measures that stand beside the ranked one.
+pub(crate) const ALSO_SHOWN: [Measure; 4] =
+    [Measure::ACCURACY, Measure::F1, Measure::KAPPA, Measure::ROC_AUC];
 
+/// The models in order of one measure, with what the tests say of their differences.
+///
 /// Displays as the table that ends a run, and serialises with every number behind that table.
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranking {
-    pub(crate) metric: Measure,
-    pub(crate) design: Design,
+    #[serde(rename = "metric")]
+    pub(crate) measure: Measure,
+    design: Design,
     /// The data sets on which every ranked model has a result.
-    pub(crate) datasets: usize,
-    pub(crate) datasets_left_out: usize,
+    datasets: usize,
+    datasets_left_out: usize,
     /// The number of paired values behind each test: units, or the resamples of one file.
-    pub(crate) samples: usize,
+    samples: usize,
+    /// What the intervals allow for.
+    #[serde(rename = "intervals_over")]
+    basis: Basis,
     /// The best mean first.
-    pub(crate) models: Vec<Standing>,
+    pub(crate) models: Vec<RankedModel>,
     /// Models with too few results to compare.
     pub(crate) unranked: Vec<Unranked>,
-    pub(crate) friedman: Option<Friedman>,
+    friedman: Option<Friedman>,
     /// False when there is not enough to tell. No pair has a p-value then.
-    pub(crate) tested: bool,
-    pub(crate) pairs: Vec<Pair>,
-    /// The longest runs of models, by mean rank, in which no two differ.
-    pub(crate) groups: Vec<Vec<String>>,
+    tested: bool,
+    pairs: Vec<Pair>,
+    /// Two models share a group exactly when they cannot be told apart.
+    groups: Vec<Vec<String>>,
+    verdict: Option<Verdict>,
+    #[serde(flatten)]
+    caveats: Caveats,
 }
 
+/// One model's place in a [`Ranking`].
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Standing {
+pub struct RankedModel {
     pub(crate) model: String,
     #[serde(flatten)]
-    pub(crate) score: Estimate,
-    pub(crate) mean_rank: f64,
+    score: Estimate,
+    mean_rank: f64,
     /// The means of [`ALSO_SHOWN`].
-    pub(crate) also: BTreeMap<&'static str, Option<f64>>,
+    also: BTreeMap<&'static str, Option<f64>>,
     /// The mean time of a task.
-    pub(crate) seconds: Option<f64>,
+    seconds: Option<f64>,
     /// The models were tested, and none beats this one.
-    pub(crate) best: bool,
-    /// No other model is both better on average and faster.
-    pub(crate) pareto: bool,
+    best: bool,
+    /// Its mean is better than the baseline's, and no other such model is both better and faster.
+    pareto: bool,
     #[serde(flatten)]
-    pub(crate) tasks: Tasks,
+    tasks: Tasks,
+    #[serde(skip)]
+    role: Role,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Unranked {
     pub(crate) model: String,
     #[serde(flatten)]
-    pub(crate) tasks: Tasks,
-}
-
-/// Ranks the table's models on the data sets where they all have a result.
-pub fn ranking(table: &Table, metric: Metric) -> Ranking {
-    Ranking::on(table, metric, &table.all_datasets())
+    tasks: Tasks,
 }
 
 impl Ranking {
-    pub(crate) fn on(table: &Table, metric: Metric, datasets: &[usize]) -> Self {
-        let measure = Measure::from(metric);
-        let mut paired = Paired::of_all_models(table, measure, datasets);
-        let merit =
-            |model| stats::snap(measure.sign() * paired.mean(model, measure).unwrap_or(0.0));
-        let mut order: Vec<_> = paired.models.iter().map(|&model| (merit(model), model)).collect();
-        order.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.name.cmp(&b.1.name)));
-        paired.models = order.into_iter().map(|(_, model)| model).collect();
+    /// Ranks the table's models by its measure, on the data sets where they all have a result.
+    pub fn of(mut table: Table) -> Self {
+        let census = table.census.take();
+        Self::overall(&table, table.measure, census)
+    }
 
-        let samples = paired.samples();
-        let (models, count) = (paired.models.len(), samples.columns.first().map_or(0, Vec::len));
-        let omnibus = samples.design == Design::Independent && models > 2 && count >= MIN_PAIRS;
-        let friedman = omnibus.then(|| stats::friedman(&samples.columns)).flatten();
-        let pairs = pairs::compare(&paired, &samples, friedman.is_none_or(|test| test.p < LEVEL));
+    /// The measure that the models are ranked by.
+    pub fn measure(&self) -> Measure {
+        self.measure
+    }
+
+    /// The models that have enough results to be compared, with the best mean first.
+    pub fn models(&self) -> &[RankedModel] {
+        &self.models
+    }
+
+    /// The model with the best mean, if any has a result.
+    pub fn leader(&self) -> Option<&RankedModel> {
+        self.models.first()
+    }
+
+    /// Whether there was enough to test the models against each other.
+    pub fn is_tested(&self) -> bool {
+        self.tested
+    }
+
+    /// The other models that cannot be told from the leader: all of them, if nothing was tested.
+    pub fn level_with_leader(&self) -> impl Iterator<Item = &RankedModel> {
+        let level = self.verdict.iter().flat_map(|verdict| &verdict.level_with_leader);
+        level.filter_map(|name| self.models.iter().find(|ranked| ranked.model == *name))
+    }
+
+    /// Whether the leader is shown to beat guessing. `None` if there is not enough to tell.
+    pub fn beats_guessing(&self) -> Option<bool> {
+        self.verdict.as_ref()?.beats_guessing
+    }
+
+    /// The flaws in how the files were split, which can make these scores mislead.
+    pub fn warnings(&self) -> &[String] {
+        &self.caveats.warnings
+    }
+
+    /// Over the whole table. `census` has every value of `measure`.
+    pub(crate) fn overall(table: &Table, measure: Measure, census: Option<Census>) -> Self {
+        let datasets = table.all_datasets();
+        let paired = Paired::of_all_models(table, measure.into(), &datasets);
+        let is_needed = table.thinning.one_in().is_some() && paired.units().len() > 1;
+        let Some(census) = census.filter(|_| is_needed) else {
+            return Self::new(&paired, measure, Samples::of(&paired), &datasets, |model| {
+                model.tasks
+            });
+        };
+        let models: Vec<usize> = paired.models.iter().map(|model| table.place_of(model)).collect();
+        let cases = census.into_complete_cases(&models);
+        let samples = Samples::of_units(&paired, cases.columns);
+        let mut ranking = Self::new(&paired, measure, samples, &datasets, |model| model.tasks);
+        (ranking.datasets, ranking.datasets_left_out) = (cases.datasets, cases.left_out);
+        ranking.caveats.set_exact();
+        ranking
+    }
+
+    /// Over some of the data sets.
+    pub(crate) fn on(table: &Table, measure: Measure, datasets: &[usize]) -> Self {
+        let paired = Paired::of_all_models(table, measure.into(), datasets);
+        Self::new(&paired, measure, Samples::of(&paired), datasets, |model| {
+            model.tasks_on(datasets)
+        })
+    }
+
+    fn new(
+        paired: &Paired,
+        measure: Measure,
+        mut samples: Samples,
+        datasets: &[usize],
+        tasks: impl Fn(&ModelResults) -> Tasks,
+    ) -> Self {
+        samples.sort();
+        let columns: Vec<&[f64]> = samples.models.iter().map(|sample| &sample.values[..]).collect();
+        let has_omnibus = samples.design == Design::Independent
+            && columns.len() > 2
+            && samples.len() >= MIN_PAIRS;
+        let friedman = has_omnibus.then(|| stats::friedman(&columns)).flatten();
+        let pairs = pairs::compare(&samples, friedman.is_none_or(|test| test.p < LEVEL));
         let tested = pairs.iter().any(|pair| pair.p.is_some());
 
-        let ranks = stats::mean_ranks(&samples.columns);
-        let standings = paired.models.iter().zip(&samples.columns).zip(ranks);
-        let standings = standings.filter_map(|((&model, column), rank)| {
-            Some(Standing {
-                model: model.name.clone(),
-                // Under k-fold the score comes from the pooled folds, and its spread from each.
-                score: samples
-                    .design
-                    .estimate(column)?
-                    .centred_on(paired.mean(model, measure)?)
-                    .within(measure.bounds()),
-                mean_rank: if metric.higher_is_better() {
-                    (models + 1) as f64 - rank
-                } else {
-                    rank
-                },
-                also: ALSO_SHOWN.map(|also| (also.name(), paired.mean(model, also))).into(),
-                seconds: paired.mean(model, Measure::TotalTime),
-                best: tested && !pairs.iter().any(|pair| pair.loser() == Some(&model.name)),
-                pareto: false,
-                tasks: model.tasks_on(datasets.iter().copied()),
-            })
-        });
-        let mut standings: Vec<Standing> = standings.collect();
-        mark_pareto_front(&mut standings, measure.sign());
+        let sign = samples.quantity.sign();
+        let ranked =
+            samples.models.iter().zip(stats::mean_ranks(&columns)).map(|(sample, rank)| {
+                let model = sample.model;
+                RankedModel {
+                    model: model.name.clone(),
+                    score: samples.estimate(sample),
+                    mean_rank: if sign > 0.0 { (columns.len() + 1) as f64 - rank } else { rank },
+                    also: ALSO_SHOWN.map(|also| (also.name(), paired.mean(model, also))).into(),
+                    seconds: paired.mean(model, Quantity::TotalTime),
+                    best: tested && !pairs.iter().any(|pair| pair.loser() == Some(&model.name)),
+                    pareto: false,
+                    tasks: tasks(model),
+                    role: model.role,
+                }
+            });
+        let mut models: Vec<RankedModel> = ranked.collect();
+        mark_pareto_front(&mut models, sign);
 
-        let unranked = table.models.iter().filter(|m| standings.iter().all(|s| s.model != m.name));
+        let is_ranked = |name: &str| models.iter().any(|ranked| ranked.model == name);
+        let unranked = paired.table.models.iter().filter(|model| !is_ranked(&model.name));
         let mut unranked: Vec<_> = unranked
-            .map(|m| Unranked {
-                model: m.name.clone(),
-                tasks: m.tasks_on(datasets.iter().copied()),
-            })
+            .map(|model| Unranked { model: model.name.clone(), tasks: tasks(model) })
             .collect();
         unranked.sort_by(|a, b| a.model.cmp(&b.model));
         Self {
-            metric: measure,
+            measure,
             design: samples.design,
             datasets: paired.datasets.len(),
             datasets_left_out: datasets.len() - paired.datasets.len(),
-            samples: count,
-            groups: if tested {
-                pairs::groups(&by_mean_rank(&standings), &pairs)
-            } else {
-                Vec::new()
-            },
-            models: standings,
+            samples: samples.len(),
+            basis: samples.basis,
+            groups: if tested { named_groups(&models, &pairs) } else { Vec::new() },
+            verdict: Verdict::new(paired, measure, &models, &pairs),
+            caveats: Caveats::new(paired, measure, datasets),
+            models,
             unranked,
             friedman,
             tested,
@@ -147,18 +220,60 @@ impl Ranking {
     }
 }
 
-pub(crate) fn by_mean_rank(standings: &[Standing]) -> Vec<&Standing> {
-    let mut order: Vec<&Standing> = standings.iter().collect();
+impl RankedModel {
+    /// Its name in the campaign.
+    pub fn name(&self) -> &str {
+        &self.model
+    }
+
+    /// Its mean over the independent units, or over the repetitions of a single file.
+    pub fn mean(&self) -> f64 {
+        self.score.mean
+    }
+
+    /// The 95% interval of its mean, where the design gives one.
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        self.score.interval
+    }
+
+    /// The mean of its ranks among the models, where 1 is best.
+    pub fn mean_rank(&self) -> f64 {
+        self.mean_rank
+    }
+
+    /// The mean time of one of its tasks, in seconds.
+    pub fn seconds(&self) -> Option<f64> {
+        self.seconds
+    }
+
+    /// Whether it only guesses the largest class.
+    pub fn is_baseline(&self) -> bool {
+        self.role == Role::Baseline
+    }
+}
+
+fn by_mean_rank(models: &[RankedModel]) -> Vec<&RankedModel> {
+    let mut order: Vec<&RankedModel> = models.iter().collect();
     order.sort_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank));
     order
 }
 
-fn mark_pareto_front(standings: &mut [Standing], sign: f64) {
-    let place =
-        |standing: &Standing| Some((stats::snap(sign * standing.score.mean), standing.seconds?));
-    let places: Vec<(f64, f64)> = standings.iter().filter_map(place).collect();
-    for standing in standings {
-        standing.pareto = place(standing).is_some_and(|own| {
+fn named_groups(models: &[RankedModel], pairs: &[Pair]) -> Vec<Vec<String>> {
+    let names: Vec<&str> = by_mean_rank(models).into_iter().map(RankedModel::name).collect();
+    let named = |group: Vec<usize>| group.into_iter().map(|at| names[at].to_owned()).collect();
+    pairs::groups(&names, pairs).into_iter().map(named).collect()
+}
+
+/// What does no better than guessing is no bargain, however fast it is.
+fn mark_pareto_front(models: &mut [RankedModel], sign: f64) {
+    let merit = |ranked: &RankedModel| stats::snap(sign * ranked.score.mean);
+    let guessing = models.iter().find(|ranked| ranked.is_baseline()).map(merit);
+    let place = |ranked: &RankedModel| {
+        (Some(merit(ranked)) > guessing).then_some((merit(ranked), ranked.seconds?))
+    };
+    let places: Vec<(f64, f64)> = models.iter().filter_map(place).collect();
+    for ranked in models {
+        ranked.pareto = place(ranked).is_some_and(|own| {
             !places.iter().any(|&other| other != own && other.0 >= own.0 && other.1 <= own.1)
         });
     }

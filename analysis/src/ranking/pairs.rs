@@ -1,12 +1,11 @@
 //! Every model against every other, with Holm's correction over the whole family.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::Standing;
-use crate::paired::{Design, Paired, Samples};
-use crate::stats::{self, LEVEL, MIN_PAIRS, MIN_RESAMPLES, Test};
+use crate::samples::{Basis, Sample, Samples};
+use crate::stats::{self, LEVEL, MIN_PAIRS, Test};
 
 /// `a` has the better mean, and the wins are its own.
 #[derive(Clone, Debug, Serialize)]
@@ -30,27 +29,23 @@ impl Pair {
     }
 }
 
-/// No pair has a winner unless `any_differ`, which is the omnibus test's verdict.
-pub(super) fn compare(paired: &Paired, samples: &Samples, any_differ: bool) -> Vec<Pair> {
-    let (models, sign) = (&paired.models, paired.measure.sign());
-    let family = models.len() * models.len().saturating_sub(1) / 2;
-    let (mut pairs, mut tests) = (Vec::with_capacity(family), Vec::with_capacity(family));
-    for (a, b) in (0..models.len()).flat_map(|a| (a + 1..models.len()).map(move |b| (a, b))) {
-        let differences = stats::differences(&samples.columns[a], &samples.columns[b]);
-        let wins = differences.iter().filter(|&difference| sign * difference > 0.0).count();
-        let losses = differences.iter().filter(|&difference| sign * difference < 0.0).count();
-        tests.push(test(samples.design, &differences, family));
-        pairs.push(Pair {
-            a: models[a].name.clone(),
-            b: models[b].name.clone(),
-            wins,
-            ties: differences.len() - wins - losses,
-            losses,
-            difference: stats::mean(differences),
-            p: None,
-            p_holm: None,
-            winner: None,
-        });
+/// `samples` are in order of their means. No pair has a winner unless `any_differ`, which is the
+/// omnibus test's verdict.
+pub(super) fn compare(samples: &Samples, any_differ: bool) -> Vec<Pair> {
+    let (models, sign) = (&samples.models, samples.quantity.sign());
+    let enough = samples.len() >= units_needed(models.len());
+    let (mut pairs, mut tests) = (Vec::new(), Vec::new());
+    for (place, a) in models.iter().enumerate() {
+        for b in &models[place + 1..] {
+            let differences = stats::differences(&a.values, &b.values);
+            tests.push(match samples.basis {
+                Basis::Units => enough.then(|| stats::wilcoxon(&differences)),
+                Basis::Resamples(_) | Basis::TestRows(_) | Basis::Lacking(_) => {
+                    samples.t_test(a, b)
+                }
+            });
+            pairs.push(untested(a, b, &differences, sign));
+        }
     }
     let tests: Vec<Test> = tests.into_iter().collect::<Option<_>>().unwrap_or_default();
     let adjusted = stats::holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
@@ -62,43 +57,56 @@ pub(super) fn compare(paired: &Paired, samples: &Samples, any_differ: bool) -> V
     pairs
 }
 
-fn test(design: Design, differences: &[f64], family: usize) -> Option<Test> {
-    let enough = differences.len() >= samples_needed(design, family)?;
-    match design {
-        Design::Independent => enough.then(|| stats::wilcoxon(differences)),
-        Design::Resampled { .. } | Design::Ordered => design.t_test(differences),
+fn untested(a: &Sample, b: &Sample, differences: &[f64], sign: f64) -> Pair {
+    let wins = differences.iter().filter(|&difference| sign * difference > 0.0).count();
+    let losses = differences.iter().filter(|&difference| sign * difference < 0.0).count();
+    Pair {
+        a: a.model.name.clone(),
+        b: b.model.name.clone(),
+        wins,
+        ties: differences.len() - wins - losses,
+        losses,
+        difference: Some(stats::snap(a.mean - b.mean)),
+        p: None,
+        p_holm: None,
+        winner: None,
     }
 }
 
-/// Across data sets, the fewest on which a clean sweep (p = 2/2ⁿ) survives Holm's correction.
-pub(super) fn samples_needed(design: Design, family: usize) -> Option<usize> {
-    match design {
-        Design::Independent => {
-            (MIN_PAIRS..).find(|&n| 2.0 * family as f64 / 2f64.powi(n as i32) < LEVEL)
-        }
-        Design::Resampled { .. } => Some(MIN_RESAMPLES),
-        Design::Ordered => None,
-    }
+/// The fewest units on which a clean sweep (p = 2/2ⁿ) survives Holm's correction.
+pub(super) fn units_needed(models: usize) -> usize {
+    let twice_the_pairs = (models * models.saturating_sub(1)) as f64;
+    MIN_PAIRS.max((twice_the_pairs / LEVEL).log2().floor() as usize + 1)
 }
 
-/// The longest runs of two or more neighbours in `order` among which no pair has a winner.
-pub(super) fn groups(order: &[&Standing], pairs: &[Pair]) -> Vec<Vec<String>> {
-    let decided = pairs.iter().filter(|pair| pair.winner.is_some());
-    let differ: HashSet<_> =
-        decided.flat_map(|pair| [(&pair.a, &pair.b), (&pair.b, &pair.a)]).collect();
-    let (mut groups, mut end) = (Vec::new(), 0);
-    for start in 0..order.len() {
-        let previous_end = end;
-        while let Some(next) = order.get(end)
-            && order[start..end]
-                .iter()
-                .all(|member| !differ.contains(&(&member.model, &next.model)))
-        {
-            end += 1;
+/// Groups of places in `models`, such that two share a group exactly when their pair has no winner.
+/// No group can take another member.
+pub(super) fn groups(models: &[&str], pairs: &[Pair]) -> Vec<Vec<usize>> {
+    let place: HashMap<&str, usize> = models.iter().copied().zip(0..).collect();
+    let mut differ = vec![vec![false; models.len()]; models.len()];
+    for pair in pairs.iter().filter(|pair| pair.winner.is_some()) {
+        if let (Some(&a), Some(&b)) = (place.get(&*pair.a), place.get(&*pair.b)) {
+            (differ[a][b], differ[b][a]) = (true, true);
         }
-        if end > previous_end && end - start > 1 {
-            groups.push(order[start..end].iter().map(|member| member.model.clone()).collect());
+    }
+    let (mut settled, mut groups) = (differ.clone(), Vec::new());
+    for (a, b) in (0..models.len()).flat_map(|a| (a + 1..models.len()).map(move |b| (a, b))) {
+        if settled[a][b] {
+            continue;
         }
+        let mut group = vec![a, b];
+        for other in (0..models.len()).filter(|other| ![a, b].contains(other)) {
+            if group.iter().all(|&member| !differ[member][other]) {
+                group.push(other);
+            }
+        }
+        group.sort_unstable();
+        for &member in &group {
+            for &other in &group {
+                settled[member][other] = true;
+            }
+        }
+        groups.push(group);
     }
     groups
 }

@@ -1,95 +1,239 @@
-//! How often equally good models are called different, and how often unequal ones are.
+//! How often equally good models are called different, how often noise is said to beat guessing, and
+//! how often a real difference is found. Small learners are fitted on the product's own splits, and
+//! ranked by every measure. `--nocapture` prints the rates.
 
-use bakeoff_shared::{Protocol, Row};
+use bakeoff_shared::data::Dataset;
+use bakeoff_shared::learn::{Order, Seed, Split, Splitter};
+use bakeoff_shared::{FoldRow, Protocol};
+use ndarray::Array2;
 
 use super::*;
-use crate::testing::{Dice, generated, on_file};
+use crate::FileDesign;
+use crate::testing::{Dice, add_folds, fold, generated, on_file, table};
 
-const TRIALS: u64 = 1000;
+const TRIALS: u64 = 400;
 
 /// 5%, and two standard errors of a rate over [`TRIALS`].
-const AT_MOST: f64 = 0.064;
+const AT_MOST: f64 = 0.072;
 
-const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
+/// In these, noise and the baseline are equally good.
+const AT_CHANCE: [Measure; 4] =
+    [Measure::BALANCED_ACCURACY, Measure::KAPPA, Measure::MCC, Measure::ROC_AUC];
 
-fn called_different(trials: u64, table: impl Fn(&mut Dice) -> Table) -> f64 {
-    let differ = |&seed: &u64| {
-        let ranking = ranking(&table(&mut Dice::new(seed)), Metric::Accuracy);
-        assert!(ranking.tested);
-        ranking.pairs.iter().any(|pair| pair.winner.is_some())
-    };
-    let rate = (0..trials).filter(differ).count() as f64 / trials as f64;
-    println!("called different in {rate} of {trials} trials");
-    rate
+#[derive(Clone, Copy)]
+struct Study {
+    rows: usize,
+    /// One row in this many is positive; with groups, one group.
+    rarity: usize,
+    rows_per_group: usize,
+    /// Features are rounded to multiples of this.
+    grain: f64,
+    learner: Learner,
+    splitting: Splitting,
 }
 
-/// Accuracies on 25 test rows, which tie often, over data sets of uneven difficulty.
-fn across_data_sets(dice: &mut Dice, models: usize, edge: f64) -> Table {
-    let mut table = Table::for_ranking(Protocol::Holdout, Metric::Accuracy);
-    for dataset in 0..24 {
-        let ease = 0.5 + 0.4 * dice.unit();
-        for (index, model) in NAMES[..models].iter().enumerate() {
-            let chance = if index == 0 { ease + edge } else { ease };
-            let hits = (0..25).filter(|_| dice.unit() < chance).count();
-            table.push(&generated(dataset, model, hits as f64 / 25.0, &[]));
+#[derive(Clone, Copy)]
+enum Learner {
+    /// A normal law for each class, with this prior for the positive one, or else its share.
+    Means(Option<f64>),
+    /// The class of the nearest training row.
+    Nearest,
+}
+
+#[derive(Clone, Copy)]
+enum Splitting {
+    Folds {
+        folds: usize,
+        repetitions: usize,
+    },
+    HoldOuts(usize),
+    /// One hold-out of each of this many independent samples.
+    DataSets(usize),
+}
+
+const PLAIN: Study = Study {
+    rows: 100,
+    rarity: 2,
+    rows_per_group: 1,
+    grain: 1e-9,
+    learner: Learner::Means(None),
+    splitting: Splitting::Folds { folds: 5, repetitions: 3 },
+};
+
+impl Study {
+    /// Two learners have a feature each, in which the classes are `shifts` apart.
+    fn run(self, seed: u64, shifts: [f64; 2], with_baseline: bool) -> Table {
+        let (protocol, repetitions) = match self.splitting {
+            Splitting::Folds { repetitions, .. } => (Protocol::Kfold, repetitions),
+            Splitting::HoldOuts(count) | Splitting::DataSets(count) => (Protocol::Holdout, count),
+        };
+        let (mut table, mut dice) = (table(protocol), Dice::new(seed));
+        let mut data = self.draw(&mut dice, shifts);
+        table.add_design("file", FileDesign::of(&data, &[], None));
+        for repetition in 0..repetitions {
+            let splits = self.split(&data, Seed(seed).nth(repetition));
+            let models = [("a", Some(0)), ("b", Some(1)), ("majority", None)];
+            for &(model, feature) in &models[..2 + usize::from(with_baseline)] {
+                let row = match self.splitting {
+                    Splitting::DataSets(_) => generated(repetition, model, 0.0, &[]),
+                    _ => on_file("file", repetition, model, 0.0),
+                };
+                let folds = splits.iter().map(|split| self.fit(&data, feature, split)).collect();
+                add_folds(&mut table, row, folds);
+            }
+            if let Splitting::DataSets(_) = self.splitting {
+                data = self.draw(&mut dice, shifts);
+            }
+        }
+        table
+    }
+
+    fn draw(self, dice: &mut Dice, shifts: [f64; 2]) -> Dataset {
+        let groups: Vec<u32> =
+            (0..self.rows).map(|row| (row / self.rows_per_group) as u32).collect();
+        let labels: Vec<u32> =
+            groups.iter().map(|&g| (g % self.rarity as u32 == 0).into()).collect();
+        let is_grouped = self.rows_per_group > 1;
+        let of_group = Array2::from_shape_simple_fn((self.rows, 2), || dice.bell());
+        let features = Array2::from_shape_fn((self.rows, 2), |(row, feature)| {
+            let own = if is_grouped { 0.5 * dice.bell() } else { 0.0 };
+            let shift = shifts[feature] * f64::from(labels[row]);
+            let value = shift + of_group[[groups[row] as usize, feature]] + own;
+            (value / self.grain).round() * self.grain
+        });
+        let classes = vec!["no".into(), "yes".into()];
+        Dataset {
+            features,
+            columns: Vec::new(),
+            labels,
+            classes,
+            groups: is_grouped.then_some(groups),
         }
     }
-    table
-}
 
-/// Five rounds of five-fold cross-validation on one sample. Each of two learners cuts its own
-/// feature at the training mean; `shifts` say how far apart the classes truly are in each.
-fn within_one_file(dice: &mut Dice, shifts: [f64; 2], keep_folds: bool) -> Table {
-    const ROWS: usize = 100;
-    let features = shifts.map(|shift| -> Vec<f64> {
-        (0..ROWS).map(|row| shift * (row % 2) as f64 + dice.unit() + dice.unit()).collect()
-    });
-    let mut table = Table::for_ranking(Protocol::Kfold, Metric::Accuracy);
-    let mut order: Vec<usize> = (0..ROWS).collect();
-    for repetition in 0..5 {
-        (1..ROWS).for_each(|last| order.swap(last, (dice.unit() * (last + 1) as f64) as usize));
-        for (model, x) in NAMES.iter().zip(&features) {
-            let accuracy = |test: &[usize]| {
-                let cut = (x.iter().sum::<f64>() - test.iter().map(|&row| x[row]).sum::<f64>())
-                    / (ROWS - test.len()) as f64;
-                test.iter().filter(|&&row| (x[row] > cut) == (row % 2 == 1)).count() as f64
-                    / test.len() as f64
-            };
-            let scores: Vec<f64> = order.chunks(ROWS / 5).map(accuracy).collect();
-            let folds = scores
-                .iter()
-                .filter(|_| keep_folds)
-                .map(|&score| [Some(score); Metric::ALL.len()])
-                .collect();
-            table.push(&Row {
-                folds,
-                ..on_file("file", repetition, model, scores.iter().sum::<f64>() / 5.0)
-            });
+    fn split(self, data: &Dataset, seed: Seed) -> Vec<Split> {
+        let splitter =
+            |order| Splitter { labels: &data.labels, groups: data.groups.as_deref(), order };
+        match self.splitting {
+            Splitting::Folds { folds, .. } => {
+                splitter(Order::Stratified).kfold(folds, seed).unwrap()
+            }
+            _ => vec![splitter(Order::Shuffled).holdout(0.25, seed).unwrap()],
         }
     }
-    table
+
+    /// With no feature, it is the baseline.
+    fn fit(self, data: &Dataset, feature: Option<usize>, split: &Split) -> FoldRow {
+        let x = data.features.column(feature.unwrap_or(0)).to_vec();
+        let (mut sums, mut sizes) = ([0.0; 2], [1e-9; 2]);
+        for &row in &split.train {
+            sums[data.labels[row] as usize] += x[row];
+            sizes[data.labels[row] as usize] += 1.0;
+        }
+        let share = sizes[1] / (sizes[0] + sizes[1]);
+        let probability = |&row: &usize| match (feature, self.learner) {
+            (None, _) => share,
+            (_, Learner::Means(prior)) => {
+                let distance = |class: usize| (x[row] - sums[class] / sizes[class]).powi(2) / 2.0;
+                let prior = prior.unwrap_or(share);
+                1.0 / (1.0 + (1.0 / prior - 1.0) * (distance(1) - distance(0)).exp())
+            }
+            (_, Learner::Nearest) => {
+                let distance = |&&other: &&usize| (x[other] - x[row]).abs().to_bits();
+                0.1 + 0.8
+                    * f64::from(data.labels[*split.train.iter().min_by_key(distance).unwrap()])
+            }
+        };
+        let truth: Vec<u32> = split.test.iter().map(|&row| data.labels[row]).collect();
+        fold(split.train.len(), &truth, &split.test.iter().map(probability).collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    fn check(self, name: &str) {
+        let differ = |ranking: &Ranking| ranking.pairs.iter().any(|pair| pair.winner.is_some());
+        let equal = rates(TRIALS, |seed| self.run(seed, [1.0, 1.0], false), differ);
+        let noise = rates(
+            TRIALS,
+            |seed| self.run(seed, [0.0, 0.0], true),
+            |ranking| {
+                let is_at_chance = AT_CHANCE.contains(&ranking.measure);
+                ranking.beats_guessing() == Some(true) || (is_at_chance && differ(ranking))
+            },
+        );
+        let found = rates(
+            20,
+            |seed| self.run(seed, [3.5, 0.0], false),
+            |ranking| differ(ranking) && ranking.beats_guessing() == Some(true),
+        );
+        let [equal, noise] = [equal, noise]
+            .map(|rates| rates.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap());
+        let found = found[Measure::BALANCED_ACCURACY.index()].1;
+        println!("{name}: equal learners {equal:?}, noise {noise:?}, found {found}");
+        assert!(equal.1 < AT_MOST && noise.1 < AT_MOST, "{equal:?} and {noise:?}");
+        assert!(found >= 0.5, "{found}");
+    }
+}
+
+/// For each measure, the share of the trials whose ranking makes the claim.
+fn rates(
+    trials: u64,
+    table: impl Fn(u64) -> Table,
+    claims: impl Fn(&Ranking) -> bool,
+) -> Vec<(Measure, f64)> {
+    let mut rates: Vec<(Measure, f64)> = Measure::all().map(|measure| (measure, 0.0)).collect();
+    for table in (0..trials).map(table) {
+        for (measure, rate) in &mut rates {
+            *rate += f64::from(claims(&Ranking::overall(&table, *measure, None))) / trials as f64;
+        }
+    }
+    rates
 }
 
 #[test]
-fn equal_models_are_seldom_called_different_across_data_sets() {
-    assert!(
-        (0.03..AT_MOST).contains(&called_different(TRIALS, |dice| across_data_sets(dice, 2, 0.0)))
-    );
-    assert!(called_different(TRIALS, |dice| across_data_sets(dice, 5, 0.0)) < AT_MOST);
+fn verdicts_hold_on_balanced_folds() {
+    PLAIN.check("balanced");
 }
 
 #[test]
-fn equal_learners_are_seldom_called_different_on_one_file() {
-    assert!(called_different(TRIALS, |dice| within_one_file(dice, [0.5, 0.5], true)) < AT_MOST);
+fn verdicts_hold_under_imbalance() {
+    Study { rows: 120, rarity: 10, learner: Learner::Means(Some(0.5)), ..PLAIN }.check("imbalance");
 }
 
 #[test]
-fn without_the_folds_the_same_test_would_be_fooled() {
-    assert!(called_different(100, |dice| within_one_file(dice, [0.5, 0.5], false)) > 0.5);
+fn verdicts_hold_when_the_rare_class_is_seldom_found() {
+    Study { rows: 120, rarity: 6, learner: Learner::Nearest, ..PLAIN }.check("seldom found");
 }
 
 #[test]
-fn a_real_difference_is_found() {
-    assert!(called_different(100, |dice| across_data_sets(dice, 5, 0.12)) > 0.9);
-    assert!(called_different(100, |dice| within_one_file(dice, [1.2, 0.3], true)) > 0.9);
+fn verdicts_hold_under_groups() {
+    Study { rows_per_group: 5, ..PLAIN }.check("groups");
+}
+
+#[test]
+fn verdicts_hold_under_ties() {
+    Study { rarity: 4, grain: 3.0, ..PLAIN }.check("ties");
+}
+
+#[test]
+fn verdicts_hold_under_leave_one_out() {
+    let splitting = Splitting::Folds { folds: 40, repetitions: 2 };
+    Study { rows: 40, splitting, ..PLAIN }.check("leave-one-out");
+}
+
+#[test]
+fn verdicts_hold_under_leave_one_out_and_imbalance() {
+    let splitting = Splitting::Folds { folds: 60, repetitions: 1 };
+    Study { rows: 60, rarity: 4, learner: Learner::Nearest, splitting, ..PLAIN }
+        .check("leave-one-out, imbalance");
+}
+
+#[test]
+fn verdicts_hold_over_hold_outs() {
+    Study { rows: 120, rarity: 4, splitting: Splitting::HoldOuts(10), ..PLAIN }.check("hold-outs");
+}
+
+#[test]
+fn verdicts_hold_across_data_sets() {
+    Study { rows: 60, rarity: 4, grain: 1.0, splitting: Splitting::DataSets(16), ..PLAIN }
+        .check("data sets");
 }

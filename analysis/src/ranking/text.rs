@@ -2,51 +2,51 @@
 
 use std::fmt;
 
-use bakeoff_shared::learn::Named;
-
-use super::{ALSO_SHOWN, Ranking, Standing, pairs};
-use crate::measure::Measure;
-use crate::paired::Design;
-use crate::sheet::Sheet;
+use super::verdict::Verdict;
+use super::{ALSO_SHOWN, RankedModel, Ranking, pairs};
+use crate::quantity::Quantity;
+use crate::samples::{Basis, Design, Lack};
+use crate::stats::MIN_RESAMPLES;
+use crate::text_table::TextTable;
 use crate::words::{self, capital, count, list, optional, score};
 
 impl Ranking {
-    pub(crate) fn sheet(&self) -> Sheet {
-        let also = ALSO_SHOWN.into_iter().filter(|&metric| self.metric != metric.into());
-        let any_failed = self.models.iter().map(|model| model.tasks);
-        let any_failed = any_failed
+    pub(crate) fn table(&self) -> TextTable {
+        let also = ALSO_SHOWN.into_iter().filter(|&measure| measure != self.measure);
+        let tasks = self.models.iter().map(|model| model.tasks);
+        let any_failed = tasks
             .chain(self.unranked.iter().map(|model| model.tasks))
             .any(|tasks| tasks.failed > 0);
 
         let mut header = vec![
             "Model".to_owned(),
-            capital(self.metric.label()),
-            "95% interval".into(),
+            capital(self.measure.label()),
+            format!("95% interval{}", self.scope_of_intervals()),
             "Mean rank".into(),
         ];
-        header.extend(also.clone().map(|metric| capital(Measure::from(metric).label())));
+        header.extend(also.clone().map(|measure| capital(measure.label())));
         header.push("Time".into());
         header.extend(any_failed.then(|| "Failed".into()));
-        let mut sheet = Sheet::new(self.title(), header.clone());
-        for standing in &self.models {
+        let mut table = TextTable::new(self.title(), header.clone());
+        for ranked in &self.models {
             let mut row = vec![
-                standing.model.clone(),
-                score(standing.score.mean),
-                optional(standing.score.interval, |ends| words::interval(ends, score)),
-                format!("{:.2}", standing.mean_rank),
+                ranked.model.clone(),
+                score(ranked.score.mean),
+                optional(ranked.score.interval, |ends| words::interval(ends, score)),
+                format!("{:.2}", ranked.mean_rank),
             ];
-            row.extend(also.clone().map(|metric| optional(standing.also[metric.name()], score)));
-            row.push(optional(standing.seconds, words::seconds));
-            row.extend(any_failed.then(|| words::number(standing.tasks.failed)));
-            sheet.push(row);
+            row.extend(also.clone().map(|measure| optional(ranked.also[measure.name()], score)));
+            row.push(optional(ranked.seconds, words::seconds));
+            row.extend(any_failed.then(|| words::number(ranked.tasks.failed)));
+            table.push(row);
         }
         for model in &self.unranked {
             let mut row = vec![model.model.clone()];
             row.resize(header.len() - usize::from(any_failed), words::NONE.into());
             row.extend(any_failed.then(|| words::number(model.tasks.failed)));
-            sheet.push(row);
+            table.push(row);
         }
-        sheet
+        table
     }
 
     fn title(&self) -> String {
@@ -55,41 +55,77 @@ impl Ranking {
             Design::Resampled { .. } => format!("{} of one file", count(self.samples, "resample")),
             Design::Ordered => "one file, in its own order".to_owned(),
         };
-        format!("Ranking by {}{}, over {over}", self.metric.label(), self.metric.direction())
+        format!("Ranking by {}, over {over}", Quantity::from(self.measure).title())
     }
 
-    /// Which models are best, which are alike and which are cheap, a sentence each.
+    /// What follows "95% interval".
+    pub(super) fn scope_of_intervals(&self) -> &'static str {
+        if matches!(self.basis, Basis::TestRows(_)) { " (test rows)" } else { "" }
+    }
+
+    /// The verdict, the warnings, and then what else there is to say, a sentence or two each.
     pub(crate) fn findings(&self) -> Vec<String> {
-        let findings = [Some(self.verdict()), self.alike(), self.bargains(), self.gaps()];
-        findings.into_iter().flatten().collect()
+        let mut findings = vec![self.verdict()];
+        findings.extend(self.caveats.warning_lines());
+        let more = [self.on_intervals(), self.alike(), self.pareto_front(), self.gaps()];
+        findings.extend(more.into_iter().flatten());
+        findings.extend(self.caveats.notes(self.measure));
+        findings
     }
 
     pub(crate) fn verdict(&self) -> String {
-        let metric = self.metric.label();
-        let Some(leader) = self.models.first() else {
-            return format!("No model has a result for {metric}.");
+        let (Some(leader), Some(verdict)) = (self.leader(), &self.verdict) else {
+            return format!("No model has a result for {}.", self.measure.label());
         };
-        let (name, mean) = (&leader.model, score(leader.score.mean));
-        let lead = format!("{name} has the best mean {metric}, {mean}");
-        let best: Vec<&String> = self.models.iter().filter(|m| m.best).map(|m| &m.model).collect();
+        let lead = self.lead(leader, verdict);
+        self.on_guessing(leader, verdict).map_or(lead.clone(), |more| format!("{lead} {more}"))
+    }
+
+    fn lead(&self, leader: &RankedModel, verdict: &Verdict) -> String {
+        let (name, label, mean) = (&leader.model, self.measure.label(), score(leader.score.mean));
         if self.models.len() == 1 {
-            format!("{name} has a mean {metric} of {mean}, and no other model to be compared with.")
-        } else if !self.tested {
-            format!(
+            return format!(
+                "{name} has a mean {label} of {mean}, and no other model to be compared with."
+            );
+        }
+        let lead = format!("{name} has the best mean {label}, {mean}");
+        if !self.tested {
+            return format!(
                 "{lead}, but there is not enough to tell whether the models differ: {}.",
                 self.shortfall()
-            )
-        } else if self.pairs.iter().all(|pair| pair.winner.is_none()) {
-            format!("{lead}, but no two models can be told apart ({}).", self.method())
-        } else if self.pairs.iter().filter(|pair| pair.winner.as_ref() == Some(name)).count()
-            == self.models.len() - 1
-        {
-            format!("{lead}, and beats every other model ({}).", self.method())
-        } else if best.is_empty() {
-            format!("{lead}, but every model is beaten by some other ({}).", self.method())
-        } else {
-            format!("{lead}. No model beats {} ({}).", list(best, "or"), self.method())
+            );
         }
+        let (level, ahead) = (&verdict.level_with_leader, &verdict.ahead_of_leader);
+        let outcome = if self.pairs.iter().all(|pair| pair.winner.is_none()) {
+            "but no two models can be told apart".to_owned()
+        } else if level.is_empty() && ahead.is_empty() {
+            "and beats every other model".to_owned()
+        } else {
+            let clauses = [
+                (!ahead.is_empty()).then(|| format!("loses by rank to {}", list(ahead, "and"))),
+                (!level.is_empty()).then(|| format!("cannot be told from {}", list(level, "or"))),
+            ];
+            let beats_some = 1 + level.len() + ahead.len() < self.models.len();
+            format!(
+                "but {}{}",
+                clauses.into_iter().flatten().collect::<Vec<_>>().join(", and "),
+                if beats_some { "; it beats the rest" } else { "" }
+            )
+        };
+        format!("{lead}, {outcome} ({}).", self.method())
+    }
+
+    fn on_guessing(&self, leader: &RankedModel, verdict: &Verdict) -> Option<String> {
+        if leader.is_baseline() {
+            return Some("It only guesses the largest class.".to_owned());
+        }
+        let claim = if verdict.beats_guessing? { "beats" } else { "is not shown to beat" };
+        let by = if verdict.guessing_metric == self.measure {
+            String::new()
+        } else {
+            format!(" in {}", verdict.guessing_metric.label())
+        };
+        Some(format!("It {claim} guessing{by}."))
     }
 
     fn method(&self) -> String {
@@ -99,44 +135,73 @@ impl Ranking {
         };
         match (self.friedman, &self.pairs[..]) {
             (_, [only]) => format!("{test}, {}", optional(only.p, words::p_clause)),
-            (Some(omnibus), _) => {
-                format!(
-                    "Friedman {}, then {test}s with Holm's correction, at 5%",
-                    words::p_clause(omnibus.p)
-                )
-            }
+            (Some(omnibus), _) => format!(
+                "Friedman {}, then {test}s with Holm's correction, at 5%",
+                words::p_clause(omnibus.p)
+            ),
             (None, _) => format!("{test}s with Holm's correction, at 5%"),
         }
     }
 
     fn shortfall(&self) -> String {
-        let Some(needed) = pairs::samples_needed(self.design, self.pairs.len()) else {
-            return "one pass over a file in its own order gives no p-value".to_owned();
+        let takes = |needed, units| {
+            let models = count(self.models.len(), "model");
+            format!("testing {models} takes {needed} {units}, not {}", self.samples)
         };
-        let unit = if self.design == Design::Independent { "data sets" } else { "resamples" };
-        format!(
-            "testing {} takes {needed} {unit}, not {}",
-            count(self.models.len(), "model"),
-            self.samples
-        )
+        let too_few = |cases, noun| {
+            let cases = count(cases, noun);
+            format!(
+                "a p-value takes {MIN_RESAMPLES} {noun}s outside the largest class, not {cases}"
+            )
+        };
+        match (self.basis, self.design) {
+            (Basis::Units, _) => takes(pairs::units_needed(self.models.len()), "data sets"),
+            (Basis::TestRows(_), Design::Ordered) => {
+                "one pass over a file in its own order gives no p-value".to_owned()
+            }
+            (Basis::Resamples(_) | Basis::TestRows(_), _) => takes(MIN_RESAMPLES, "resamples"),
+            (Basis::Lacking(Lack::MinorityRows(rows)), _) => too_few(rows, "row"),
+            (Basis::Lacking(Lack::MinorityGroups(groups)), _) => too_few(groups, "group"),
+            (Basis::Lacking(Lack::Folds), _) => format!(
+                "the folds do not show how {} varies, so there is no p-value",
+                self.measure.label()
+            ),
+        }
+    }
+
+    fn on_intervals(&self) -> Option<String> {
+        let Basis::TestRows(rows) = self.basis else { return None };
+        let rows =
+            rows.map_or("the test rows".to_owned(), |n| format!("the {}", count(n, "test row")));
+        Some(if self.models.iter().any(|ranked| ranked.score.interval.is_some()) {
+            format!(
+                "The intervals are for these fitted models on {rows} of one split; they do not \
+                 show what other training rows or a later time would change."
+            )
+        } else {
+            format!(
+                "There is no interval for {rows} of one split: that takes {MIN_RESAMPLES} cases \
+                 outside the largest class, and with groups or scores, stored predictions."
+            )
+        })
     }
 
     fn alike(&self) -> Option<String> {
         let some_differ = self.pairs.iter().any(|pair| pair.winner.is_some());
-        let groups: Vec<String> =
-            self.groups.iter().map(|group| format!("[{}]", group.join(", "))).collect();
-        (some_differ && !groups.is_empty())
+        let groups = self.groups.iter().map(|group| format!("[{}]", group.join(", ")));
+        (some_differ && !self.groups.is_empty())
             .then(|| format!("Cannot be told apart: {}.", list(groups, "and")))
     }
 
-    fn bargains(&self) -> Option<String> {
-        let describe = |standing: &Standing| {
-            let time = optional(standing.seconds, words::seconds);
-            format!("{} ({} in {time})", standing.model, score(standing.score.mean))
+    fn pareto_front(&self) -> Option<String> {
+        let describe = |ranked: &RankedModel| {
+            let time = optional(ranked.seconds, words::seconds);
+            format!("{} ({} in {time})", ranked.model, score(ranked.score.mean))
         };
         let front: Vec<String> =
-            self.models.iter().rev().filter(|m| m.pareto).map(describe).collect();
-        (self.models.len() > 1 && !front.is_empty()).then(|| {
+            self.models.iter().rev().filter(|ranked| ranked.pareto).map(describe).collect();
+        let has_choice = self.models.iter().filter(|ranked| !ranked.is_baseline()).count() > 1;
+        (has_choice && self.beats_guessing() != Some(false) && !front.is_empty()).then(|| {
             format!(
                 "Cheapest for their quality, as nothing is both better and faster: {}.",
                 list(front, "and")
@@ -145,10 +210,9 @@ impl Ranking {
     }
 
     fn gaps(&self) -> Option<String> {
-        let metric = self.metric.label();
         let unranked = (!self.unranked.is_empty()).then(|| {
             let names = list(self.unranked.iter().map(|model| &model.model), "and");
-            format!("Not ranked, for too few results with {metric}: {names}.")
+            format!("Not ranked, for too few results with {}: {names}.", self.measure.label())
         });
         let left_out = (self.datasets_left_out > 0).then(|| {
             let (some, all) = (self.datasets_left_out, self.datasets + self.datasets_left_out);
@@ -168,7 +232,10 @@ impl fmt::Display for Ranking {
         if self.models.is_empty() && self.unranked.is_empty() {
             return writeln!(f, "No results yet.");
         }
-        writeln!(f, "{}", self.sheet())?;
-        self.findings().iter().try_for_each(|finding| writeln!(f, "{}", words::printable(finding)))
+        writeln!(f, "{}", self.table())?;
+        for finding in self.findings() {
+            writeln!(f, "{}", words::printable(&finding))?;
+        }
+        Ok(())
     }
 }

@@ -7,8 +7,8 @@ use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
 use crate::page::Block;
-use crate::sheet::Sheet;
-use crate::table::{Table, Tasks};
+use crate::table::{Census, Table, Tasks};
+use crate::text_table::TextTable;
 use crate::words::{count, list, number};
 
 /// A table on the page lists at most this many workers or errors.
@@ -33,7 +33,7 @@ pub struct Worker {
 }
 
 #[derive(Serialize)]
-pub(super) struct Provenance {
+pub(super) struct RunSummary {
     pub(super) campaign: String,
     version: &'static str,
     protocol: &'static str,
@@ -56,20 +56,19 @@ pub(super) struct Outcomes {
     errors: BTreeMap<String, u64>,
 }
 
-impl Provenance {
-    pub(super) fn new(table: &Table, about: &About) -> Self {
+impl RunSummary {
+    pub(super) fn new(table: &Table, about: &About, census: Option<&Census>) -> Self {
         let outcomes = table.models.iter().map(|model| {
-            (model.name.clone(), Outcomes { tasks: model.tasks(), errors: model.errors.clone() })
+            (model.name.clone(), Outcomes { tasks: model.tasks, errors: model.errors.clone() })
         });
+        let generated = || (0..table.datasets.len()).filter(|&d| !table.cell(d).is_file()).count();
         Self {
             campaign: about.campaign.name().to_owned(),
             version: env!("CARGO_PKG_VERSION"),
             protocol: table.protocol.name(),
             digest: about.digest.clone(),
             filter: about.filter.map(str::to_owned),
-            generated_datasets: (0..table.datasets.len())
-                .filter(|&d| !table.cell(d).is_file())
-                .count(),
+            generated_datasets: census.map_or_else(generated, Census::generated_datasets),
             files: table.cells.iter().filter(|cell| cell.is_file()).count(),
             pending: about.pending,
             numerics: table.numerics.clone(),
@@ -138,11 +137,12 @@ impl Provenance {
         });
         let mut errors = errors.take(MAX_ROWS).peekable();
         errors.peek()?;
-        let mut sheet = Sheet::new("Why tasks failed", ["Model", "Cause", "Tasks"]).text_columns(2);
-        errors.for_each(|(model, (error, tasks))| {
-            sheet.push([model.clone(), error.to_owned(), number(tasks)])
-        });
-        Some(Block::Sheet("failures".into(), sheet))
+        let mut table =
+            TextTable::new("Why tasks failed", ["Model", "Cause", "Tasks"]).text_columns(2);
+        for (model, (error, tasks)) in errors {
+            table.push([model.clone(), error.to_owned(), number(tasks)]);
+        }
+        Some(Block::Table("failures".into(), table))
     }
 
     pub(super) fn blocks(&self) -> Vec<Block> {
@@ -153,12 +153,13 @@ impl Provenance {
         facts.push(format!("Digest of the campaign's results: {}", self.digest));
         let mut blocks = vec![Block::Findings(facts)];
         if !self.workers.is_empty() {
-            let mut sheet = Sheet::new(count(self.workers.len(), "worker"), ["Name", "Machine"])
-                .text_columns(2);
+            let mut table =
+                TextTable::new(count(self.workers.len(), "worker"), ["Name", "Machine"])
+                    .text_columns(2);
             for worker in self.workers.iter().take(MAX_ROWS) {
-                sheet.push([worker.name.clone(), worker.description.clone()]);
+                table.push([worker.name.clone(), worker.description.clone()]);
             }
-            blocks.push(Block::Sheet("workers".into(), sheet));
+            blocks.push(Block::Table("workers".into(), table));
         }
         blocks.push(Block::Heading("Campaign".into()));
         blocks.extend(self.documents.iter().cloned().map(Block::Code));

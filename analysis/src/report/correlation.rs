@@ -1,22 +1,23 @@
-//! Metric against metric, and Kendall's τ-b between each metric and time.
+//! Measure against measure, and Kendall's τ-b between each metric and time.
 //!
 //! Tasks share data sets and models, so these describe the rows and carry no p-value.
 
 use std::collections::BTreeMap;
 
-use bakeoff_shared::learn::{Metric, Named};
+use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
 use crate::chart::{Palette, Plot, Scale};
-use crate::measure::Measure;
 use crate::page::{Block, Figure};
-use crate::sheet::Sheet;
+use crate::quantity::Quantity;
 use crate::stats::{MIN_PAIRS, Ordinal, kendall_tau_b, snap};
-use crate::table::{Model, Table};
+use crate::table::{ModelResults, Table};
+use crate::text_table::TextTable;
 use crate::words::{capital, optional};
 
 /// The picked metric is drawn against the first three of these that are not itself.
-const PARTNERS: [Metric; 4] = [Metric::Accuracy, Metric::F1, Metric::RocAuc, Metric::LabelAuc];
+const PARTNERS: [Measure; 4] =
+    [Measure::ACCURACY, Measure::F1, Measure::ROC_AUC, Measure::LABEL_AUC];
 
 /// The data sets whose tasks a scatter plot shows.
 const SAMPLE: usize = 50;
@@ -25,7 +26,7 @@ const SAMPLE: usize = 50;
 type Taus = BTreeMap<&'static str, BTreeMap<&'static str, Option<f64>>>;
 
 /// One task's measures, by their index.
-type Task = Vec<Option<f64>>;
+type TaskValues = Vec<Option<f64>>;
 
 #[derive(Serialize)]
 pub(super) struct Correlations {
@@ -34,17 +35,17 @@ pub(super) struct Correlations {
     /// Each metric against total time.
     by_model: BTreeMap<String, Taus>,
     #[serde(skip)]
-    sample: Vec<(String, Vec<Task>)>,
+    sample: Vec<(String, Vec<TaskValues>)>,
 }
 
 impl Correlations {
     pub(super) fn of(table: &Table) -> Self {
-        let models: Vec<&Model> = table.models.iter().collect();
-        let against: Vec<Measure> =
-            Measure::TIMES.into_iter().chain(PARTNERS.map(Measure::from)).collect();
+        let models: Vec<&ModelResults> = table.models.iter().collect();
+        let against: Vec<Quantity> =
+            Quantity::TIMES.into_iter().chain(PARTNERS.map(Quantity::from)).collect();
         let by_model = models
             .iter()
-            .map(|&model| (model.name.clone(), taus(table, &[model], &[Measure::TotalTime])));
+            .map(|&model| (model.name.clone(), taus(table, &[model], &[Quantity::TotalTime])));
 
         // Steps of the golden ratio spread evenly, and cannot fall in step with a sweep's grid.
         let size = table.datasets.len();
@@ -54,7 +55,7 @@ impl Correlations {
             if size <= SAMPLE { table.all_datasets() } else { (0..SAMPLE).map(spread).collect() };
         let sample = models.iter().map(|model| {
             let task = |&dataset: &usize| {
-                Measure::all().map(|measure| model.value(measure, dataset)).collect()
+                Quantity::all().map(|measure| model.value(measure, dataset)).collect()
             };
             (model.name.clone(), datasets.iter().map(task).collect())
         });
@@ -65,12 +66,13 @@ impl Correlations {
         }
     }
 
-    pub(super) fn scatters(&self, metric: Measure, palette: &Palette) -> Vec<Figure> {
-        let partners = PARTNERS.map(Measure::from).into_iter().filter(|&partner| partner != metric);
+    pub(super) fn scatters(&self, metric: Quantity, palette: &Palette) -> Vec<Figure> {
+        let partners =
+            PARTNERS.map(Quantity::from).into_iter().filter(|&partner| partner != metric);
         partners.take(3).filter_map(|partner| self.scatter(partner, metric, palette)).collect()
     }
 
-    fn scatter(&self, x: Measure, y: Measure, palette: &Palette) -> Option<Figure> {
+    fn scatter(&self, x: Quantity, y: Quantity, palette: &Palette) -> Option<Figure> {
         let tau = lookup(&self.all, y, x)?;
         let clouds = palette.in_order(&self.sample, |(model, _)| model).into_iter().map(
             |((model, tasks), ink)| {
@@ -85,7 +87,7 @@ impl Correlations {
             },
         );
         let clouds: Vec<_> = clouds.filter(|(.., points)| !points.is_empty()).collect();
-        let scale = |measure: Measure, axis: usize| {
+        let scale = |measure: Quantity, axis: usize| {
             Scale::linear(
                 &capital(measure.label()),
                 clouds.iter().flat_map(|cloud| &cloud.2).map(|point| point[axis]),
@@ -96,7 +98,9 @@ impl Correlations {
             scale(x, 0),
             scale(y, 1),
         );
-        clouds.iter().for_each(|(model, ink, points)| plot.points(model, *ink, points));
+        for (model, ink, points) in &clouds {
+            plot.points(model, *ink, points);
+        }
         let reading = format!(
             "Over all tasks, Kendall's tau-b is {tau:.2}; the points are the tasks of up to {SAMPLE} data sets."
         );
@@ -104,34 +108,34 @@ impl Correlations {
     }
 
     pub(super) fn blocks(&self) -> Vec<Block> {
-        let metrics = Metric::ALL.iter().map(|&metric| Measure::from(metric));
-        let metrics: Vec<Measure> = metrics
-            .filter(|&metric| lookup(&self.all, metric, Measure::TotalTime).is_some())
+        let metrics = Measure::all().map(Quantity::from);
+        let metrics: Vec<Quantity> = metrics
+            .filter(|&metric| lookup(&self.all, metric, Quantity::TotalTime).is_some())
             .collect();
         if metrics.is_empty() {
             return Vec::new();
         }
         let cell =
             |taus, metric, time| optional(lookup(taus, metric, time), |tau| format!("{tau:+.2}"));
-        let header = |first: &'static str, columns: &[Measure]| -> Vec<String> {
+        let header = |first: &'static str, columns: &[Quantity]| -> Vec<String> {
             [first]
                 .into_iter()
                 .chain(columns.iter().map(|column| column.label()))
                 .map(capital)
                 .collect()
         };
-        let mut overall = Sheet::new(
+        let mut overall = TextTable::new(
             "Kendall's tau-b between each metric and time, over all tasks",
-            header("metric", &Measure::TIMES),
+            header("metric", &Quantity::TIMES),
         );
         for &metric in &metrics {
             overall.push(
                 [capital(metric.label())]
                     .into_iter()
-                    .chain(Measure::TIMES.map(|time| cell(&self.all, metric, time))),
+                    .chain(Quantity::TIMES.map(|time| cell(&self.all, metric, time))),
             );
         }
-        let mut within = Sheet::new(
+        let mut within = TextTable::new(
             "Kendall's tau-b between each metric and total time, within each model",
             header("model", &metrics),
         );
@@ -139,39 +143,39 @@ impl Correlations {
             within.push(
                 [model.clone()]
                     .into_iter()
-                    .chain(metrics.iter().map(|&metric| cell(taus, metric, Measure::TotalTime))),
+                    .chain(metrics.iter().map(|&metric| cell(taus, metric, Quantity::TotalTime))),
             );
         }
-        let mut blocks = vec![Block::Sheet("kendall".into(), overall)];
+        let mut blocks = vec![Block::Table("kendall".into(), overall)];
         if self.by_model.values().any(|taus| !taus.is_empty()) {
-            blocks.push(Block::Sheet("kendall-by-model".into(), within));
+            blocks.push(Block::Table("kendall-by-model".into(), within));
         }
         blocks
     }
 }
 
 /// Every metric against each of `against`, over the tasks of these models.
-fn taus(table: &Table, models: &[&Model], against: &[Measure]) -> Taus {
-    if models.iter().map(|model| model.tasks().ok).sum::<u64>() < MIN_PAIRS as u64 {
+fn taus(table: &Table, models: &[&ModelResults], against: &[Quantity]) -> Taus {
+    if models.iter().map(|model| model.tasks.ok).sum::<u64>() < MIN_PAIRS as u64 {
         return Taus::new();
     }
-    let order = |measure: Measure| {
+    let order = |measure: Quantity| {
         let values = models
             .iter()
             .flat_map(|model| (0..table.datasets.len()).map(move |d| model.value(measure, d)));
         Ordinal::new(values.map(|value| value.map_or(f64::NAN, snap)))
     };
     let against: Vec<_> = against.iter().map(|&measure| (measure.name(), order(measure))).collect();
-    let row = |&metric: &Metric| {
+    let row = |metric: Measure| {
         let own = order(metric.into());
         (
             metric.name(),
             against.iter().map(|(name, other)| (*name, kendall_tau_b(other, &own))).collect(),
         )
     };
-    Metric::ALL.iter().map(row).collect()
+    Measure::all().map(row).collect()
 }
 
-fn lookup(taus: &Taus, metric: Measure, against: Measure) -> Option<f64> {
+fn lookup(taus: &Taus, metric: Quantity, against: Quantity) -> Option<f64> {
     *taus.get(metric.name())?.get(against.name())?
 }

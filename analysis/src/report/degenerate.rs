@@ -3,60 +3,53 @@
 use std::cmp::Reverse;
 
 use bakeoff_shared::Campaign;
-use bakeoff_shared::learn::Metric;
 use serde::Serialize;
 
 use crate::page::Block;
-use crate::sheet::Sheet;
-use crate::stats::snap;
-use crate::table::{Model, Table};
+use crate::table::{Degeneracies, HIGH_ACCURACY, Role, Table};
+use crate::text_table::TextTable;
 use crate::words::{list, number, percent};
-
-/// An accuracy that a reader would take for a success.
-const HIGH_ACCURACY: f64 = 0.7;
 
 /// The warning names this many models; the table has them all.
 const MAX_NAMED: usize = 3;
 
 #[derive(Serialize)]
-pub(super) struct Degenerates(Vec<Counts>);
+pub(super) struct Degenerates(Vec<OfModel>);
 
 #[derive(Serialize)]
-struct Counts {
+struct OfModel {
     model: String,
-    tasks: usize,
-    f1_zero: usize,
-    label_auc_half: usize,
-    label_auc_below_half: usize,
-    /// A high accuracy that always guessing the majority would match.
-    no_better_than_majority: usize,
-    /// Guessing the majority is all that it is meant to do.
+    tasks: u64,
+    #[serde(flatten)]
+    counts: Degeneracies,
     #[serde(skip)]
-    is_baseline: bool,
+    role: Role,
 }
 
 impl Degenerates {
     pub(super) fn of(table: &Table, campaign: &Campaign) -> Self {
-        let counts = campaign.models().iter().filter_map(|definition| {
-            let model = table.model(&definition.name).filter(|model| model.tasks().ok > 0)?;
-            Some(Counts::of(table, model, definition.spec.family == "majority"))
+        let models = campaign.models().iter().filter_map(|model| table.model(&model.name));
+        let counts = models.filter(|model| model.tasks.ok > 0).map(|model| OfModel {
+            model: model.name.clone(),
+            tasks: model.tasks.ok,
+            counts: model.degeneracies,
+            role: model.role,
         });
         Self(counts.collect())
     }
 
+    /// Guessing the majority is all that the baseline is meant to do, so it draws none.
     pub(super) fn warning(&self) -> Option<String> {
-        let mut flattered: Vec<&Counts> =
-            self.0.iter().filter(|c| !c.is_baseline && c.no_better_than_majority > 0).collect();
-        flattered.sort_by_key(|counts| Reverse(counts.no_better_than_majority));
-        let tasks: usize = flattered.iter().map(|counts| counts.no_better_than_majority).sum();
-        let named = flattered.iter().take(MAX_NAMED).map(|counts| {
-            format!(
-                "{} ({})",
-                counts.model,
-                percent(counts.no_better_than_majority as f64 / counts.tasks as f64)
-            )
-        });
-        let (tasks, named) = (number(tasks), list(named, "and"));
+        let tasks = |of: &OfModel| of.counts.no_better_than_majority;
+        let mut flattered: Vec<&OfModel> =
+            self.0.iter().filter(|of| of.role != Role::Baseline && tasks(of) > 0).collect();
+        flattered.sort_by_key(|of| Reverse(tasks(of)));
+        let named = flattered
+            .iter()
+            .take(MAX_NAMED)
+            .map(|of| format!("{} ({})", of.model, percent(tasks(of) as f64 / of.tasks as f64)));
+        let named = list(named, "and");
+        let tasks = number(flattered.iter().map(|of| tasks(of)).sum::<u64>());
         (!flattered.is_empty()).then(|| format!(
             "Warning: in {tasks} of the tasks, an accuracy of {HIGH_ACCURACY} or more is no better than always \
              guessing the majority class, most often for {named}."
@@ -75,47 +68,23 @@ impl Degenerates {
             "Label AUC < 0.5",
             "No better than the majority",
         ];
-        let mut sheet = Sheet::new("Degenerate results of each model", header);
-        for counts in &self.0 {
+        let mut table = TextTable::new("Degenerate results of each model", header);
+        for OfModel { model, tasks, counts, .. } in &self.0 {
             let kinds = [
                 counts.f1_zero,
                 counts.label_auc_half,
                 counts.label_auc_below_half,
                 counts.no_better_than_majority,
             ];
-            let cells = kinds.map(|tasks| {
-                format!("{} ({})", number(tasks), percent(tasks as f64 / counts.tasks as f64))
-            });
-            sheet.push([counts.model.clone(), number(counts.tasks)].into_iter().chain(cells));
+            let cells = kinds
+                .map(|some| format!("{} ({})", number(some), percent(some as f64 / *tasks as f64)));
+            table.push([model.clone(), number(tasks)].into_iter().chain(cells));
         }
         let meaning = format!(
             "At F1 = 0 a model found no positive case. A label AUC of 0.5 is what naming one class every time gives, \
              and less is worse than chance. The last column counts accuracies of {HIGH_ACCURACY} or more that always \
              naming the test rows' largest class would match."
         );
-        vec![Block::Text(meaning), Block::Sheet("degenerate".into(), sheet)]
-    }
-}
-
-impl Counts {
-    fn of(table: &Table, model: &Model, is_baseline: bool) -> Self {
-        let tally = |metric: Metric, holds: fn(f64) -> bool| {
-            model.values(metric).filter(|&value| holds(snap(value))).count()
-        };
-        let flattered = table.datasets.iter().enumerate().filter(|(index, dataset)| {
-            let both = model.value(Metric::Accuracy, *index).zip(dataset.majority);
-            both.is_some_and(|(accuracy, majority)| {
-                (HIGH_ACCURACY..=snap(majority)).contains(&snap(accuracy))
-            })
-        });
-        Self {
-            model: model.name.clone(),
-            tasks: model.tasks().ok as usize,
-            f1_zero: tally(Metric::F1, |f1| f1 == 0.0),
-            label_auc_half: tally(Metric::LabelAuc, |auc| auc == 0.5),
-            label_auc_below_half: tally(Metric::LabelAuc, |auc| auc < 0.5),
-            no_better_than_majority: flattered.count(),
-            is_baseline,
-        }
+        vec![Block::Text(meaning), Block::Table("degenerate".into(), table)]
     }
 }

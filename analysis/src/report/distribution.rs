@@ -32,7 +32,7 @@ pub(super) struct Distribution {
 pub(super) fn of_models(paired: &Paired) -> Vec<Distribution> {
     let distributions = paired.models.iter().filter_map(|model| {
         let mut values: Vec<f64> =
-            paired.datasets.iter().filter_map(|&d| model.value(paired.measure, d)).collect();
+            paired.datasets.iter().filter_map(|&d| model.value(paired.quantity, d)).collect();
         values.sort_unstable_by(f64::total_cmp);
         let mean = stats::mean(values.iter().copied()).filter(|_| values.len() >= MIN_VALUES)?;
         let at = |share| quantile(&values, share);
@@ -47,7 +47,7 @@ pub(super) fn of_models(paired: &Paired) -> Vec<Distribution> {
         })
     });
     let mut distributions: Vec<Distribution> = distributions.collect();
-    let sign = paired.measure.sign();
+    let sign = paired.quantity.sign();
     distributions.sort_by(|a, b| (sign * b.mean).total_cmp(&(sign * a.mean)));
     distributions
 }
@@ -60,7 +60,9 @@ fn density(sorted: &[f64]) -> Vec<[f64; 2]> {
         return Vec::new();
     }
     let mut counts = [0.0; DENSITY_POINTS];
-    sorted.iter().for_each(|value| counts[((value - low) / step).round() as usize] += 1.0);
+    for value in sorted {
+        counts[((value - low) / step).round() as usize] += 1.0;
+    }
     let deviation = stats::variance(sorted).unwrap_or(0.0).sqrt();
     let bandwidth = (deviation * (sorted.len() as f64).powf(-0.2) / step).max(0.7);
     let height = |at: usize| -> f64 {

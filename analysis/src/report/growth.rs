@@ -5,11 +5,11 @@ use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
 use super::levels::{Scope, in_sweep};
-use crate::measure::Measure;
 use crate::page::Block;
 use crate::paired::{Paired, Unit};
-use crate::sheet::Sheet;
+use crate::quantity::Quantity;
 use crate::stats::{Estimate, slope};
+use crate::text_table::TextTable;
 use crate::words::{capital, interval, optional};
 
 #[derive(Serialize)]
@@ -31,7 +31,7 @@ pub(super) fn fit(paired: &Paired) -> Vec<Growth> {
     let growth = |axis: Axis, scope: Scope| {
         let units = scope.units(paired);
         let models = paired.models.iter().map(|model| {
-            let [train, test, total] = Measure::TIMES.map(|time| {
+            let [train, test, total] = Quantity::TIMES.map(|time| {
                 let point = |unit: &Unit| {
                     Some(
                         [unit.cell().axis(axis)?, unit.value(model, time).filter(|&t| t > 0.0)?]
@@ -66,22 +66,22 @@ pub(super) fn blocks(all: &[Growth]) -> Vec<Block> {
             optional(fit.interval, |ends| interval(ends, two_places))
         )
     };
-    let sheets = all.iter().enumerate().map(|(index, growth)| {
+    let tables = all.iter().enumerate().map(|(index, growth)| {
         let title =
             format!("Growth of time with {}{}", growth.against, in_sweep(growth.sweep.as_deref()));
-        let mut sheet = Sheet::new(
+        let mut table = TextTable::new(
             title,
-            ["model"].into_iter().chain(Measure::TIMES.map(Measure::label)).map(capital),
+            ["model"].into_iter().chain(Quantity::TIMES.map(Quantity::label)).map(capital),
         );
         for Exponents { model, train, test, total } in &growth.models {
-            sheet.push(
+            table.push(
                 [model.clone()]
                     .into_iter()
                     .chain([train, test, total].map(|&fit| optional(fit, cell))),
             );
         }
-        Block::Sheet(format!("growth-{}-{}", index + 1, growth.against), sheet)
+        Block::Table(format!("growth-{}-{}", index + 1, growth.against), table)
     });
     let meaning = "Growth is the exponent of a power law fitted to the times, with its 95% interval: 1 is linear, and 2 quadratic.";
-    (!all.is_empty()).then(|| Block::Text(meaning.into())).into_iter().chain(sheets).collect()
+    (!all.is_empty()).then(|| Block::Text(meaning.into())).into_iter().chain(tables).collect()
 }

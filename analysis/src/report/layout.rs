@@ -1,6 +1,6 @@
 //! The order of the report's page. A section with nothing to say is left out.
 
-use super::{ByMetric, Profile, Report, chosen, distribution, growth, source, tuning};
+use super::{ByMeasure, Profile, Report, chosen, distribution, growth, source, tuning};
 use crate::chart::Palette;
 use crate::page::{Block, Figure, Page};
 
@@ -91,11 +91,11 @@ impl Report {
         profile.trends.iter().filter_map(|trend| trend.figure(&self.palette)).collect()
     }
 
-    fn metrics(&self) -> impl Iterator<Item = &ByMetric> {
+    fn metrics(&self) -> impl Iterator<Item = &ByMeasure> {
         [&self.asked].into_iter().chain(&self.other_metrics)
     }
 
-    fn picked(&self, blocks: impl Fn(&ByMetric) -> Vec<Block>) -> Vec<Block> {
+    fn picked(&self, blocks: impl Fn(&ByMeasure) -> Vec<Block>) -> Vec<Block> {
         let parts = self.metrics().map(|part| (part.profile.measure, blocks(part)));
         parts
             .filter(|(_, blocks)| !blocks.is_empty())

@@ -6,7 +6,7 @@ use bakeoff_shared::Axis;
 use bakeoff_shared::learn::Named;
 
 use crate::paired::{Paired, Unit};
-use crate::table::{Cell, Table};
+use crate::table::{GridCell, Table};
 use crate::words::short;
 
 /// One parameter gets a chart for at most this many sweeps.
@@ -25,12 +25,14 @@ impl<'t> Scope<'t> {
     /// Sweeps are kept apart because their grids differ: pooled, a value that only one of them has
     /// would carry that sweep's other settings with it, and show an effect that is not its own.
     pub(super) fn varying(table: &'t Table, axes: &[Axis]) -> Vec<Self> {
-        let generated: Vec<&Cell> = table.cells.iter().filter(|cell| !cell.is_file()).collect();
+        let generated: Vec<&GridCell> = table.cells.iter().filter(|cell| !cell.is_file()).collect();
         if !axes.iter().all(|&axis| varies(&generated, axis)) {
             return Vec::new();
         }
-        let mut sweeps = BTreeMap::<&str, Vec<&Cell>>::new();
-        generated.iter().for_each(|cell| sweeps.entry(&cell.source).or_default().push(cell));
+        let mut sweeps = BTreeMap::<&str, Vec<&GridCell>>::new();
+        for cell in generated {
+            sweeps.entry(&cell.source).or_default().push(cell);
+        }
         let is_only_sweep = sweeps.len() == 1;
         sweeps.retain(|_, cells| axes.iter().all(|&axis| varies(cells, axis)));
         if is_only_sweep || (sweeps.is_empty() && axes.len() == 1) {
@@ -44,13 +46,14 @@ impl<'t> Scope<'t> {
     }
 
     pub(super) fn units<'p>(self, paired: &'p Paired) -> Vec<Unit<'p>> {
-        let holds =
-            |cell: &Cell| !cell.is_file() && self.sweep.is_none_or(|sweep| sweep == cell.source);
+        let holds = |cell: &GridCell| {
+            !cell.is_file() && self.sweep.is_none_or(|sweep| sweep == cell.source)
+        };
         paired.units().filter(|unit| holds(unit.cell())).collect()
     }
 }
 
-fn varies(cells: &[&Cell], axis: Axis) -> bool {
+fn varies(cells: &[&GridCell], axis: Axis) -> bool {
     let mut values = cells.iter().filter_map(|cell| cell.axis(axis));
     values.next().is_some_and(|first| values.any(|value| value != first))
 }

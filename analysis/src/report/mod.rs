@@ -7,6 +7,7 @@ mod chosen;
 mod correlation;
 mod degenerate;
 mod distribution;
+mod findings;
 mod growth;
 mod layout;
 mod levels;
@@ -21,29 +22,29 @@ mod tests;
 
 use std::fmt;
 
-use bakeoff_shared::learn::{Metric, Named};
+use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
 use crate::chart::Palette;
-use crate::measure::Measure;
 use crate::paired::Paired;
-use crate::ranking::{Ranking, ranking};
-use crate::table::Table;
-use crate::words::printable;
+use crate::quantity::Quantity;
+use crate::ranking::Ranking;
+use crate::table::{Census, Table};
 pub use about::{About, Worker};
+pub use findings::Findings;
 
 /// Pairs grow with the square of the models. Beyond this many, only the asked metric is ranked.
-const MAX_MODELS_FOR_EVERY_METRIC: usize = 40;
+const MAX_MODELS_FOR_EVERY_MEASURE: usize = 40;
 
 /// Displays as the ranking and the findings, and serialises with every number.
 #[derive(Serialize)]
 pub struct Report {
-    about: about::Provenance,
+    about: about::RunSummary,
     /// The answer in words, for the asked metric.
     findings: Vec<String>,
     #[serde(flatten)]
-    asked: ByMetric,
-    other_metrics: Vec<ByMetric>,
+    asked: ByMeasure,
+    other_metrics: Vec<ByMeasure>,
     times: Vec<Profile>,
     regret: Option<Profile>,
     growth: Vec<growth::Growth>,
@@ -52,7 +53,7 @@ pub struct Report {
     degenerate: degenerate::Degenerates,
     tuning: Vec<tuning::Effect>,
     chosen_parameters: Vec<chosen::Chosen>,
-    sources: Vec<source::Source>,
+    sources: Vec<source::SourceReport>,
     /// The findings that hold whatever the metric.
     #[serde(skip)]
     notes: Vec<String>,
@@ -62,7 +63,7 @@ pub struct Report {
 
 /// What changes with the metric that the reader picks.
 #[derive(Serialize)]
-struct ByMetric {
+struct ByMeasure {
     ranking: Ranking,
     winners: Vec<winners::Map>,
     #[serde(flatten)]
@@ -72,53 +73,61 @@ struct ByMetric {
 /// How one measure is spread, and how it moves with the conditions.
 #[derive(Serialize)]
 struct Profile {
-    measure: Measure,
+    measure: Quantity,
     trends: Vec<trend::Trend>,
     distributions: Vec<distribution::Distribution>,
 }
 
 impl Report {
-    pub fn new(table: &Table, about: &About, metric: Metric) -> Self {
-        let datasets = table.all_datasets();
-        let paired = |measure: Measure| Paired::of_all_models(table, measure, &datasets);
-        let by_metric = |metric: Metric| {
-            let paired = paired(metric.into());
-            ByMetric {
-                ranking: ranking(table, metric),
-                winners: winners::maps(&paired),
-                profile: Profile::of(&paired),
-            }
-        };
-        let defined = |measure: Measure| {
-            table.models.iter().any(|model| model.values(measure).next().is_some())
-        };
-        let others = Metric::ALL.iter().copied().filter(|&other| {
-            other != metric
-                && defined(other.into())
-                && table.models.len() <= MAX_MODELS_FOR_EVERY_METRIC
-        });
+    /// By the table's measure. The table must keep [`Contents::Everything`](crate::Contents).
+    pub fn of(mut table: Table, about: &About) -> Self {
+        let census = table.census.take();
+        Self::by(&table, about, table.measure, census)
+    }
 
-        let asked = by_metric(metric);
-        let provenance = about::Provenance::new(table, about);
-        let degenerate = degenerate::Degenerates::of(table, about.campaign);
-        let tuning = tuning::effects(table, about.campaign, metric);
-        let notes = provenance.findings().into_iter().chain(degenerate.warning());
-        let notes: Vec<String> = notes.chain(tuning::finding(&tuning, metric)).collect();
+    /// The ranking over all the sources.
+    pub fn ranking(&self) -> &Ranking {
+        &self.asked.ranking
+    }
+
+    pub(crate) fn by(
+        table: &Table,
+        about: &About,
+        measure: Measure,
+        census: Option<Census>,
+    ) -> Self {
+        let Findings { ranking, notes, files, summary } =
+            Findings::by(table, about, measure, census);
+        let datasets = table.all_datasets();
+        let paired = |quantity: Quantity| Paired::of_all_models(table, quantity, &datasets);
+        let by_measure = |ranking: Ranking| {
+            let paired = paired(ranking.measure.into());
+            ByMeasure { ranking, winners: winners::maps(&paired), profile: Profile::of(&paired) }
+        };
+        let is_defined = |measure: Measure| table.models.iter().any(|model| model.has(measure));
+        let others = Measure::all().filter(|&other| {
+            other != measure
+                && is_defined(other)
+                && table.models.len() <= MAX_MODELS_FOR_EVERY_MEASURE
+        });
         Self {
-            findings: [asked.ranking.findings(), notes.clone()].concat(),
-            other_metrics: others.map(by_metric).collect(),
-            times: Measure::TIMES.iter().map(|&time| Profile::of(&paired(time))).collect(),
-            regret: defined(Measure::Regret).then(|| Profile::of(&paired(Measure::Regret))),
-            growth: growth::fit(&paired(Measure::TotalTime)),
-            overlap: overlap::Overlap::of(&paired(Metric::F1.into())),
+            about: summary,
+            findings: [ranking.findings(), notes.clone()].concat(),
+            other_metrics: others
+                .map(|other| by_measure(Ranking::overall(table, other, None)))
+                .collect(),
+            times: Quantity::TIMES.iter().map(|&time| Profile::of(&paired(time))).collect(),
+            regret: is_defined(Measure::REGRET)
+                .then(|| Profile::of(&paired(Measure::REGRET.into()))),
+            growth: growth::fit(&paired(Quantity::TotalTime)),
+            overlap: overlap::Overlap::of(&paired(Measure::F1.into())),
             kendall: correlation::Correlations::of(table),
+            degenerate: degenerate::Degenerates::of(table, about.campaign),
+            tuning: tuning::effects(table, about.campaign, measure),
             chosen_parameters: chosen::tally(table, about.campaign),
-            sources: source::sources(table, about.campaign, metric),
-            palette: palette(about, &asked.ranking),
-            about: provenance,
-            asked,
-            degenerate,
-            tuning,
+            sources: source::sources(table, about.campaign, measure, files),
+            palette: palette(about, &ranking),
+            asked: by_measure(ranking),
             notes,
         }
     }
@@ -131,8 +140,8 @@ impl Report {
     /// The page's tables as Markdown and as LaTeX: each file's name, and its text.
     pub fn tables(&self) -> Vec<(String, String)> {
         let page = self.page();
-        let files = page.sheets().into_iter().flat_map(|(name, sheet)| {
-            [(format!("{name}.md"), sheet.markdown()), (format!("{name}.tex"), sheet.latex())]
+        let files = page.tables().into_iter().flat_map(|(name, table)| {
+            [(format!("{name}.md"), table.markdown()), (format!("{name}.tex"), table.latex())]
         });
         files.collect()
     }
@@ -141,7 +150,7 @@ impl Report {
 impl Profile {
     fn of(paired: &Paired) -> Self {
         Self {
-            measure: paired.measure,
+            measure: paired.quantity,
             trends: trend::trends(paired),
             distributions: distribution::of_models(paired),
         }
@@ -155,18 +164,13 @@ fn palette(about: &About, ranking: &Ranking) -> Palette {
         models if models.len() <= Palette::SIZE => {
             Palette::new(models.iter().map(|model| model.name.clone()))
         }
-        _ => Palette::new(ranking.models.iter().map(|standing| standing.model.clone())),
+        _ => Palette::new(ranking.models.iter().map(|ranked| ranked.model.clone())),
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.asked.ranking)?;
-        let verdicts = self.sources.iter().filter_map(source::Source::verdict);
-        self.notes
-            .iter()
-            .cloned()
-            .chain(verdicts)
-            .try_for_each(|line| writeln!(f, "{}", printable(&line)))
+        let files = self.sources.iter().filter_map(source::SourceReport::named_ranking);
+        findings::write(f, &self.asked.ranking, &self.notes, files)
     }
 }

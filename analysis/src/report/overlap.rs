@@ -79,7 +79,7 @@ impl Overlap {
 
 impl Interaction {
     fn new(paired: &Paired, scope: Scope, against: Condition, by: Axis) -> Self {
-        let (units, measure) = (scope.units(paired), paired.measure);
+        let (units, measure) = (scope.units(paired), paired.quantity);
         let lines = Levels::new(Condition::Axis(by), &units, Ink::RAMP_STEPS);
         let labels = lines.labels();
         let levels = levels_for(against, &units, labels.len());
@@ -88,7 +88,7 @@ impl Interaction {
         let estimate = |units: &[Unit]| {
             Some(
                 Estimate::of(&units.iter().filter_map(average).collect::<Vec<_>>())?
-                    .within(measure.bounds()),
+                    .within(measure.range()),
             )
         };
         let series = labels.iter().zip(lines.split(&units)).map(|(label, units)| {

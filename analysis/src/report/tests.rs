@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use bakeoff_shared::{Axis, Campaign, Protocol, Row, Times};
+use bakeoff_shared::{Axis, Campaign, TaskRow, Times};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::{Dice, failed, generated};
+use crate::Contents;
+use crate::testing::{Dice, failed, generated, on_file, with};
 
 const CAMPAIGN: &str = r#"
 name = "made_up"
@@ -15,16 +16,18 @@ models = ["knn", "nb", "nb_tuned"]
 name = "sweep"
 "#;
 
-fn report<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Report {
+fn report<'a>(rows: impl IntoIterator<Item = TaskRow<'a>>) -> Report {
     let campaign = &Campaign::load(CAMPAIGN, "test", Path::new(".")).unwrap().campaign;
-    let mut table = Table::new(Protocol::Holdout);
-    rows.into_iter().for_each(|row| table.push(&row));
+    let mut table = Table::of(campaign, Measure::ACCURACY, Contents::Everything);
+    for row in rows {
+        table.add(&row);
+    }
     let about =
         About { campaign, pending: 0, digest: String::new(), workers: Vec::new(), filter: None };
-    Report::new(&table, &about, Metric::Accuracy)
+    Report::of(table, &about)
 }
 
-fn numbers<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Value {
+fn numbers<'a>(rows: impl IntoIterator<Item = TaskRow<'a>>) -> Value {
     serde_json::to_value(report(rows)).unwrap()
 }
 
@@ -33,15 +36,15 @@ fn column(list: &Value, key: &str) -> Value {
 }
 
 /// On a grid of imbalance and noise, `knn` wins without noise, and is level with `nb` with it.
-fn grid(repetitions: usize) -> impl Iterator<Item = Row<'static>> {
+fn grid(repetitions: usize) -> impl Iterator<Item = TaskRow<'static>> {
     let mut dice = Dice::new(1);
     (0..4 * repetitions).flat_map(move |dataset| {
         let (unbal, noise) = ([0.0, 0.5][dataset % 2], [0.0, 5.0][dataset / 2 % 2]);
         let (base, overlap) = (0.5 + 0.2 * dice.unit(), Some(dice.unit()));
         let edge = if noise == 0.0 { 0.1 } else { [0.01, -0.01][dataset / 4 % 2] };
-        [("knn", base + edge), ("nb", base)].map(|(model, score)| Row {
-            overlap,
-            ..generated(dataset, model, score, &[(Axis::Unbal, unbal), (Axis::Noise, noise)])
+        [("knn", base + edge), ("nb", base)].map(|(model, score)| {
+            let axes = [(Axis::Unbal, unbal), (Axis::Noise, noise)];
+            with(generated(dataset, model, score, &axes), |row| row.overlap = overlap)
         })
     })
 }
@@ -78,9 +81,8 @@ fn a_sweep_named_after_a_parameter_is_not_mixed_with_the_others() {
     let rows = [("noise", 0.0, 0.9), ("noise", 5.0, 0.7), ("other", 0.0, 0.1), ("other", 9.0, 0.1)]
         .into_iter()
         .enumerate();
-    let rows = rows.map(|(dataset, (source, noise, score))| Row {
-        source,
-        ..generated(dataset, "knn", score, &[(Axis::Noise, noise)])
+    let rows = rows.map(|(dataset, (source, noise, score))| {
+        with(generated(dataset, "knn", score, &[(Axis::Noise, noise)]), |row| row.source = source)
     });
     let trends = &numbers(rows)["trends"];
     assert_eq!(column(trends, "sweep"), json!(["noise"]));
@@ -97,14 +99,11 @@ fn the_page_does_not_grow_with_the_rows() {
 fn tuning_is_judged_in_pairs_and_its_choices_are_counted() {
     let rows = (0..10).flat_map(|dataset| {
         let base = dataset as f64 / 20.0;
-        let tuned = Row {
-            params: Some(
-                [r#"{"var_smoothing":1e-9}"#, r#"[{"var_smoothing":1},{"var_smoothing":0.9}]"#]
-                    [dataset % 2],
-            ),
-            times: Some(Times { train: 1.1, ..Times::default() }),
-            ..generated(dataset, "nb_tuned", base + [0.01, 0.03][dataset % 2], &[])
-        };
+        let params =
+            [r#"{"var_smoothing":1e-9}"#, r#"[{"var_smoothing":1},{"var_smoothing":0.9}]"#];
+        let mut tuned = generated(dataset, "nb_tuned", base + [0.01, 0.03][dataset % 2], &[]);
+        tuned.params = Some(params[dataset % 2]);
+        tuned.times = Some(Times { train: 1.1, ..Times::default() });
         [generated(dataset, "knn", 0.9, &[]), generated(dataset, "nb", base, &[]), tuned]
     });
     let numbers = numbers(rows);
@@ -123,9 +122,32 @@ fn tuning_is_judged_in_pairs_and_its_choices_are_counted() {
 }
 
 #[test]
+fn every_choice_is_counted_however_many_are_distinct() {
+    let params = |at: usize| format!(r#"{{"var_smoothing":{}}}"#, 0.5 + at as f64 / 2000.0);
+    let params: Vec<String> = (0..1000).map(params).collect();
+    let rows = params.iter().enumerate().map(|(dataset, params)| {
+        with(generated(dataset, "nb_tuned", 0.5, &[]), |row| row.params = Some(params))
+    });
+    assert_eq!(numbers(rows)["chosen_parameters"][0]["counts"][19], 1000);
+}
+
+#[test]
+fn the_json_sums_the_counts_of_a_file_and_says_over_how_many_repetitions() {
+    let rows = ["[[9,1],[2,3]]", "[[8,2],[2,3]]"].into_iter().enumerate();
+    let rows = rows
+        .map(|(at, counts)| with(on_file("f", at, "nb", 0.5), |row| row.confusion = Some(counts)));
+    let model = &numbers(rows)["sources"][0]["models"][0];
+    assert_eq!(
+        [&model["confusion"], &model["repetitions"]],
+        [&json!([[17, 3], [4, 6]]), &json!(2)]
+    );
+}
+
+#[test]
 fn an_accuracy_that_the_majority_matches_draws_a_warning() {
-    let rows =
-        |score| [Row { confusion: Some("[[90,0],[10,0]]"), ..generated(0, "nb", score, &[]) }];
+    let rows = |score| {
+        [with(generated(0, "nb", score, &[]), |row| row.confusion = Some("[[90,0],[10,0]]"))]
+    };
     assert!(report(rows(0.9)).to_string().contains("no better than always guessing the majority"));
     assert!(!report(rows(0.91)).to_string().contains("Warning"));
 }
@@ -145,11 +167,12 @@ fn degenerate_results_are_counted() {
 
 #[test]
 fn growth_recovers_a_power_law() {
-    let rows =
-        [100.0, 200.0, 400.0, 800.0f64].into_iter().enumerate().map(|(dataset, points)| Row {
-            times: Some(Times { train: 1e-6 * points.powi(2), test: 1e-5 * points, cpu: 0.0 }),
-            ..generated(dataset, "knn", 0.5, &[(Axis::Points, points)])
-        });
+    let rows = [100.0, 200.0, 400.0, 800.0f64].into_iter().enumerate().map(|(dataset, points)| {
+        let times = Times { train: 1e-6 * points.powi(2), test: 1e-5 * points, cpu: 0.0 };
+        with(generated(dataset, "knn", 0.5, &[(Axis::Points, points)]), |row| {
+            row.times = Some(times)
+        })
+    });
     let fit = &numbers(rows)["growth"][0]["models"][0];
     for (time, exponent) in [("train", 2.0), ("test", 1.0)] {
         assert!((fit[time]["mean"].as_f64().unwrap() - exponent).abs() < 1e-9, "{fit}");
@@ -168,10 +191,10 @@ fn curves_and_importance_are_averaged_over_repetitions() {
             r#"{"x1":0.75}"#,
         ),
     ];
-    let rows = details.into_iter().enumerate().map(|(dataset, (curves, importance))| Row {
-        curves: Some(curves),
-        importance: Some(importance),
-        ..generated(dataset, "nb", 0.5, &[])
+    let rows = details.into_iter().enumerate().map(|(dataset, (curves, importance))| {
+        with(generated(dataset, "nb", 0.5, &[]), |row| {
+            (row.curves, row.importance) = (Some(curves), Some(importance));
+        })
     });
     let model = &numbers(rows)["sources"][0]["models"][0];
     assert_eq!(
@@ -182,7 +205,8 @@ fn curves_and_importance_are_averaged_over_repetitions() {
 
 #[test]
 fn a_run_with_little_or_nothing_to_show_still_makes_a_page() {
-    let stalled = Row { converged: Some(false), numerics: 2, ..generated(1, "knn", 0.5, &[]) };
+    let stalled =
+        with(generated(1, "knn", 0.5, &[]), |row| (row.converged, row.numerics) = (Some(false), 2));
     let failure = failed(generated(0, "nb", 0.0, &[]));
     for (rows, expected) in [
         (vec![], "Of 0 finished tasks"),

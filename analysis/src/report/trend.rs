@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::levels::{Condition, Levels, Scope, in_sweep};
 use crate::chart::{Ink, Palette, Plot, Scale};
-use crate::measure::Measure;
 use crate::page::Figure;
 use crate::paired::{Paired, Unit};
+use crate::quantity::Quantity;
 use crate::stats::{Estimate, MIN_PAIRS, mean};
 use crate::words::{capital, short};
 
@@ -23,7 +23,7 @@ const FAN: f64 = 14.0;
 
 #[derive(Serialize)]
 pub(super) struct Trend {
-    pub(super) measure: Measure,
+    pub(super) measure: Quantity,
     pub(super) against: &'static str,
     pub(super) sweep: Option<String>,
     pub(super) series: Vec<Series>,
@@ -83,14 +83,13 @@ impl Series {
 impl Trend {
     fn of_models(paired: &Paired, against: Condition, sweep: Option<&str>, units: &[Unit]) -> Self {
         let levels = levels_for(against, units, 1);
-        let (groups, measure) = (levels.split(units), paired.measure);
+        let (groups, measure) = (levels.split(units), paired.quantity);
         // Times span decades, and one stalled task would carry an ordinary mean away.
         let estimate = if measure.is_time() { Estimate::geometric } else { Estimate::of };
         let series = paired.models.iter().map(|model| {
             Series::new(&model.name, &levels, &groups, |units| {
                 Some(
-                    estimate(&paired.column(model, units.iter().copied()))?
-                        .within(measure.bounds()),
+                    estimate(&paired.column(model, units.iter().copied()))?.within(measure.range()),
                 )
             })
         });

@@ -1,24 +1,26 @@
 //! Does tuning help? Each tuned model against its default, paired by data set.
 
-use bakeoff_shared::learn::{Metric, Setting};
+use bakeoff_shared::learn::{Measure, Setting};
 use bakeoff_shared::{Axis, Campaign, ModelDef};
 use serde::Serialize;
 
-use crate::measure::Measure;
 use crate::page::Block;
 use crate::paired::Paired;
-use crate::sheet::Sheet;
+use crate::quantity::Quantity;
+use crate::samples::Samples;
 use crate::stats::{self, Estimate, LEVEL};
-use crate::table::{Model, Table};
+use crate::table::Table;
+use crate::text_table::TextTable;
 use crate::words::{self, list, number, optional, short, signed};
 
-const METRICS: [Metric; 4] = [Metric::Accuracy, Metric::F1, Metric::LabelAuc, Metric::LabelRmse];
+const MEASURES: [Measure; 4] =
+    [Measure::ACCURACY, Measure::F1, Measure::LABEL_AUC, Measure::LABEL_RMSE];
 
 /// Each subset's name, and whether a data set with this noise, imbalance and overlap is in it.
 type Subset = (&'static str, fn([Option<f64>; 3]) -> bool);
-const ALL: &str = "all";
+const ALL: Subset = ("all", |_| true);
 const SUBSETS: [Subset; 4] = [
-    (ALL, |_| true),
+    ALL,
     ("noise = unbal = 0", |[noise, unbal, _]| noise == Some(0.0) && unbal == Some(0.0)),
     ("noise > 0 and unbal > 0", |[noise, unbal, _]| noise > Some(0.0) && unbal > Some(0.0)),
     ("overlap > 0.85", |[_, _, overlap]| overlap > Some(0.85)),
@@ -28,7 +30,7 @@ const SUBSETS: [Subset; 4] = [
 pub(super) struct Effect {
     tuned: String,
     default: String,
-    metric: Measure,
+    metric: Quantity,
     subset: &'static str,
     /// Tuned minus default.
     #[serde(flatten)]
@@ -40,42 +42,40 @@ pub(super) struct Effect {
     effect_size: Option<f64>,
     /// The tuned model's mean time over the default's.
     cost: Option<f64>,
-    verdict: Verdict,
+    verdict: Judgement,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Verdict {
+enum Judgement {
     Helps,
     Hurts,
     NoClearEffect,
     NotEnoughToTell,
 }
 
-pub(super) fn effects(table: &Table, campaign: &Campaign, asked: Metric) -> Vec<Effect> {
-    let tuned = campaign.models().iter().filter(|model| model.spec.is_tuned());
-    let pairs = tuned.filter_map(|tuned| {
-        Some([table.model(&tuned.name)?, table.model(&default_of(tuned, campaign)?.name)?])
-    });
-    let pairs: Vec<[&Model; 2]> = pairs.collect();
-    let conditions = |dataset: usize| {
+pub(super) fn effects(table: &Table, campaign: &Campaign, asked: Measure) -> Vec<Effect> {
+    let measures = [asked].into_iter().chain(MEASURES.into_iter().filter(|&other| other != asked));
+    let families = measures.flat_map(|measure| SUBSETS.map(|subset| (measure, subset)));
+    families.flat_map(|(measure, subset)| family(table, campaign, measure, subset)).collect()
+}
+
+/// The effect on each tuned model, in one measure and on one subset.
+fn family(table: &Table, campaign: &Campaign, measure: Measure, subset: Subset) -> Vec<Effect> {
+    let (name, holds) = subset;
+    let mut datasets = table.all_datasets();
+    datasets.retain(|&dataset| {
         let cell = table.cell(dataset);
-        [cell.axis(Axis::Noise), cell.axis(Axis::Unbal), table.datasets[dataset].overlap]
-    };
-    let mut effects = Vec::new();
-    for metric in [asked].into_iter().chain(METRICS.into_iter().filter(|&metric| metric != asked)) {
-        for (subset, holds) in SUBSETS {
-            let mut datasets = table.all_datasets();
-            datasets.retain(|&dataset| holds(conditions(dataset)));
-            let paired =
-                pairs.iter().map(|pair| Paired::new(table, metric.into(), pair.into(), &datasets));
-            let mut family: Vec<Effect> =
-                paired.filter_map(|paired| Effect::new(&paired, subset)).collect();
-            judge(&mut family);
-            effects.extend(family);
-        }
-    }
-    effects
+        holds([cell.axis(Axis::Noise), cell.axis(Axis::Unbal), table.datasets[dataset].overlap])
+    });
+    let tuned = campaign.models().iter().filter(|model| model.spec.is_tuned());
+    let effects = tuned.filter_map(|tuned| {
+        let pair = [table.model(&tuned.name)?, table.model(&default_of(tuned, campaign)?.name)?];
+        Effect::new(&Paired::new(table, measure.into(), pair.into(), &datasets), name)
+    });
+    let mut family: Vec<Effect> = effects.collect();
+    judge(&mut family);
+    family
 }
 
 /// The campaign's untuned model of the same learner: the one that the name points to, or else the
@@ -99,23 +99,26 @@ fn default_of<'c>(tuned: &ModelDef, campaign: &'c Campaign) -> Option<&'c ModelD
 
 impl Effect {
     fn new(paired: &Paired, subset: &'static str) -> Option<Self> {
-        let (samples, [tuned, default]) = (paired.samples(), [paired.models[0], paired.models[1]]);
-        let differences = stats::differences(&samples.columns[0], &samples.columns[1]);
-        let difference = samples.design.estimate(&differences)?;
+        let samples = Samples::of(paired);
+        let [tuned, default] = &samples.models[..] else { return None };
+        let differences = stats::differences(&tuned.values, &default.values);
+        let difference = samples.estimate_difference(&differences)?;
+        let p = samples.t_test(tuned, default).map(|test| test.p);
+        let (tuned, default) = (tuned.model, default.model);
         let deviation =
             stats::variance(&differences).map(f64::sqrt).filter(|&deviation| deviation > 1e-12);
-        let time = |model| paired.mean(model, Measure::TotalTime).filter(|&time| time > 0.0);
+        let time = |model| paired.mean(model, Quantity::TotalTime).filter(|&time| time > 0.0);
         Some(Self {
             tuned: tuned.name.clone(),
             default: default.name.clone(),
-            metric: paired.measure,
+            metric: paired.quantity,
             subset,
             difference,
-            p: samples.design.t_test(&differences).map(|test| test.p),
+            p,
             p_holm: None,
             effect_size: deviation.map(|deviation| difference.mean / deviation),
             cost: time(tuned).zip(time(default)).map(|(tuned, default)| tuned / default),
-            verdict: Verdict::NotEnoughToTell,
+            verdict: Judgement::NotEnoughToTell,
         })
     }
 }
@@ -125,14 +128,14 @@ fn judge(family: &mut [Effect]) {
     for (effect, p_holm) in family.iter_mut().filter(|effect| effect.p.is_some()).zip(adjusted) {
         effect.p_holm = Some(p_holm);
         effect.verdict = match effect.metric.sign() * effect.difference.mean {
-            _ if p_holm >= LEVEL => Verdict::NoClearEffect,
-            0.0.. => Verdict::Helps,
-            _ => Verdict::Hurts,
+            _ if p_holm >= LEVEL => Judgement::NoClearEffect,
+            0.0.. => Judgement::Helps,
+            _ => Judgement::Hurts,
         };
     }
 }
 
-impl Verdict {
+impl Judgement {
     fn label(self) -> &'static str {
         match self {
             Self::Helps => "helps",
@@ -143,18 +146,17 @@ impl Verdict {
     }
 }
 
-pub(super) fn finding(effects: &[Effect], metric: Metric) -> Option<String> {
-    let metric = Measure::from(metric);
-    let overall = effects.iter().filter(|effect| effect.metric == metric && effect.subset == ALL);
+pub(super) fn finding(table: &Table, campaign: &Campaign, measure: Measure) -> Option<String> {
+    let overall = family(table, campaign, measure, ALL);
     let describe =
         |e: &Effect| format!("{} {} ({})", e.tuned, signed(e.difference.mean), e.verdict.label());
-    let parts: Vec<String> = overall.map(describe).collect();
+    let parts: Vec<String> = overall.iter().map(describe).collect();
     (!parts.is_empty())
-        .then(|| format!("What tuning does to {}: {}.", metric.label(), list(parts, "and")))
+        .then(|| format!("What tuning does to {}: {}.", measure.label(), list(parts, "and")))
 }
 
 pub(super) fn blocks(effects: &[Effect]) -> Vec<Block> {
-    let sheets = effects.chunk_by(|a, b| a.metric == b.metric).map(|effects| {
+    let tables = effects.chunk_by(|a, b| a.metric == b.metric).map(|effects| {
         let metric = effects[0].metric;
         let header = [
             "Data sets",
@@ -167,10 +169,10 @@ pub(super) fn blocks(effects: &[Effect]) -> Vec<Block> {
             "Cohen's d",
             "Cost",
         ];
-        let title = format!("Tuned minus default, in {}{}", metric.label(), metric.direction());
-        let mut sheet = Sheet::new(title, header).text_columns(3);
+        let title = format!("Tuned minus default, in {}", metric.title());
+        let mut table = TextTable::new(title, header).text_columns(3);
         for effect in effects {
-            sheet.push([
+            table.push([
                 effect.subset.into(),
                 format!("{} - {}", effect.tuned, effect.default),
                 effect.verdict.label().into(),
@@ -182,9 +184,9 @@ pub(super) fn blocks(effects: &[Effect]) -> Vec<Block> {
                 optional(effect.cost, |ratio| format!("{}×", short(ratio))),
             ]);
         }
-        Block::Sheet(format!("tuning-{}", metric.name()), sheet)
+        Block::Table(format!("tuning-{}", metric.name()), table)
     });
     let method = "Does tuning help? Each tuned model meets its default on the same data sets and splits, in a paired \
         t-test (the corrected one, for resamples of one file). Cost is its time over the default's.";
-    (!effects.is_empty()).then(|| Block::Text(method.into())).into_iter().chain(sheets).collect()
+    (!effects.is_empty()).then(|| Block::Text(method.into())).into_iter().chain(tables).collect()
 }

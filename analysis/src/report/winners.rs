@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::levels::{Condition, Levels, Scope, in_sweep};
 use crate::chart::{Fill, Ink, Palette, Tile, Tiles};
-use crate::measure::Measure;
 use crate::page::Figure;
-use crate::paired::{Design, Paired, Unit};
+use crate::paired::{Paired, Unit};
+use crate::quantity::Quantity;
 use crate::stats::{self, LEVEL};
 use crate::words::{count, list};
 
@@ -23,17 +23,17 @@ const MAX_ROWS: usize = 8;
 
 #[derive(Serialize)]
 pub(super) struct Map {
-    measure: Measure,
+    measure: Quantity,
     sweep: Option<String>,
     x: &'static str,
     y: &'static str,
     x_levels: Vec<String>,
     y_levels: Vec<String>,
-    cells: Vec<Cell>,
+    cells: Vec<MapCell>,
 }
 
 #[derive(Serialize)]
-struct Cell {
+struct MapCell {
     /// Indices into the levels.
     x: usize,
     y: usize,
@@ -77,11 +77,11 @@ impl Map {
                 rows.split(column)
                     .iter()
                     .enumerate()
-                    .filter_map(|(y, units)| Cell::new(paired, x, y, units)),
+                    .filter_map(|(y, units)| MapCell::new(paired, x, y, units)),
             );
         }
         Self {
-            measure: paired.measure,
+            measure: paired.quantity,
             sweep: scope.sweep.map(str::to_owned),
             x: x_axis.name(),
             y: y_axis.name(),
@@ -92,7 +92,7 @@ impl Map {
     }
 
     pub(super) fn figure(&self, palette: &Palette) -> Figure {
-        let tile = |cell: &Cell| {
+        let tile = |cell: &MapCell| {
             let (fill, verdict) = match cell.rivals.as_ref().map(Vec::len) {
                 Some(0) => (Fill::Shade(1.0), "wins".to_owned()),
                 Some(rivals) => (Fill::Undecided, format!("or {}", count(rivals, "other"))),
@@ -142,7 +142,7 @@ impl Map {
     }
 }
 
-impl Cell {
+impl MapCell {
     fn new(paired: &Paired, x: usize, y: usize, units: &[Unit]) -> Option<Self> {
         let columns: Vec<Vec<f64>> =
             paired.models.iter().map(|model| paired.column(model, units.iter().copied())).collect();
@@ -150,13 +150,13 @@ impl Cell {
             .iter()
             .map(|column| stats::mean(column.iter().copied()))
             .collect::<Option<_>>()?;
-        let loss = |model: usize| stats::snap(-paired.measure.sign() * means[model]);
+        let loss = |model: usize| stats::snap(-paired.quantity.sign() * means[model]);
         let leader = (0..means.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b)))?;
         let rivals = (0..means.len()).filter(|&other| other != leader).try_fold(
             Vec::new(),
             |mut rivals, other| {
-                let test = Design::Independent
-                    .t_test(&stats::differences(&columns[leader], &columns[other]))?;
+                let test =
+                    stats::paired_t_test(&stats::differences(&columns[leader], &columns[other]))?;
                 rivals.extend((test.p >= LEVEL).then(|| paired.models[other].name.clone()));
                 Some(rivals)
             },

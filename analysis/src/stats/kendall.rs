@@ -18,7 +18,9 @@ impl Ordinal {
         let mut distinct = 0;
         for tied in sorted.chunk_by(|a, b| a.1 == b.1) {
             distinct += 1;
-            tied.iter().for_each(|&(index, _)| codes[index] = distinct as u32);
+            for &(index, _) in tied {
+                codes[index] = distinct as u32;
+            }
         }
         Self { codes, distinct }
     }

@@ -7,9 +7,12 @@ mod student;
 #[cfg(test)]
 mod scipy;
 
+pub(crate) use bakeoff_shared::learn::mean;
 pub(crate) use kendall::{Ordinal, kendall_tau_b};
 pub(crate) use ranks::{Friedman, friedman, mean_ranks, wilcoxon};
-pub(crate) use student::{Estimate, slope, t_test};
+pub(crate) use student::{
+    Correction, Estimate, critical_value, margin, paired_t_test, slope, t_test,
+};
 
 /// The significance level of every test; intervals cover the rest.
 pub(crate) const LEVEL: f64 = 0.05;
@@ -28,9 +31,12 @@ pub(crate) struct Test {
     pub(crate) p: f64,
 }
 
-pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.into_iter().fold((0.0, 0usize), |(sum, n), x| (sum + x, n + 1));
-    (count > 0).then(|| sum / count as f64)
+impl Test {
+    /// For a result that rests on only this many cases: even if all of them fall on one side, no
+    /// exact test gives a p below 2/2ⁿ.
+    pub(crate) fn resting_on(self, cases: u64) -> Self {
+        Self { p: self.p.max((1.0 - cases as f64).exp2().min(1.0)), ..self }
+    }
 }
 
 /// The sample variance, of at least two values.

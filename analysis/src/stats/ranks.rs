@@ -14,13 +14,13 @@ pub(crate) struct Friedman {
 }
 
 /// Each column's mean rank within the rows, where 1 is the lowest value and ties share a rank.
-pub(crate) fn mean_ranks(columns: &[Vec<f64>]) -> Vec<f64> {
+pub(crate) fn mean_ranks(columns: &[impl AsRef<[f64]>]) -> Vec<f64> {
     rank_rows(columns).0
 }
 
 /// Friedman's test, corrected for ties, that no column tends to rank above another.
-pub(crate) fn friedman(columns: &[Vec<f64>]) -> Option<Friedman> {
-    let (k, n) = (columns.len() as f64, columns.first()?.len() as f64);
+pub(crate) fn friedman(columns: &[impl AsRef<[f64]>]) -> Option<Friedman> {
+    let (k, n) = (columns.len() as f64, columns.first()?.as_ref().len() as f64);
     let (ranks, ties) = rank_rows(columns);
     let spread: f64 = ranks.iter().map(|rank| (rank - (k + 1.0) / 2.0).powi(2)).sum();
     let untied = 1.0 - ties / (n * k * (k * k - 1.0));
@@ -68,13 +68,13 @@ fn exact_p(ranks: &[f64], statistic: f64) -> f64 {
 }
 
 /// The mean ranks, and Σ(t³ − t) over all runs of t tied values.
-fn rank_rows(columns: &[Vec<f64>]) -> (Vec<f64>, f64) {
-    let rows = columns.first().map_or(0, Vec::len);
+fn rank_rows(columns: &[impl AsRef<[f64]>]) -> (Vec<f64>, f64) {
+    let rows = columns.first().map_or(0, |column| column.as_ref().len());
     let (mut sums, mut ties) = (vec![0.0; columns.len()], 0.0);
     let mut sorted = Vec::new();
     for row in 0..rows {
         sorted.clear();
-        sorted.extend(columns.iter().map(|column| snap(column[row])).enumerate());
+        sorted.extend(columns.iter().map(|column| snap(column.as_ref()[row])).enumerate());
         sorted.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
         for (rank, tied) in midranks(&sorted, |a, b| a.1 == b.1) {
             for &(column, _) in tied {

@@ -62,12 +62,15 @@ fn wilcoxon_matches_with_and_without_ties_and_zeros() {
 fn four_wins_are_no_more_telling_for_twenty_ties() {
     let differences = [[0.01; 4].as_slice(), &[0.0; 20]].concat();
     assert_eq!(wilcoxon(&differences).p, 0.125);
+    assert_eq!(paired_t_test(&differences).unwrap().p, 0.125);
 }
 
 #[test]
 fn t_tests_intervals_and_quartiles_match() {
     for mut case in fixture().differences {
-        let p = [0.0, 0.25].map(|correction| t_test(&case.values, correction).unwrap().p);
+        let resampled = Correction { test_ratio: 0.25, ..Correction::NONE };
+        let p = [Correction::NONE, resampled]
+            .map(|correction| t_test(&case.values, correction).unwrap().p);
         assert_close(&p, &[case.t, case.corrected]);
         assert_close(&Estimate::of(&case.values).unwrap().extent(), &case.interval);
         case.values.sort_by(f64::total_cmp);
@@ -111,8 +114,8 @@ fn holm_steps_down_and_keeps_the_order() {
 #[test]
 fn values_that_never_vary_give_an_answer_where_scipy_gives_nan() {
     assert_eq!(wilcoxon(&[0.0; 20]).p, 1.0);
-    assert_eq!(t_test(&[0.0; 20], 0.0).unwrap().p, 1.0);
-    assert_eq!(t_test(&[0.5; 20], 0.0).unwrap().p, 0.0);
+    assert_eq!(t_test(&[0.0; 20], Correction::NONE).unwrap().p, 1.0);
+    assert_eq!(t_test(&[0.5; 20], Correction::NONE).unwrap().p, 0.0);
     assert_eq!(friedman(&vec![vec![0.5; 20]; 3]).unwrap().p, 1.0);
     assert_eq!(kendall_tau_b(&Ordinal::new([1.0; 3]), &Ordinal::new([1.0, 2.0, 3.0])), None);
 }

@@ -1,13 +1,33 @@
 //! Intervals and tests from Student's t distribution.
 //!
 //! Resamples of one data set share training rows, so the variance of their mean is not s²/n but
-//! about s²·(1/n + n_test/n_train) (Nadeau and Bengio, 2003). `correction` is that last ratio, and
-//! 0 for independent values.
+//! about s²·(1/n + n_test/n_train) (Nadeau and Bengio, 2003).
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{LEVEL, Test, mean, variance};
+use super::{LEVEL, MIN_PAIRS, Test, mean, variance};
+
+/// How far values fall short of being independent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Correction {
+    /// n_test / n_train.
+    pub(crate) test_ratio: f64,
+    /// More values than this only repeat each other.
+    pub(crate) most_values: usize,
+    pub(crate) most_freedom: usize,
+}
+
+impl Correction {
+    pub(crate) const NONE: Self =
+        Self { test_ratio: 0.0, most_values: usize::MAX, most_freedom: usize::MAX };
+
+    /// The standard error of the mean, and its degrees of freedom.
+    fn error(self, values: &[f64]) -> Option<(f64, usize)> {
+        let share = 1.0 / values.len().min(self.most_values) as f64 + self.test_ratio;
+        Some(((variance(values)? * share).sqrt(), self.most_freedom.min(values.len() - 1)))
+    }
+}
 
 /// A mean with its 95% interval, which a single value does not have.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -19,12 +39,12 @@ pub(crate) struct Estimate {
 
 impl Estimate {
     pub(crate) fn of(values: &[f64]) -> Option<Self> {
-        Self::corrected(values, 0.0)
+        Self::corrected(values, Correction::NONE)
     }
 
-    pub(crate) fn corrected(values: &[f64], correction: f64) -> Option<Self> {
+    pub(crate) fn corrected(values: &[f64], correction: Correction) -> Option<Self> {
         let (mean, n) = (mean(values.iter().copied())?, values.len());
-        let interval = standard_error(values, correction).and_then(|se| interval(mean, se, n - 1));
+        let interval = margin(values, correction).map(|margin| [mean - margin, mean + margin]);
         Some(Self { mean, interval, n })
     }
 
@@ -45,20 +65,33 @@ impl Estimate {
     pub(crate) fn within(self, [least, most]: [f64; 2]) -> Self {
         Self { interval: self.interval.map(|ends| ends.map(|end| end.clamp(least, most))), ..self }
     }
+}
 
-    /// The same width around another centre.
-    pub(crate) fn centred_on(self, mean: f64) -> Self {
-        let interval = self.interval.map(|ends| ends.map(|end| end - self.mean + mean));
-        Self { mean, interval, ..self }
+impl Test {
+    /// Tests that an estimate with this standard error is zero.
+    pub(crate) fn student(estimate: f64, error: f64, freedom: usize) -> Option<Self> {
+        let statistic = if estimate == 0.0 { 0.0 } else { estimate / error };
+        Some(Self { statistic, p: 2.0 * student(freedom)?.sf(statistic.abs()) })
     }
 }
 
-/// The paired t-test of a zero mean.
-pub(crate) fn t_test(differences: &[f64], correction: f64) -> Option<Test> {
-    let error = standard_error(differences, correction)?;
-    let mean = mean(differences.iter().copied())?;
-    let statistic = if mean == 0.0 { 0.0 } else { mean / error };
-    Some(Test { statistic, p: 2.0 * student(differences.len() - 1)?.sf(statistic.abs()) })
+/// Half the width of the interval of the values' mean.
+pub(crate) fn margin(values: &[f64], correction: Correction) -> Option<f64> {
+    let (error, freedom) = correction.error(values)?;
+    Some(error * critical_value(freedom)?)
+}
+
+/// The t-test of a zero mean.
+pub(crate) fn t_test(differences: &[f64], correction: Correction) -> Option<Test> {
+    let (error, freedom) = correction.error(differences)?;
+    Test::student(mean(differences.iter().copied())?, error, freedom)
+}
+
+/// The t-test of independent pairs, if there are enough. Ties do not help it to be significant.
+pub(crate) fn paired_t_test(differences: &[f64]) -> Option<Test> {
+    let test = t_test(differences, Correction::NONE).filter(|_| differences.len() >= MIN_PAIRS)?;
+    let untied = differences.iter().filter(|&&difference| difference != 0.0).count();
+    Some(if test.p < LEVEL { test.resting_on(untied as u64) } else { test })
 }
 
 /// The least-squares slope of `[x, y]` points.
@@ -77,16 +110,12 @@ pub(crate) fn slope(points: &[[f64; 2]]) -> Option<Estimate> {
     Some(Estimate { mean: slope, interval: interval(slope, error, freedom), n: points.len() })
 }
 
-fn standard_error(values: &[f64], correction: f64) -> Option<f64> {
-    Some((variance(values)? * (1.0 / values.len() as f64 + correction)).sqrt())
-}
-
 fn interval(centre: f64, standard_error: f64, freedom: usize) -> Option<[f64; 2]> {
     let half = standard_error * critical_value(freedom)?;
     Some([centre - half, centre + half])
 }
 
-fn critical_value(freedom: usize) -> Option<f64> {
+pub(crate) fn critical_value(freedom: usize) -> Option<f64> {
     // statrs inverts the incomplete beta function, which is slow for large samples. There the
     // expansion about the normal quantile (Abramowitz and Stegun, 26.7.5) is right to 1e-11.
     if freedom < 1000 {

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use bakeoff_shared::{Curves, Row};
+use bakeoff_shared::{Curves, TaskRow};
 use serde::de::DeserializeOwned;
+
+use crate::counts::Counts;
 
 #[derive(Default)]
 pub(crate) struct Detail {
-    /// Summed over repetitions, for a file.
-    pub(crate) confusion: Vec<Vec<u64>>,
+    /// For a file, summed over its `repetitions`.
+    pub(crate) confusion: Counts,
+    pub(crate) repetitions: u64,
     pub(crate) roc: MeanCurve,
     pub(crate) precision_recall: MeanCurve,
     pub(crate) accuracy_over_time: MeanCurve,
@@ -17,12 +20,12 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    pub(super) fn add(&mut self, row: &Row, is_file: bool) {
-        if is_file && let Some(confusion) = parse::<Vec<Vec<u64>>>(row.confusion) {
-            self.confusion.resize(confusion.len(), vec![0; confusion.len()]);
-            let totals = self.confusion.iter_mut().flatten();
-            totals.zip(confusion.iter().flatten()).for_each(|(total, count)| *total += count);
-        }
+    pub(super) fn add_counts(&mut self, counts: &Counts) {
+        self.confusion.add(counts);
+        self.repetitions += 1;
+    }
+
+    pub(super) fn add_curves_and_importance(&mut self, row: &TaskRow) {
         if let Some(curves) = parse::<Curves>(row.curves) {
             self.roc.add(&curves.roc);
             self.precision_recall.add(&curves.precision_recall);
@@ -67,13 +70,6 @@ impl MeanCurve {
     pub(crate) fn points(&self) -> Vec<[f64; 2]> {
         self.places.iter().map(|&[x, sum, count]| [x, sum / count]).collect()
     }
-}
-
-/// The accuracy of always guessing the class that is most common among the test rows.
-pub(super) fn majority_share(row: &Row) -> Option<f64> {
-    let confusion: Vec<Vec<u64>> = parse(row.confusion)?;
-    let sizes = || confusion.iter().map(|class| class.iter().sum::<u64>());
-    Some(sizes().max().filter(|&size| size > 0)? as f64 / sizes().sum::<u64>() as f64)
 }
 
 fn parse<T: DeserializeOwned>(json: Option<&str>) -> Option<T> {

@@ -1,135 +1,199 @@
-//! A campaign's results in memory: for each model and measure, one column indexed by data set.
+//! A campaign's results in memory: for each model and quantity, one column indexed by data set.
 
+mod census;
+mod choices;
 mod detail;
+mod model;
+mod scores;
+mod thinning;
 
-use std::collections::{BTreeMap, HashMap};
+#[cfg(test)]
+mod tests;
 
-use bakeoff_shared::learn::{Metric, Named};
-use bakeoff_shared::{Axis, DatasetId, Protocol, Row, Status};
-use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::measure::Measure;
+use bakeoff_shared::learn::{Measure, Named};
+use bakeoff_shared::{
+    Axis, Campaign, DataKind, DatasetId, FoldPredictions, Protocol, Status, TaskRow,
+};
+
+use crate::counts::{Counts, is_class_wise};
+use crate::design::FileDesign;
+use crate::quantity::Quantity;
 use crate::ranking::ALSO_SHOWN;
+use crate::samples::{BlockVariances, FoldValues};
+pub(crate) use census::Census;
+pub(crate) use choices::{Choices, Histogram, SearchSpace};
 pub(crate) use detail::Detail;
+pub(crate) use model::{Degeneracies, HIGH_ACCURACY, ModelResults, Role, Tasks};
+use scores::TaskScores;
+pub(crate) use thinning::Thinning;
 
-/// A model's distinct error messages are kept up to this many; the rest are only counted.
-const MAX_ERRORS: usize = 5;
-
-/// The rows to analyse.
+/// The results to analyse.
+///
+/// Its memory is bounded but for the measure to rank by, of which it keeps every value. Of a very
+/// large campaign it keeps the rest for a random sample of the data sets, and what is computed from
+/// it says so.
 pub struct Table {
     pub(crate) protocol: Protocol,
-    pub(crate) models: Vec<Model>,
-    pub(crate) datasets: Vec<Dataset>,
-    pub(crate) cells: Vec<Cell>,
+    /// The one to rank by.
+    pub(crate) measure: Measure,
+    pub(crate) models: Vec<ModelResults>,
+    pub(crate) datasets: Vec<DatasetInfo>,
+    pub(crate) cells: Vec<GridCell>,
+    /// By source.
+    pub(crate) designs: BTreeMap<String, FileDesign>,
     /// How many rows each version of the numerics computed.
     pub(crate) numerics: BTreeMap<u32, u64>,
-    measures: Vec<Measure>,
-    keeps_details: bool,
+    pub(crate) thinning: Thinning,
+    pub(crate) census: Option<Census>,
+    contents: Contents,
+    kept: Vec<Quantity>,
+    class_wise: Vec<Measure>,
+    /// The campaign's models that have no row yet.
+    awaited: HashMap<String, ModelResults>,
     model_index: HashMap<String, usize>,
-    dataset_index: HashMap<DatasetId, u32>,
-    cell_index: HashMap<(String, [Option<u64>; Axis::ALL.len()]), u32>,
+    dataset_index: HashMap<DatasetId, usize>,
+    cell_index: HashMap<CellKey, usize>,
 }
 
-/// One combination of a sweep's axes, or one file.
-pub(crate) struct Cell {
+/// What a [`Table`] keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contents {
+    /// Enough for a [`Ranking`](crate::Ranking), or for [`Findings`](crate::Findings).
+    Ranking,
+    /// Enough for a [`Report`](crate::Report).
+    Everything,
+}
+
+/// One combination of a sweep's axes, or one entry of a file.
+#[derive(Clone)]
+pub(crate) struct GridCell {
     pub(crate) source: String,
+    pub(crate) kind: CellKind,
     axes: [Option<f64>; Axis::ALL.len()],
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CellKind {
+    Generated,
+    /// Entries of one file share a `unit`.
+    File {
+        unit: usize,
+    },
+}
+
+type CellKey = (String, [Option<u64>; Axis::ALL.len()]);
+
 /// One repetition of a cell.
-pub(crate) struct Dataset {
-    cell: u32,
+pub(crate) struct DatasetInfo {
+    id: DatasetId,
+    cell: usize,
+    repetition: u32,
     pub(crate) overlap: Option<f64>,
-    /// The largest class's share of the test rows.
-    pub(crate) majority: Option<f64>,
+    /// The number of classes among the test rows.
+    pub(crate) classes: Option<u32>,
     /// n_test / n_train.
     pub(crate) test_ratio: Option<f64>,
 }
 
-#[derive(Default)]
-pub(crate) struct Model {
-    pub(crate) name: String,
-
-    pub(crate) errors: BTreeMap<String, u64>,
-    /// Each distinct `params` text, and how many rows have it.
-    pub(crate) params: HashMap<Box<str>, u64>,
-    /// By source.
-    pub(crate) details: BTreeMap<String, Detail>,
-    /// For a file under k-fold: each fold's metrics, by data set.
-    pub(crate) folds: HashMap<usize, Vec<[Option<f64>; Metric::ALL.len()]>>,
-    /// By data set; `None`, or past the end, where the task is not finished.
-    endings: Vec<Option<Ending>>,
-    /// NaN, or past the end, where there is no value.
-    columns: [Vec<f64>; Measure::COUNT],
-}
-
-#[derive(Clone, Copy)]
-enum Ending {
-    Converged,
-    NotConverged,
-    Failed,
-}
-
-/// How a model's finished tasks ended.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Tasks {
-    pub(crate) ok: u64,
-    /// Timeouts included.
-    pub(crate) failed: u64,
-    pub(crate) not_converged: u64,
-}
-
 impl Table {
-    /// A table that keeps all that a report needs.
-    pub fn new(protocol: Protocol) -> Self {
+    /// An empty table for the campaign's results, to be ranked by `measure`.
+    pub fn of(campaign: &Campaign, measure: Measure, contents: Contents) -> Self {
+        let models = campaign.models().iter();
+        Self {
+            awaited: models.map(|model| (model.name.clone(), ModelResults::of(model))).collect(),
+            thinning: Thinning::BOUNDED,
+            census: Some(Census::default()),
+            ..Self::unbounded(campaign.evaluation().protocol, measure, contents)
+        }
+    }
+
+    /// A table that knows its models by their names alone, and keeps every data set.
+    pub(crate) fn unbounded(protocol: Protocol, measure: Measure, contents: Contents) -> Self {
+        let is_kept = |quantity: &Quantity| match (contents, quantity.measure()) {
+            (Contents::Everything, _) => true,
+            (Contents::Ranking, Some(other)) => {
+                [measure, Measure::BALANCED_ACCURACY].contains(&other)
+                    || ALSO_SHOWN.contains(&other)
+            }
+            (Contents::Ranking, None) => *quantity == Quantity::TotalTime,
+        };
         Self {
             protocol,
+            measure,
             models: Vec::new(),
             datasets: Vec::new(),
             cells: Vec::new(),
+            designs: BTreeMap::new(),
             numerics: BTreeMap::new(),
-            measures: Measure::all().collect(),
-            keeps_details: true,
+            thinning: Thinning::NEVER,
+            census: None,
+            contents,
+            kept: Quantity::all().filter(is_kept).collect(),
+            class_wise: Measure::all().filter(|&measure| is_class_wise(measure)).collect(),
+            awaited: HashMap::new(),
             model_index: HashMap::new(),
             dataset_index: HashMap::new(),
             cell_index: HashMap::new(),
         }
     }
 
-    /// A table that keeps only what the ranking by `metric` needs: six numbers a row.
-    pub fn for_ranking(protocol: Protocol, metric: Metric) -> Self {
-        let metrics = ALSO_SHOWN.into_iter().chain([metric]).map(Measure::from);
-        let measures = metrics.chain([Measure::TotalTime]).collect();
-        Self { measures, keeps_details: false, ..Self::new(protocol) }
+    /// Adds a finished task.
+    pub fn add(&mut self, row: &TaskRow) {
+        *self.numerics.entry(row.numerics).or_default() += 1;
+        let index = self.model_of(row.model);
+        let (model, counts) = (&mut self.models[index], row.confusion.and_then(Counts::parse));
+        model.tally(row, counts.as_ref(), self.contents);
+
+        let mut scores = TaskScores::new(row, counts);
+        if model.role == Role::Baseline && self.protocol == Protocol::Kfold {
+            model.guess_varied |= scores.guess_one_class();
+        }
+        if scores.classes() == Some(1) {
+            scores.forget(&self.class_wise);
+        }
+        if let Some(census) = &mut self.census {
+            census.add(row, index, Quantity::from(self.measure).of(&scores.measures, None));
+        }
+        if self.thinning.keeps(row.dataset, CellKind::of(row), row.repetition) {
+            self.keep(row, index, &scores);
+            self.thin_if_full();
+        }
     }
 
-    pub fn push(&mut self, row: &Row) {
-        *self.numerics.entry(row.numerics).or_default() += 1;
-        let (model, index) = (self.model_of(row), self.dataset_of(row));
-        let (model, dataset) = (&mut self.models[model], &mut self.datasets[index]);
-        let ending = match (row.status, row.converged) {
-            (Status::Ok, Some(false)) => Ending::NotConverged,
-            (Status::Ok, _) => Ending::Converged,
-            (Status::Failed | Status::Timeout, _) => Ending::Failed,
-        };
-        put(&mut model.endings, index, Some(ending), None);
-        if row.status != Status::Ok {
-            return model.record_failure(row);
-        }
-        for &measure in &self.measures {
-            if let Some(value) = measure.of(row).filter(|value| value.is_finite()) {
-                put(&mut model.columns[measure.index()], index, value, f64::NAN);
+    /// Adds what is known of how a file was split. Its warnings join the findings.
+    pub fn add_design(&mut self, source: &str, design: FileDesign) {
+        self.designs.insert(source.to_owned(), design);
+    }
+
+    /// The data sets of `source` whose predictions would improve the intervals: those of a file that
+    /// is tested on one set of rows.
+    pub fn wants_predictions(&self, source: &str) -> Vec<DatasetId> {
+        let of_file = self.datasets.iter().filter(|dataset| {
+            let cell = &self.cells[dataset.cell];
+            cell.is_file() && cell.source == source
+        });
+        let ids: Vec<DatasetId> = of_file.map(|dataset| dataset.id).collect();
+        if self.is_one_pass(ids.len()) { ids } else { Vec::new() }
+    }
+
+    /// Adds a task's predictions, after its row. `groups` has the group of each row of the file.
+    pub fn add_predictions(
+        &mut self,
+        dataset: DatasetId,
+        model: &str,
+        predictions: &FoldPredictions,
+        groups: Option<&[u32]>,
+    ) {
+        if let (Some(&dataset), Some(&model)) =
+            (self.dataset_index.get(&dataset), self.model_index.get(model))
+        {
+            let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
+            if let Some(variances) = BlockVariances::new(measures, predictions, groups) {
+                self.models[model].block_variances.insert(dataset, variances);
             }
-        }
-        dataset.overlap = row.overlap;
-        dataset.test_ratio = row.n_test.zip(row.n_train).map(|(a, b)| a as f64 / b.max(1) as f64);
-        let is_file = self.cells[dataset.cell as usize].is_file();
-        if is_file && row.folds.len() > 1 {
-            model.folds.insert(index, row.folds.clone());
-        }
-        if self.keeps_details {
-            dataset.majority = dataset.majority.or_else(|| detail::majority_share(row));
-            model.record_details(row, is_file);
         }
     }
 
@@ -138,92 +202,123 @@ impl Table {
         self.models.is_empty()
     }
 
-    pub(crate) fn cell(&self, dataset: usize) -> &Cell {
-        &self.cells[self.datasets[dataset].cell as usize]
+    /// Whether this many repetitions of a file all test on the same rows, in one split.
+    pub(crate) fn is_one_pass(&self, repetitions: usize) -> bool {
+        self.protocol.is_ordered() || (self.protocol == Protocol::Holdout && repetitions == 1)
     }
 
-    pub(crate) fn model(&self, name: &str) -> Option<&Model> {
+    pub(crate) fn cell(&self, dataset: usize) -> &GridCell {
+        &self.cells[self.datasets[dataset].cell]
+    }
+
+    pub(crate) fn model(&self, name: &str) -> Option<&ModelResults> {
         self.model_index.get(name).map(|&index| &self.models[index])
+    }
+
+    /// The sources of these data sets, in order of name.
+    pub(crate) fn sources_of(&self, datasets: &[usize]) -> Vec<&str> {
+        let sources = datasets.iter().map(|&dataset| self.cell(dataset).source.as_str());
+        sources.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(crate) fn datasets_by_source(&self) -> BTreeMap<&str, Vec<usize>> {
+        let mut datasets = BTreeMap::<&str, Vec<usize>>::new();
+        for dataset in 0..self.datasets.len() {
+            datasets.entry(&self.cell(dataset).source).or_default().push(dataset);
+        }
+        datasets
+    }
+
+    /// A model's place in `models`.
+    pub(crate) fn place_of(&self, model: &ModelResults) -> usize {
+        self.model_index[&model.name]
     }
 
     pub(crate) fn all_datasets(&self) -> Vec<usize> {
         (0..self.datasets.len()).collect()
     }
 
-    fn model_of(&mut self, row: &Row) -> usize {
-        self.model_index.get(row.model).copied().unwrap_or_else(|| {
-            self.model_index.insert(row.model.to_owned(), self.models.len());
-            self.models.push(Model { name: row.model.to_owned(), ..Model::default() });
+    fn keep(&mut self, row: &TaskRow, model: usize, scores: &TaskScores) {
+        let index = self.dataset_of(row);
+        let (model, dataset) = (&mut self.models[model], &mut self.datasets[index]);
+        model.set_ending(index, row);
+        if row.status != Status::Ok {
+            return;
+        }
+        for &quantity in &self.kept {
+            if let Some(value) = quantity.of(&scores.measures, row.times) {
+                model.set_value(quantity, index, value);
+            }
+        }
+        self.thinning.count_values(self.kept.len());
+        dataset.overlap = row.overlap;
+        dataset.classes = scores.classes();
+        dataset.test_ratio = row.n_test.zip(row.n_train).map(|(a, b)| a as f64 / b.max(1) as f64);
+        if scores.folds.len() > 1 {
+            let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
+            let folds = FoldValues::of_task(measures, &scores.measures, &scores.folds);
+            self.thinning.count_values(folds.len() * scores.folds.len());
+            model.folds.insert(index, folds);
+        }
+    }
+
+    fn model_of(&mut self, name: &str) -> usize {
+        self.model_index.get(name).copied().unwrap_or_else(|| {
+            self.model_index.insert(name.to_owned(), self.models.len());
+            self.models
+                .push(self.awaited.remove(name).unwrap_or_else(|| ModelResults::named(name)));
             self.models.len() - 1
         })
     }
 
-    fn dataset_of(&mut self, row: &Row) -> usize {
-        *self.dataset_index.entry(row.dataset).or_insert_with(|| {
-            let key = (row.source.to_owned(), row.axes.map(|value| value.map(f64::to_bits)));
-            let cell = *self.cell_index.entry(key).or_insert_with(|| {
-                self.cells.push(Cell { source: row.source.to_owned(), axes: row.axes });
-                self.cells.len() as u32 - 1
-            });
-            self.datasets.push(Dataset { cell, overlap: None, majority: None, test_ratio: None });
-            self.datasets.len() as u32 - 1
-        }) as usize
+    fn dataset_of(&mut self, row: &TaskRow) -> usize {
+        if let Some(&index) = self.dataset_index.get(&row.dataset) {
+            return index;
+        }
+        let cell =
+            GridCell { source: row.source.to_owned(), kind: CellKind::of(row), axes: row.axes };
+        let dataset = DatasetInfo {
+            id: row.dataset,
+            cell: self.index_of(cell),
+            repetition: row.repetition,
+            overlap: None,
+            classes: None,
+            test_ratio: None,
+        };
+        self.push_dataset(dataset)
+    }
+
+    fn index_of(&mut self, cell: GridCell) -> usize {
+        let key = (cell.source.clone(), cell.axes.map(|value| value.map(f64::to_bits)));
+        *self.cell_index.entry(key).or_insert_with(|| {
+            self.cells.push(cell);
+            self.cells.len() - 1
+        })
+    }
+
+    fn push_dataset(&mut self, dataset: DatasetInfo) -> usize {
+        self.dataset_index.insert(dataset.id, self.datasets.len());
+        self.datasets.push(dataset);
+        self.datasets.len() - 1
     }
 }
 
-impl Cell {
+impl GridCell {
     pub(crate) fn axis(&self, axis: Axis) -> Option<f64> {
         self.axes[axis as usize]
     }
 
     pub(crate) fn is_file(&self) -> bool {
-        self.axis(Axis::Alpha).is_none()
+        self.kind != CellKind::Generated
     }
 }
 
-impl Model {
-    pub(crate) fn value(&self, measure: impl Into<Measure>, dataset: usize) -> Option<f64> {
-        self.columns[measure.into().index()].get(dataset).copied().filter(|value| !value.is_nan())
-    }
-
-    pub(crate) fn values(&self, measure: impl Into<Measure>) -> impl Iterator<Item = f64> {
-        self.columns[measure.into().index()].iter().copied().filter(|value| !value.is_nan())
-    }
-
-    pub(crate) fn tasks(&self) -> Tasks {
-        self.tasks_on(0..self.endings.len())
-    }
-
-    pub(crate) fn tasks_on(&self, datasets: impl IntoIterator<Item = usize>) -> Tasks {
-        let mut tasks = Tasks::default();
-        for ending in datasets.into_iter().filter_map(|dataset| *self.endings.get(dataset)?) {
-            match ending {
-                Ending::Failed => tasks.failed += 1,
-                Ending::Converged | Ending::NotConverged => tasks.ok += 1,
-            }
-            tasks.not_converged += u64::from(matches!(ending, Ending::NotConverged));
-        }
-        tasks
-    }
-
-    fn record_failure(&mut self, row: &Row) {
-        // A traceback ends with its cause.
-        let cause = row.error.and_then(|error| error.trim_end().lines().last());
-        let cause = cause.unwrap_or(row.status.name());
-        if self.errors.len() < MAX_ERRORS || self.errors.contains_key(cause) {
-            *self.errors.entry(cause.to_owned()).or_default() += 1;
-        }
-    }
-
-    fn record_details(&mut self, row: &Row, is_file: bool) {
-        if let Some(params) = row.params {
-            match self.params.get_mut(params) {
-                Some(count) => *count += 1,
-                None => _ = self.params.insert(params.into(), 1),
-            }
-        }
-        if is_file || row.curves.is_some() || row.importance.is_some() {
-            self.details.entry(row.source.to_owned()).or_default().add(row, is_file);
+impl CellKind {
+    fn of(row: &TaskRow) -> Self {
+        if row.data == DataKind::Generated {
+            Self::Generated
+        } else {
+            Self::File { unit: row.unit }
         }
     }
 }
@@ -232,4 +327,11 @@ impl Model {
 fn put<T: Clone>(column: &mut Vec<T>, index: usize, value: T, gap: T) {
     column.resize(column.len().max(index + 1), gap);
     column[index] = value;
+}
+
+/// A data set's id in 64 well-mixed bits. Among ten million, the chance that two agree is 3 in a million.
+fn fingerprint(id: DatasetId) -> u64 {
+    let id = u128::from_le_bytes(id.0);
+    let mixed = (id as u64 ^ (id >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }

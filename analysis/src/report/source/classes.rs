@@ -1,12 +1,12 @@
 //! A file's confusion matrices, and each class's precision, recall and F1.
 
-use bakeoff_shared::learn::Metric;
+use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
-use super::Source;
+use super::{OnSource, SourceReport};
 use crate::chart::{Fill, Palette, Tile, Tiles};
 use crate::page::Figure;
-use crate::sheet::Sheet;
+use crate::text_table::TextTable;
 use crate::words::{number, optional, percent, score};
 
 /// With more classes, the matrix is not drawn, and only the best model's classes are listed.
@@ -26,27 +26,39 @@ pub(super) fn scores(confusion: &[Vec<u64>]) -> Vec<ClassScores> {
     let against_the_rest = |(class, row): (usize, &Vec<u64>)| {
         let (hits, support) = (row[class], row.iter().sum::<u64>());
         let false_alarms = confusion.iter().map(|row| row[class]).sum::<u64>() - hits;
-        let of = |metric: Metric| {
-            metric.of_labels(&[total - support - false_alarms, false_alarms, support - hits, hits])
+        let of = |metric: Measure| {
+            metric.of_counts(&[total - support - false_alarms, false_alarms, support - hits, hits])
         };
         ClassScores {
             support,
-            precision: of(Metric::Precision),
-            recall: of(Metric::Recall),
-            f1: of(Metric::F1),
+            precision: of(Measure::PRECISION),
+            recall: of(Measure::RECALL),
+            f1: of(Measure::F1),
         }
     };
     confusion.iter().enumerate().map(against_the_rest).collect()
 }
 
-impl Source {
-    pub(super) fn class_sheet(&self, palette: &Palette) -> Option<Sheet> {
+impl OnSource {
+    /// A sum over the repetitions as that of one, so that it can be set beside the file's own counts.
+    fn mean_count(&self, sum: u64) -> String {
+        let repetitions = self.repetitions.max(1);
+        if sum.is_multiple_of(repetitions) {
+            return number(sum / repetitions);
+        }
+        let tenths = (10 * sum + repetitions / 2) / repetitions;
+        format!("{}.{}", number(tenths / 10), tenths % 10)
+    }
+}
+
+impl SourceReport {
+    pub(super) fn class_table(&self, palette: &Palette) -> Option<TextTable> {
         let few = self.classes.len() <= MAX_CLASSES;
         let said = self.classes.iter().filter(|_| few).map(|class| format!("Said {class}"));
         let header =
             ["Model", "True class", "Test rows", "Precision", "Recall", "F1"].map(String::from);
-        let title = format!("The classes of {}, over all repetitions", self.name);
-        let mut sheet = Sheet::new(title, header.into_iter().chain(said)).text_columns(2);
+        let title = format!("The classes of {}, with the mean counts of a repetition", self.name);
+        let mut table = TextTable::new(title, header.into_iter().chain(said)).text_columns(2);
         for (on, _) in palette.shown(&self.models, |on| &on.model).into_iter().take(if few {
             usize::MAX
         } else {
@@ -55,18 +67,18 @@ impl Source {
             for ((class, scores), counts) in
                 self.classes.iter().zip(&on.per_class).zip(&on.confusion)
             {
-                let start = [on.model.clone(), class.clone(), number(scores.support)];
+                let start = [on.model.clone(), class.clone(), on.mean_count(scores.support)];
                 let scores = [scores.precision, scores.recall, scores.f1]
                     .map(|value| optional(value, score));
-                sheet.push(
+                table.push(
                     start
                         .into_iter()
                         .chain(scores)
-                        .chain(counts.iter().filter(|_| few).map(number)),
+                        .chain(counts.iter().filter(|_| few).map(|&count| on.mean_count(count))),
                 );
             }
         }
-        (!self.classes.is_empty()).then_some(sheet)
+        (!self.classes.is_empty()).then_some(table)
     }
 
     pub(super) fn confusion_figure(&self, palette: &Palette) -> Option<Figure> {
@@ -87,7 +99,7 @@ impl Source {
                     row,
                     ink,
                     fill: Fill::Shade(share),
-                    lines: [number(count), percent(share)],
+                    lines: [best.mean_count(count), percent(share)],
                 }
             }));
         }
@@ -100,8 +112,9 @@ impl Source {
             tiles,
         };
         let reading = format!(
-            "The leading model does worst on class {hardest}, of which it finds {}.",
-            percent(recall)
+            "The leading model does worst on class {hardest}, of which it finds {}{}.",
+            percent(recall),
+            if best.repetitions > 1 { "; the counts are means over the repetitions" } else { "" }
         );
         Some(Figure { svg: tiles.draw(), reading })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{OnSource, Source};
+use super::{OnSource, SourceReport};
 use crate::chart::{Ink, Palette, Plot, Rows, Scale};
 use crate::page::Figure;
 use crate::words::score;
@@ -11,7 +11,7 @@ const MAX_FEATURES: usize = 20;
 
 type Curve = fn(&OnSource) -> &[[f64; 2]];
 
-impl Source {
+impl SourceReport {
     pub(super) fn figures(&self, palette: &Palette) -> Vec<Figure> {
         let shown = palette.in_order(&self.models, |on| &on.model);
         let confusion = self.confusion_figure(palette);
@@ -91,7 +91,9 @@ impl Source {
         let values = shown.iter().flat_map(|(on, _)| losses(on)).flatten().chain([0.0]);
         let scale = Scale::linear("Balanced accuracy lost when the feature is shuffled", values);
         let mut rows = Rows::new(&title, scale, features.iter().map(|feature| feature.0));
-        shown.iter().for_each(|(on, ink)| rows.series(&on.model, *ink, losses(on)));
+        for (on, ink) in shown {
+            rows.series(&on.model, *ink, losses(on));
+        }
         let reading = format!(
             "Shuffling {top} costs the models most, {} on average; a feature near zero adds nothing of its own.",
             score(loss)
@@ -107,7 +109,9 @@ fn unit(label: &str) -> Scale {
 /// Draws the curves that there are, and names the model whose curve lies highest on average.
 fn draw<'a>(plot: &mut Plot, shown: &[(&'a OnSource, Ink)], curve: Curve) -> Option<&'a str> {
     let drawn = || shown.iter().filter(|(on, _)| !curve(on).is_empty());
-    drawn().for_each(|(on, ink)| plot.line(&on.model, *ink, curve(on)));
+    for (on, ink) in drawn() {
+        plot.line(&on.model, *ink, curve(on));
+    }
     let height = |on: &OnSource| curve(on).iter().map(|[_, y]| y).sum::<f64>();
     drawn().max_by(|a, b| height(a.0).total_cmp(&height(b.0))).map(|(on, _)| on.model.as_str())
 }

@@ -7,9 +7,10 @@ mod figures;
 use std::collections::BTreeMap;
 
 use bakeoff_shared::Campaign;
-use bakeoff_shared::learn::Metric;
+use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
+use super::findings::verdict_on;
 use crate::chart::Palette;
 use crate::page::Block;
 use crate::ranking::Ranking;
@@ -20,7 +21,7 @@ use crate::words::count;
 const MAX_DETAILED: usize = 12;
 
 #[derive(Serialize)]
-pub(super) struct Source {
+pub(super) struct SourceReport {
     name: String,
     /// For a file, unless it is the only source: then the report's ranking is this one.
     ranking: Option<Ranking>,
@@ -34,6 +35,7 @@ pub(super) struct Source {
 #[derive(Serialize)]
 struct OnSource {
     model: String,
+    repetitions: u64,
     /// Rows are true classes.
     confusion: Vec<Vec<u64>>,
     per_class: Vec<classes::ClassScores>,
@@ -43,15 +45,18 @@ struct OnSource {
     importance: BTreeMap<String, f64>,
 }
 
-pub(super) fn sources(table: &Table, campaign: &Campaign, metric: Metric) -> Vec<Source> {
-    let mut datasets = BTreeMap::<&str, Vec<usize>>::new();
-    for dataset in 0..table.datasets.len() {
-        datasets.entry(&table.cell(dataset).source).or_default().push(dataset);
-    }
-    let is_only_source = datasets.len() == 1;
+/// `rankings` are those of the files, if there are several sources.
+pub(super) fn sources(
+    table: &Table,
+    campaign: &Campaign,
+    measure: Measure,
+    mut rankings: BTreeMap<String, Ranking>,
+) -> Vec<SourceReport> {
+    let mut datasets = table.datasets_by_source();
     datasets.retain(|&name, _| table.models.iter().any(|model| model.details.contains_key(name)));
     let source = |(name, datasets): (&str, Vec<usize>)| {
-        let (ranking, file) = (Ranking::on(table, metric, &datasets), campaign.file(name));
+        let own = rankings.remove(name);
+        let ranking = own.clone().unwrap_or_else(|| Ranking::on(table, measure, &datasets));
         let order = ranking
             .models
             .iter()
@@ -59,10 +64,12 @@ pub(super) fn sources(table: &Table, campaign: &Campaign, metric: Metric) -> Vec
             .chain(ranking.unranked.iter().map(|m| &m.model));
         let models = order.filter_map(|model| {
             let detail = table.model(model)?.details.get(name)?;
+            let confusion: Vec<Vec<u64>> = detail.confusion.rows().map(Vec::from).collect();
             Some(OnSource {
                 model: model.clone(),
-                confusion: detail.confusion.clone(),
-                per_class: classes::scores(&detail.confusion),
+                repetitions: detail.repetitions,
+                per_class: classes::scores(&confusion),
+                confusion,
                 roc: detail.roc.points(),
                 precision_recall: detail.precision_recall.points(),
                 accuracy_over_time: detail.accuracy_over_time.points(),
@@ -73,17 +80,17 @@ pub(super) fn sources(table: &Table, campaign: &Campaign, metric: Metric) -> Vec
                     .collect(),
             })
         });
-        Source {
+        SourceReport {
             name: name.to_owned(),
-            classes: file.map(|file| file.classes.clone()).unwrap_or_default(),
+            classes: campaign.file(name).map(|file| file.classes.clone()).unwrap_or_default(),
             models: models.collect(),
-            ranking: (file.is_some() && !is_only_source).then_some(ranking),
+            ranking: own,
         }
     };
     datasets.into_iter().map(source).collect()
 }
 
-pub(super) fn blocks(sources: &[Source], palette: &Palette) -> Vec<Block> {
+pub(super) fn blocks(sources: &[SourceReport], palette: &Palette) -> Vec<Block> {
     let (detailed, rest) = sources.split_at(sources.len().min(MAX_DETAILED));
     let mut blocks = Vec::new();
     for (index, source) in detailed.iter().enumerate() {
@@ -93,14 +100,14 @@ pub(super) fn blocks(sources: &[Source], palette: &Palette) -> Vec<Block> {
         if let Some(ranking) = &source.ranking {
             blocks.extend([
                 Block::Findings(ranking.findings()),
-                Block::Sheet(format!("{prefix}-ranking"), ranking.sheet()),
+                Block::Table(format!("{prefix}-ranking"), ranking.table()),
             ]);
         }
         blocks.extend(Block::figures(source.figures(palette)));
         blocks.extend(
             source
-                .class_sheet(palette)
-                .map(|sheet| Block::Sheet(format!("{prefix}-classes"), sheet)),
+                .class_table(palette)
+                .map(|table| Block::Table(format!("{prefix}-classes"), table)),
         );
     }
     if !rest.is_empty() {
@@ -108,13 +115,16 @@ pub(super) fn blocks(sources: &[Source], palette: &Palette) -> Vec<Block> {
         blocks.push(Block::Text(
             "For the details of one, narrow the report with --where \"source = 'NAME'\".".into(),
         ));
-        blocks.push(Block::Findings(rest.iter().filter_map(Source::verdict).collect()));
+        let verdicts = rest.iter().filter_map(SourceReport::named_ranking);
+        blocks.push(Block::Findings(
+            verdicts.map(|(name, ranking)| verdict_on(name, ranking)).collect(),
+        ));
     }
     blocks
 }
 
-impl Source {
-    pub(super) fn verdict(&self) -> Option<String> {
-        Some(format!("On {}: {}", self.name, self.ranking.as_ref()?.verdict()))
+impl SourceReport {
+    pub(super) fn named_ranking(&self) -> Option<(&String, &Ranking)> {
+        Some((&self.name, self.ranking.as_ref()?))
     }
 }

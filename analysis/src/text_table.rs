@@ -10,7 +10,7 @@ use crate::words::printable;
 /// With more columns than this, a table is set in smaller type.
 const WIDE: usize = 10;
 
-pub(crate) struct Sheet {
+pub(crate) struct TextTable {
     title: String,
     header: Vec<String>,
     rows: Vec<Vec<String>>,
@@ -18,7 +18,7 @@ pub(crate) struct Sheet {
     text_columns: usize,
 }
 
-impl Sheet {
+impl TextTable {
     pub(crate) fn new(
         title: impl Into<String>,
         header: impl IntoIterator<Item = impl Into<String>>,
@@ -75,7 +75,7 @@ impl Sheet {
     }
 }
 
-impl fmt::Display for Sheet {
+impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = comfy_table::Table::new();
         table.load_preset(comfy_table::presets::NOTHING);
@@ -130,29 +130,29 @@ fn latex(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn sheet(name: &str) -> Sheet {
-        let mut sheet = Sheet::new("Title", ["Model", "F1"]);
-        sheet.push([name.to_owned(), "0.5".to_owned()]);
-        sheet
+    fn table(name: &str) -> TextTable {
+        let mut table = TextTable::new("Title", ["Model", "F1"]);
+        table.push([name.to_owned(), "0.5".to_owned()]);
+        table
     }
 
     #[test]
     fn a_name_stays_text_in_every_format() {
-        let sheet = sheet("[<b>_a_b&\"|\\x%\n\x1b");
-        assert!(sheet.html().contains("[&lt;b&gt;_a_b&amp;&quot;|\\x%\n </td>"));
-        assert!(sheet.markdown().ends_with("| \\[\\<b\\>\\_a_b\\&\"\\|\\\\x%   | 0.5 |\n"));
+        let table = table("[<b>_a_b&\"|\\x%\n\x1b");
+        assert!(table.html().contains("[&lt;b&gt;_a_b&amp;&quot;|\\x%\n </td>"));
+        assert!(table.markdown().ends_with("| \\[\\<b\\>\\_a_b\\&\"\\|\\\\x%   | 0.5 |\n"));
         let row = r"{[}\textless{}b\textgreater{}\_a\_b\&\texttt{\char34}\textbar{}\textbackslash{}x\%   & 0.5 \\";
-        assert!(sheet.latex().contains(row));
-        assert!(!sheet.to_string().contains('\x1b'));
+        assert!(table.latex().contains(row));
+        assert!(!table.to_string().contains('\x1b'));
     }
 
     #[test]
     fn words_align_left_and_numbers_right() {
-        assert_eq!(sheet("knn").to_string(), "Title\n\nModel   F1\nknn    0.5\n");
+        assert_eq!(table("knn").to_string(), "Title\n\nModel   F1\nknn    0.5\n");
         assert_eq!(
-            sheet("knn").markdown(),
+            table("knn").markdown(),
             "**Title**\n\n| Model | F1 |\n| :-- | --: |\n| knn | 0.5 |\n"
         );
-        assert!(sheet("knn").latex().contains(r"\begin{tabular}{lr}"));
+        assert!(table("knn").latex().contains(r"\begin{tabular}{lr}"));
     }
 }

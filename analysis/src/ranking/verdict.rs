@@ -1,0 +1,109 @@
+//! The answer: the leader, those that cannot be told from it, and whether it beats guessing.
+
+use bakeoff_shared::learn::Measure;
+use serde::Serialize;
+
+use super::{Pair, RankedModel};
+use crate::paired::Paired;
+use crate::samples::Samples;
+use crate::stats::{LEVEL, mean};
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Verdict {
+    /// The model with the best mean.
+    pub(super) leader: String,
+    pub(super) level_with_leader: Vec<String>,
+    /// Those that beat it by Wilcoxon's test, which goes by ranks, although their means are worse.
+    pub(super) ahead_of_leader: Vec<String>,
+    pub(super) beats_guessing: Option<bool>,
+    /// The measure that `beats_guessing` speaks of.
+    pub(super) guessing_metric: Measure,
+}
+
+impl Verdict {
+    pub(super) fn new(
+        paired: &Paired,
+        measure: Measure,
+        models: &[RankedModel],
+        pairs: &[Pair],
+    ) -> Option<Self> {
+        let leader = models.first()?;
+        let own_pairs = || pairs.iter().filter(|pair| pair.a == leader.model);
+        let rivals = |is_winner: fn(&Pair) -> bool| {
+            own_pairs().filter(|pair| is_winner(pair)).map(|pair| pair.b.clone()).collect()
+        };
+        let baseline = models.iter().find(|ranked| ranked.is_baseline());
+        let beats_baseline = own_pairs()
+            .find(|pair| pair.p.is_some() && baseline.is_some_and(|ranked| ranked.model == pair.b))
+            .map(|pair| pair.winner.as_ref() == Some(&leader.model));
+
+        // Noise beats the baseline in F1 or recall, merely by naming the rare class now and then. So
+        // the leader must also be above chance in a measure that no way of guessing can raise.
+        let candidates = models.iter().filter(|ranked| !ranked.is_baseline()).count();
+        let skill = Skill::all_for(measure).find_map(|skill| {
+            Some((
+                skill.measure(),
+                skill.p_of(paired, leader.name())? * (candidates as f64) < LEVEL,
+            ))
+        });
+        let (guessing_metric, beats_guessing) = match (beats_baseline, skill) {
+            _ if leader.is_baseline() => (measure, Some(false)),
+            (Some(beats), Some((by, has_skill))) => {
+                (measure, Some(beats && (has_skill || by == measure)))
+            }
+            (Some(beats), None) => (measure, (!beats).then_some(false)),
+            (None, Some((by, has_skill))) => (by, Some(has_skill)),
+            (None, None) => (measure, None),
+        };
+        Some(Self {
+            leader: leader.model.clone(),
+            level_with_leader: rivals(|pair| pair.winner.is_none()),
+            ahead_of_leader: rivals(|pair| pair.winner.as_ref() == Some(&pair.b)),
+            beats_guessing,
+            guessing_metric,
+        })
+    }
+}
+
+/// A measure whose expected value is the same for every way of guessing.
+#[derive(Clone, Copy)]
+enum Skill {
+    OfScores,
+    OfLabels,
+}
+
+impl Skill {
+    /// The one that suits `measure`, and then what to use if that has no values.
+    fn all_for(measure: Measure) -> impl Iterator<Item = Self> {
+        measure.needs_scores().then_some(Self::OfScores).into_iter().chain([Self::OfLabels])
+    }
+
+    fn measure(self) -> Measure {
+        match self {
+            Self::OfScores => Measure::ROC_AUC,
+            Self::OfLabels => Measure::BALANCED_ACCURACY,
+        }
+    }
+
+    fn chance(self, classes: Option<u32>) -> Option<f64> {
+        match self {
+            Self::OfScores => Some(0.5),
+            Self::OfLabels => classes.map(|classes| 1.0 / f64::from(classes)),
+        }
+    }
+
+    /// The p-value of the model's being above chance, which is 1 if it is below.
+    fn p_of(self, ranked: &Paired, model: &str) -> Option<f64> {
+        let table = ranked.table;
+        let paired =
+            Paired::new(table, self.measure().into(), vec![table.model(model)?], &ranked.datasets);
+        let chances = paired.units().map(|unit| {
+            mean(unit.datasets().iter().filter_map(|&d| self.chance(table.datasets[d].classes)))
+        });
+        let chances: Vec<f64> = chances.collect::<Option<_>>()?;
+        let samples = Samples::of(&paired);
+        let sample = samples.models.first()?;
+        let test = samples.test_against(sample, &chances)?;
+        Some(if test.statistic > 0.0 && Some(sample.mean) > mean(chances) { test.p } else { 1.0 })
+    }
+}

@@ -1,0 +1,83 @@
+//! What `report` prints: the ranking, notes on the run, and each file's verdict.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use bakeoff_shared::learn::Measure;
+
+use super::about::{About, RunSummary};
+use super::degenerate::Degenerates;
+use super::tuning;
+use crate::ranking::Ranking;
+use crate::table::{Census, Table};
+use crate::words::printable;
+
+/// The answer in words, which costs far less than a whole [`Report`](super::Report). It displays as
+/// the ranking, followed by a line on each further point.
+pub struct Findings {
+    pub(super) ranking: Ranking,
+    /// What holds whatever the measure, and what tuning does to the ranked one.
+    pub(super) notes: Vec<String>,
+    /// Each file's own ranking, unless it is the only source.
+    pub(super) files: BTreeMap<String, Ranking>,
+    pub(super) summary: RunSummary,
+}
+
+impl Findings {
+    /// By the table's measure. The digest and the workers of `about` are not used.
+    pub fn of(mut table: Table, about: &About) -> Self {
+        let census = table.census.take();
+        Self::by(&table, about, table.measure, census)
+    }
+
+    /// The ranking over all the sources.
+    pub fn ranking(&self) -> &Ranking {
+        &self.ranking
+    }
+
+    pub(super) fn by(
+        table: &Table,
+        about: &About,
+        measure: Measure,
+        census: Option<Census>,
+    ) -> Self {
+        let summary = RunSummary::new(table, about, census.as_ref());
+        let ranking = Ranking::overall(table, measure, census);
+        let mut notes = summary.findings();
+        notes.extend(Degenerates::of(table, about.campaign).warning());
+        notes.extend(tuning::finding(table, about.campaign, measure));
+
+        let mut files = BTreeMap::new();
+        let sources = table.datasets_by_source();
+        for (&source, datasets) in sources.iter().filter(|_| sources.len() > 1) {
+            if table.cell(datasets[0]).is_file() {
+                files.insert(source.to_owned(), Ranking::on(table, measure, datasets));
+            }
+        }
+        Self { ranking, notes, files, summary }
+    }
+}
+
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write(f, &self.ranking, &self.notes, self.files.iter())
+    }
+}
+
+pub(super) fn write<'a>(
+    f: &mut fmt::Formatter<'_>,
+    ranking: &Ranking,
+    notes: &[String],
+    files: impl Iterator<Item = (&'a String, &'a Ranking)>,
+) -> fmt::Result {
+    write!(f, "{ranking}")?;
+    let verdicts = files.map(|(name, ranking)| verdict_on(name, ranking));
+    for line in notes.iter().cloned().chain(verdicts) {
+        writeln!(f, "{}", printable(&line))?;
+    }
+    Ok(())
+}
+
+pub(super) fn verdict_on(source: &str, ranking: &Ranking) -> String {
+    format!("On {source}: {}", ranking.verdict())
+}

@@ -1,0 +1,190 @@
+//! What the tests and the intervals see. A model's values always have the mean that is reported for
+//! it, so the quantity that is tested is the one that is estimated.
+
+mod folds;
+mod one_file;
+mod one_pass;
+mod reach;
+
+#[cfg(test)]
+mod tests;
+
+use serde::{Serialize, Serializer};
+
+use crate::paired::Paired;
+use crate::quantity::Quantity;
+use crate::stats::{self, Correction, Estimate, LEVEL, MIN_PAIRS, Test};
+use crate::table::ModelResults;
+pub(crate) use folds::FoldValues;
+pub(crate) use one_pass::BlockVariances;
+use one_pass::RowError;
+use reach::Reach;
+
+/// An interval reaches at least as far as this many test rows could move its mean: after no mistake
+/// in n rows, a rate of 3/n is still plausible.
+const INTERVAL_ROWS: u64 = 3;
+
+/// Paired values of one quantity.
+pub(crate) struct Samples<'t> {
+    pub(crate) quantity: Quantity,
+    pub(crate) design: Design,
+    pub(crate) basis: Basis,
+    pub(crate) models: Vec<Sample<'t>>,
+}
+
+/// One model's part of [`Samples`].
+pub(crate) struct Sample<'t> {
+    pub(crate) model: &'t ModelResults,
+    pub(crate) mean: f64,
+    pub(crate) values: Vec<f64>,
+    reach: Reach<'t>,
+    row_error: Option<RowError>,
+}
+
+/// What the values are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub(crate) enum Design {
+    /// One for each unit.
+    Independent,
+    /// One for each fold or hold-out of a single file.
+    Resampled { test_ratio: f64 },
+    /// One for each pass over a single file in its own order.
+    Ordered,
+}
+
+/// Where the uncertainty of a mean comes from, which decides what can be tested.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Basis {
+    /// The spread of independent units.
+    Units,
+    /// The spread of one file's resamples.
+    Resamples(Correction),
+    /// The rows of one split, and their number. They show nothing of other training rows, so models are not tested.
+    TestRows(Option<u64>),
+    /// Nowhere: there is no interval, and no test.
+    Lacking(Lack),
+}
+
+/// Why the resamples of a file show nothing of how a measure varies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Lack {
+    /// Only this many rows lie outside the largest class.
+    MinorityRows(u64),
+    /// Only this many groups have a row outside the largest class.
+    MinorityGroups(u64),
+    /// Fewer than two folds bear on the measure.
+    Folds,
+}
+
+impl<'t> Samples<'t> {
+    pub(crate) fn of(paired: &Paired<'t>) -> Self {
+        if paired.is_one_file() {
+            return one_file::samples(paired);
+        }
+        let columns = paired.models.iter().map(|model| paired.column(model, paired.units()));
+        Self::of_units(paired, columns.collect())
+    }
+
+    /// From a column of independent values for each of the models.
+    pub(crate) fn of_units(paired: &Paired<'t>, columns: Vec<Vec<f64>>) -> Self {
+        let sample = |(&model, values): (&&'t ModelResults, Vec<f64>)| {
+            let mean = stats::mean(values.iter().copied())?;
+            Some(Sample { model, mean, values, reach: Reach::NONE, row_error: None })
+        };
+        Self {
+            quantity: paired.quantity,
+            design: Design::Independent,
+            basis: Basis::Units,
+            models: paired.models.iter().zip(columns).filter_map(sample).collect(),
+        }
+    }
+
+    /// The number of values that each model has.
+    pub(crate) fn len(&self) -> usize {
+        self.models.first().map_or(0, |sample| sample.values.len())
+    }
+
+    /// Puts the best mean first, and equal ones in order of name.
+    pub(crate) fn sort(&mut self) {
+        let sign = self.quantity.sign();
+        let merit = |sample: &Sample| stats::snap(sign * sample.mean);
+        self.models.sort_by(|a, b| {
+            merit(b).total_cmp(&merit(a)).then_with(|| a.model.name.cmp(&b.model.name))
+        });
+    }
+
+    /// A model's mean, with the interval that the basis allows.
+    pub(crate) fn estimate(&self, sample: &Sample) -> Estimate {
+        let (mean, [down, up]) = (sample.mean, sample.reach.of(INTERVAL_ROWS));
+        let margin = match sample.row_error {
+            Some(error) => error.margin(),
+            None => self.correction().and_then(|by| stats::margin(&sample.values, by)),
+        };
+        let interval = margin.map(|margin| [mean - margin.max(down), mean + margin.max(up)]);
+        Estimate { mean, interval, n: sample.values.len() }.within(self.quantity.range())
+    }
+
+    /// The mean of paired differences, with the interval that the basis allows.
+    pub(crate) fn estimate_difference(&self, differences: &[f64]) -> Option<Estimate> {
+        match self.correction() {
+            Some(correction) => Estimate::corrected(differences, correction),
+            None => Some(Estimate { interval: None, ..Estimate::of(differences)? }),
+        }
+    }
+
+    /// The paired t-test of a − b that the basis allows, if there is enough to tell.
+    pub(crate) fn t_test(&self, a: &Sample, b: &Sample) -> Option<Test> {
+        let differences = stats::differences(&a.values, &b.values);
+        match self.basis {
+            Basis::Units => stats::paired_t_test(&differences),
+            Basis::Resamples(correction) if differences.len() >= stats::MIN_RESAMPLES => {
+                let test = stats::t_test(&differences, correction)?;
+                Some(checked(test, || reach::rows_to_close(a.mean - b.mean, [&a.reach, &b.reach])))
+            }
+            Basis::Resamples(_) | Basis::TestRows(_) | Basis::Lacking(_) => None,
+        }
+    }
+
+    /// Tests a model against `levels`, one for each unit, if there is enough to tell.
+    pub(crate) fn test_against(&self, sample: &Sample, levels: &[f64]) -> Option<Test> {
+        let &level = levels.first()?;
+        let test = match self.basis {
+            Basis::Units if levels.len() >= MIN_PAIRS => {
+                return Some(stats::wilcoxon(&stats::differences(&sample.values, levels)));
+            }
+            Basis::Resamples(correction) if self.len() >= stats::MIN_RESAMPLES => {
+                let levels = vec![level; self.len()];
+                stats::t_test(&stats::differences(&sample.values, &levels), correction)?
+            }
+            Basis::TestRows(_) => sample.row_error?.test(stats::snap(sample.mean - level))?,
+            Basis::Units | Basis::Resamples(_) | Basis::Lacking(_) => return None,
+        };
+        let gap = sample.mean - level;
+        Some(checked(test, || reach::rows_to_close(gap, [&sample.reach, &Reach::NONE])))
+    }
+
+    fn correction(&self) -> Option<Correction> {
+        match self.basis {
+            Basis::Units => Some(Correction::NONE),
+            Basis::Resamples(correction) => Some(correction),
+            Basis::TestRows(_) | Basis::Lacking(_) => None,
+        }
+    }
+}
+
+impl Serialize for Basis {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Units => serializer.serialize_str("datasets"),
+            Self::Resamples(_) => serializer.serialize_str("resamples"),
+            Self::TestRows(_) => serializer.serialize_str("test_rows"),
+            Self::Lacking(_) => serializer.serialize_none(),
+        }
+    }
+}
+
+/// Holds a significant t-test to the number of test rows that would undo it.
+fn checked(test: Test, rows: impl FnOnce() -> Option<u64>) -> Test {
+    (test.p < LEVEL).then(rows).flatten().map_or(test, |rows| test.resting_on(rows))
+}

@@ -1,0 +1,62 @@
+//! A task's scores as they are ranked, which are the stored ones except where those would mislead.
+
+use std::borrow::Cow;
+
+use bakeoff_shared::learn::{Measure, MeasureValues};
+use bakeoff_shared::{FoldRow, Status, TaskRow};
+
+use crate::counts::Counts;
+
+pub(super) struct TaskScores<'r> {
+    pub(super) measures: MeasureValues,
+    pub(super) folds: Cow<'r, [FoldRow]>,
+    counts: Option<Counts>,
+}
+
+impl<'r> TaskScores<'r> {
+    pub(super) fn new(row: &'r TaskRow, counts: Option<Counts>) -> Self {
+        let measures = if row.status == Status::Ok { row.measures } else { Default::default() };
+        Self { measures, folds: Cow::Borrowed(&row.folds), counts }
+    }
+
+    /// The number of classes among the test rows.
+    pub(super) fn classes(&self) -> Option<u32> {
+        self.counts.as_ref().map(|counts| counts.present().count() as u32)
+    }
+
+    pub(super) fn forget(&mut self, measures: &[Measure]) {
+        for &measure in measures {
+            self.measures[measure] = None;
+        }
+    }
+
+    /// Scores the baseline as naming the largest class in every fold, and says whether it did not.
+    ///
+    /// Where classes are about as large, a fold's training rows have most of the class that its test
+    /// rows have least of. Pooled, such guesses score below chance (0, under leave-one-out), and
+    /// noise would beat them.
+    pub(super) fn guess_one_class(&mut self) -> bool {
+        let Some(counts) = self.counts.as_ref().filter(|counts| counts.names_several_classes())
+        else {
+            return false;
+        };
+        let class = counts.largest_class();
+        let regret = self.measures[Measure::REGRET].zip(self.measures[Measure::ACCURACY]);
+        let bayes_accuracy = regret.map(|(regret, accuracy)| regret + accuracy);
+        self.measures = rescored(&self.measures, &counts.all_named(class), bayes_accuracy);
+        for fold in self.folds.to_mut() {
+            if let Some(counts) = Counts::new(fold.confusion.clone()) {
+                let guessed = counts.all_named(class);
+                fold.measures = rescored(&fold.measures, &guessed, None);
+                fold.confusion = guessed.cells().to_vec();
+            }
+        }
+        true
+    }
+}
+
+fn rescored(stored: &MeasureValues, counts: &Counts, bayes_accuracy: Option<f64>) -> MeasureValues {
+    let of_scores = Measure::all().filter(|measure| measure.needs_scores());
+    let kept: MeasureValues = of_scores.map(|measure| (measure, stored[measure])).collect();
+    kept.with_counts(counts.cells(), bayes_accuracy)
+}
