@@ -1,8 +1,10 @@
 //! How models are tested: the campaign's `[evaluation]` table.
 
 use bakeoff_learn::named;
+use serde::{Deserialize, Serialize};
 
 named! {
+    /// How rows are divided between training and testing.
     pub enum Protocol {
         Holdout = "holdout",
         Kfold = "kfold",
@@ -18,8 +20,8 @@ impl Protocol {
     }
 }
 
-/// The defaults are frozen: a task's identity leaves them out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// How every model is tested. The defaults are frozen: a task's identity leaves them out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evaluation {
     pub protocol: Protocol,
     pub test_fraction: f64,
@@ -46,6 +48,17 @@ impl Default for Evaluation {
 }
 
 impl Evaluation {
+    /// The keys of the settings that were changed, though the protocol does not read them.
+    pub fn unused_settings(self) -> impl Iterator<Item = &'static str> {
+        let used = self.without_unused_settings();
+        let changed = [
+            ("test_fraction", used.test_fraction != self.test_fraction),
+            ("folds", used.folds != self.folds),
+            ("stratify", used.stratify != self.stratify),
+        ];
+        changed.into_iter().filter(|&(_, is_unused)| is_unused).map(|(key, _)| key)
+    }
+
     /// With the settings that the protocol does not read put back to their defaults, so that they
     /// cannot tell two tasks apart.
     pub(crate) fn without_unused_settings(self) -> Self {

@@ -4,10 +4,10 @@
 //! setting changes no old id. Any other change here orphans every stored result.
 
 use bakeoff_data::Recipe;
-use bakeoff_learn::{ModelSpec, Named, Search, Setting, Value};
+use bakeoff_learn::{Named, PipelineSpec, SearchSpec, Setting, Value};
 use sha2::{Digest, Sha256};
 
-use crate::{Axis, DatasetId, Evaluation, ModelDef, Origin, Python, TaskId};
+use crate::{Axis, DatasetId, Evaluation, NamedModel, Origin, TaskId};
 
 pub(crate) fn dataset(source: &str, origin: &Origin, seed: u64, repetition: u32) -> DatasetId {
     let mut encoder = Encoder::new("dataset");
@@ -26,8 +26,9 @@ pub(crate) fn dataset(source: &str, origin: &Origin, seed: u64, repetition: u32)
     }
 }
 
-/// Owes nothing to the file, so that the same rows give the same splits and results under another
-/// name or header, and runs with and without a column are paired.
+/// The seed of a file's splits and models: a hash of the campaign's seed and the repetition alone.
+/// So the same rows give the same results under another name or header, and runs with and without
+/// a column are paired.
 fn file_seed(seed: u64, repetition: u32) -> [u8; 8] {
     let mut encoder = Encoder::new("file seed");
     encoder.count("seed", seed);
@@ -35,15 +36,27 @@ fn file_seed(seed: u64, repetition: u32) -> [u8; 8] {
     encoder.finish()
 }
 
-/// The part of a task's identity that is the same on every data set.
-pub(crate) fn evaluated_model(model: &ModelDef, evaluation: &Evaluation) -> [u8; 32] {
-    let ModelDef { name, spec, python } = model;
+/// The part of a task's identity that is the same on every data set with the same default steps.
+pub(crate) fn evaluated_model(
+    NamedModel { name, pipeline }: &NamedModel,
+    evaluation: &Evaluation,
+    is_scaled: bool,
+) -> [u8; 32] {
     let mut encoder = Encoder::new("model");
     encoder.text("name", name);
-    encoder.spec(spec);
-    if let Some(Python { class, source }) = python {
-        encoder.text("class", class);
-        source.iter().for_each(|source| encoder.text("source", source));
+    encoder.pipeline(pipeline);
+    for (kind, setting) in pipeline.changed_steps(is_scaled) {
+        encoder.text("step", kind.name());
+        encoder.setting(setting);
+    }
+    if let Some(class) = pipeline.python() {
+        encoder.text("class", &class.name);
+        if let Some(source) = &class.source {
+            encoder.text("source", source);
+        }
+        for parameter in &class.json_params {
+            encoder.text("json", parameter);
+        }
     }
     encoder.evaluation(evaluation);
     encoder.finish()
@@ -142,24 +155,28 @@ impl Encoder {
         }
     }
 
-    fn spec(&mut self, spec: &ModelSpec) {
-        let ModelSpec { family, settings, search, cut_point } = spec;
-        self.text("family", family);
+    fn pipeline(&mut self, pipeline: &PipelineSpec) {
+        let PipelineSpec { learner, settings, search, cut_point, .. } = pipeline;
+        self.text("family", learner.family());
         for (name, setting) in settings {
             self.text("parameter", name);
             self.setting(setting);
         }
-        let Search { method, candidates, folds, objectives } = search;
-        let default = Search::default();
+        let SearchSpec { method, candidates, folds, objectives, .. } = search;
+        let default = SearchSpec::default();
         if *method != default.method {
             self.text("search.method", method.name());
         }
         self.count_unless("search.candidates", *candidates, default.candidates);
         self.count_unless("search.folds", *folds, default.folds);
         if *objectives != default.objectives {
-            objectives.iter().for_each(|metric| self.text("search.objective", metric.name()));
+            for objective in objectives {
+                self.text("search.objective", objective.name());
+            }
         }
-        cut_point.iter().for_each(|cut_point| self.text("cut_point", cut_point.name()));
+        if let Some(cut_point) = cut_point {
+            self.text("cut_point", cut_point.name());
+        }
     }
 
     fn setting(&mut self, setting: &Setting) {

@@ -11,22 +11,29 @@ mod plan;
 mod predictions;
 mod presets;
 mod row;
+mod spec;
+mod spelling;
 mod task;
 
 pub use bakeoff_data as data;
 pub use bakeoff_learn as learn;
 
 pub use address::{Address, Axis};
-pub use campaign::{Attachments, Campaign, CampaignError, Document, FileInfo, Loaded, LoadedFile};
+pub use campaign::{Attachments, Campaign, CampaignError, Document, Loaded};
 pub use compat::*;
 pub use evaluation::{Evaluation, Protocol};
 pub use id::{ContentHash, DatasetId, ParseIdError, TaskId};
-pub use outcome::{Curves, Facts, Fold, Outcome, Scored, Status, Times};
+pub use outcome::{Curves, FactTimes, Facts, FoldResult, Status, TaskOutcome, TaskResult, Times};
 pub use plan::Plan;
 pub use predictions::FoldPredictions;
 pub use presets::{PRESETS, preset};
 pub use row::{DataKind, FoldRow, TaskRow};
-pub use task::{ModelDef, Origin, Python, Task};
+pub use spec::{
+    AxisValues, CampaignSpec, DataSpec, FileInfo, LoadedFile, ModelChoice, SpecError, SweepSpec,
+};
+pub use task::{Keep, NamedModel, Origin, TaskSpec};
 
-/// Raised whenever the same task would give another result.
+/// The version of the arithmetic that all models share: the generator, splits, steps, searches and
+/// measures. It is raised whenever they would give the same task another result. A change to one
+/// family of models raises only that family's own version.
 pub const NUMERICS: u32 = 1;

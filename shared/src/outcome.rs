@@ -2,27 +2,33 @@
 
 use std::collections::BTreeMap;
 
-use bakeoff_learn::{Params, named};
+use bakeoff_learn::{Measure, Params, named};
 use serde::{Deserialize, Serialize};
 
+use crate::FoldPredictions;
+
 named! {
+    /// How a task ended.
     pub enum Status { Ok = "ok", Failed = "failed", Timeout = "timeout" }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    Ok(Box<Scored>),
+#[doc(hidden)]
+pub enum TaskOutcome {
+    Ok(Box<TaskResult>),
     Failed(String),
     Timeout(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scored {
+#[doc(hidden)]
+pub struct TaskResult {
     pub facts: Facts,
     /// One, except under k-fold.
-    pub folds: Vec<Fold>,
+    pub folds: Vec<FoldResult>,
     /// Over all the folds.
     pub times: Times,
+    pub fact_times: FactTimes,
     /// The optimal rule's accuracy on the same test rows.
     pub bayes_accuracy: Option<f64>,
     pub curves: Curves,
@@ -30,6 +36,24 @@ pub struct Scored {
     pub importance: Vec<(String, f64)>,
     /// The versions of the Python libraries that ran.
     pub libraries: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[doc(hidden)]
+pub struct FoldResult {
+    pub n_train: u64,
+    /// Classes × classes counts, row-major; rows are true classes.
+    pub confusion: Vec<u64>,
+    /// The measures that the counts do not give, as far as the worker knew them. A value is `None`
+    /// where it is undefined.
+    pub measures: BTreeMap<Measure, Option<f64>>,
+    /// The parameters as they were used, tuned or not, and `cut_point` if one was chosen.
+    pub params: Params,
+    /// With several objectives: the candidates that no other beats on all, with their scores.
+    pub pareto: Vec<(Params, Vec<f64>)>,
+    pub converged: bool,
+    /// `None` unless they are to be kept.
+    pub predictions: Option<FoldPredictions>,
 }
 
 /// What is known of the data set, whatever the model.
@@ -40,23 +64,15 @@ pub struct Facts {
     pub balanced_bayes_error: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Fold {
-    pub n_train: u64,
-    /// Classes × classes counts, row-major; rows are true classes.
-    pub confusion: Vec<u64>,
-    pub roc_auc: Option<f64>,
-    pub pr_auc: Option<f64>,
-    pub log_loss: Option<f64>,
-    pub brier: Option<f64>,
-    /// Every parameter as it was used, tuned or not, and `cut_point` if one was chosen.
-    pub params: Params,
-    /// With several objectives: the candidates that no other beats on all, with their scores.
-    pub pareto: Vec<(Params, Vec<f64>)>,
-    pub converged: bool,
+/// The seconds that [`Facts`] took. They are found once for a data set, and are no task's own time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(hidden)]
+pub struct FactTimes {
+    pub overlap: Option<f64>,
+    pub bayes: Option<f64>,
 }
 
-/// In seconds.
+/// What training and testing took by the wall clock, and both in CPU time, in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Times {
     pub train: f64,

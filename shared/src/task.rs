@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use bakeoff_data::Recipe;
-use bakeoff_learn::ModelSpec;
+use bakeoff_learn::PipelineSpec;
+use serde::{Deserialize, Serialize};
 
-use crate::{ContentHash, DatasetId, Evaluation, TaskId};
+use crate::{Address, ContentHash, DatasetId, Evaluation, NUMERICS, TaskId, identity};
 
 /// Where a data set's rows come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,40 +15,73 @@ pub enum Origin {
     File { content: ContentHash, scale: bool },
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct ModelDef {
-    pub name: String,
-    /// Its family is `"bayes"` for the optimal rule, and `"python"` for a user's own model.
-    pub spec: ModelSpec,
-    pub python: Option<Python>,
-}
-
-impl ModelDef {
-    /// The family of the optimal rule for generated data.
-    pub const BAYES: &str = "bayes";
-    /// The family of a user's own model.
-    pub const PYTHON: &str = "python";
-
-    /// False where code that we do not control may give other bits for the same input.
-    pub fn is_reproducible(&self) -> bool {
-        self.python.is_none() && self.spec.is_reproducible()
+impl Origin {
+    /// Whether its numbers are standardised for a model that names no `scale` step.
+    pub(crate) fn is_scaled(&self) -> bool {
+        matches!(self, Self::File { scale: true, .. })
     }
 }
 
-/// An estimator with scikit-learn's interface.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Python {
-    /// `package.Class`, or just `Class` when `source` defines it.
-    pub class: String,
-    /// The text of the user's own file.
-    pub source: Option<String>,
+/// A pipeline under the name that its results carry.
+///
+/// ```
+/// use bakeoff_shared::NamedModel;
+/// use bakeoff_shared::learn::PipelineSpec;
+///
+/// let shallow = NamedModel::new("stump", PipelineSpec::builtin("tree").unwrap().set("max_depth", 1));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NamedModel {
+    pub name: String,
+    pub pipeline: PipelineSpec,
 }
 
+impl NamedModel {
+    pub fn new(name: impl Into<String>, pipeline: PipelineSpec) -> Self {
+        Self { name: name.into(), pipeline }
+    }
+
+    /// The version of all the arithmetic behind its results. It rises with that of its own family,
+    /// and with [`NUMERICS`].
+    pub fn numerics(&self) -> u32 {
+        NUMERICS + self.pipeline.family_numerics() - 1
+    }
+}
+
+/// What a task yields beside its scores. It is no part of the task's identity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
+pub struct Keep {
+    pub predictions: bool,
+    /// The Bayes error and the regret, where the data is generated.
+    pub bayes_error: bool,
+}
+
+impl Default for Keep {
+    fn default() -> Self {
+        Self { predictions: false, bayes_error: true }
+    }
+}
+
+/// One model, to be trained and tested on one data set.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Task {
+#[doc(hidden)]
+pub struct TaskSpec {
     pub id: TaskId,
     pub dataset: DatasetId,
     pub origin: Origin,
     pub evaluation: Evaluation,
-    pub model: Arc<ModelDef>,
+    pub model: Arc<NamedModel>,
+    pub keep: Keep,
+}
+
+impl TaskSpec {
+    /// Whether the ids are those of the content. They are not if a setting was lost on the way.
+    pub fn matches_its_id(&self, address: &Address) -> bool {
+        let Self { origin, evaluation, model, .. } = self;
+        let dataset = identity::dataset(&address.source, origin, address.seed, address.repetition);
+        let model = identity::evaluated_model(model, evaluation, origin.is_scaled());
+        (self.dataset, self.id) == (dataset, identity::task(dataset, origin, &model))
+    }
 }

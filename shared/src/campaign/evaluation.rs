@@ -5,64 +5,46 @@ use std::time::Duration;
 use bakeoff_learn::Named;
 
 use super::error::{Problem, Result};
+use super::outline::Outline;
 use super::syntax::{Field, Table};
-use crate::{Evaluation, Protocol};
+use crate::Evaluation;
+use crate::spec::Place;
 
-const KEYS: &[&str] =
-    &["protocol", "test_fraction", "folds", "stratify", "overlap", "test_points", "importance"];
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "protocol", "test_fraction", "folds", "stratify", "overlap", "bayes_error", "test_points",
+    "importance",
+];
 
-const MAX_FOLDS: u64 = 1_000;
-const MAX_TEST_POINTS: u64 = 10_000_000;
-
-/// A setting that the protocol has no use for comes back at its default, with a warning.
-pub(super) fn read(table: Table, warnings: &mut Vec<Problem>) -> Result<Evaluation> {
+/// A setting that the protocol has no use for draws a warning.
+pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline) -> Result<()> {
     let table = table.allowing(KEYS)?;
     let default = Evaluation::default();
-    let count = |key, range| table.optional(key, |field| Ok(field.whole(range)? as usize));
+    let flag = |key, default| Ok(table.optional(key, Field::flag)?.unwrap_or(default));
     let written = Evaluation {
         protocol: table.optional("protocol", Field::variant)?.unwrap_or(default.protocol),
-        test_fraction: table.optional("test_fraction", fraction)?.unwrap_or(default.test_fraction),
-        folds: count("folds", 2..=MAX_FOLDS)?.unwrap_or(default.folds),
-        stratify: table.optional("stratify", Field::flag)?.unwrap_or(default.stratify),
-        overlap: table.optional("overlap", Field::flag)?.unwrap_or(default.overlap),
-        test_points: count("test_points", 1..=MAX_TEST_POINTS)?,
-        importance: table.optional("importance", Field::flag)?.unwrap_or(default.importance),
+        test_fraction: (table.optional("test_fraction", Field::number)?)
+            .unwrap_or(default.test_fraction),
+        folds: table.optional("folds", Field::count)?.unwrap_or(default.folds),
+        stratify: flag("stratify", default.stratify)?,
+        overlap: flag("overlap", default.overlap)?,
+        test_points: table.optional("test_points", Field::count)?,
+        importance: flag("importance", default.importance)?,
     };
+    spec.evaluation = written;
+    spec.bayes_error = flag("bayes_error", spec.bayes_error)?;
+    spans.note(&table, KEYS, Place::Key);
 
-    let protocol = written.protocol.name();
-    if written.test_points.is_some() && written.protocol != Protocol::Holdout {
-        let cause = format!("`test_points` replaces a hold-out, and cannot go with \"{protocol}\"");
-        return Err(Problem::at(&table.span_of("test_points"), cause)
-            .fix("remove it, or set `protocol = \"holdout\"`"));
-    }
-    if written.importance && written.protocol == Protocol::Prequential {
-        let cause = "`importance` needs held-out rows, and \"prequential\" has none";
-        return Err(Problem::at(&table.span_of("importance"), cause)
-            .fix("remove it, or set `protocol = \"time_ordered\"`"));
-    }
-
-    let used = written.without_unused_settings();
-    let unused = [
-        ("test_fraction", used.test_fraction != written.test_fraction),
-        ("folds", used.folds != written.folds),
-        ("stratify", used.stratify != written.stratify),
-    ];
-    for (key, _) in unused.into_iter().filter(|&(_, is_unused)| is_unused) {
-        let cause = match used.test_points {
+    for key in written.unused_settings() {
+        let cause = match written.test_points {
             Some(_) => format!("`{key}` has no effect beside `test_points`"),
-            None => format!("`{key}` has no effect under `protocol = \"{protocol}\"`"),
+            None => {
+                format!("`{key}` has no effect under `protocol = {:?}`", written.protocol.name())
+            }
         };
         warnings.push(Problem::at(&table.span_of(key), cause));
     }
-    Ok(used)
-}
-
-fn fraction(field: &Field) -> Result<f64> {
-    let fraction = field.number()?;
-    if fraction <= 0.0 || fraction >= 1.0 {
-        return Err(field.must_be("above 0 and below 1").fix("write a quarter as 0.25"));
-    }
-    Ok(fraction)
+    Ok(())
 }
 
 pub(super) fn timeout(field: &Field) -> Result<Duration> {

@@ -1,8 +1,12 @@
-//! A campaign: parsed once, from TOML, into values that are known to be valid.
+//! A campaign that is known to be valid, and the ways to get one.
 //!
-//! The text becomes an [`Outline`], which opens no file, so that a typo is found at once. What its
-//! paths resolve to is attached to make a [`Document`]. One document, or the union of several, is a
-//! [`Campaign`].
+//! ```text
+//! TOML ─▶ Outline ─▶ CampaignSpec ─▶ Resolved ─▶ Campaign
+//!                    code ─┘  database ─┘
+//! ```
+//!
+//! A database stores the [`Resolved`] form beside the text, so that no later rule or built-in name
+//! can change what a stored campaign means.
 
 mod document;
 mod error;
@@ -11,35 +15,44 @@ mod file;
 mod file_options;
 mod model;
 mod outline;
+mod parameter;
+mod resolved;
 mod sweep;
 mod syntax;
+mod union;
+mod units;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use document::{Attachments, Document};
 pub use error::CampaignError;
-use error::{Problem, Result};
-pub use file::{FileInfo, LoadedFile};
+use error::Problem;
 use outline::Outline;
+pub(crate) use resolved::FileSource;
+use resolved::Resolved;
 
-use crate::plan::{Block, MAX_TASKS};
-use crate::{Evaluation, ModelDef, Plan};
+use crate::spec::{Located, Place};
+use crate::{CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan};
 
-const STORED: &str = "the stored campaign";
-
+/// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
+/// [`Campaign::load`] make one.
 #[derive(Clone, Debug)]
 pub struct Campaign {
     name: String,
     documents: Vec<Document>,
     task_timeout: Option<Duration>,
-    models: Vec<Arc<ModelDef>>,
+    models: Vec<Arc<NamedModel>>,
     plan: Plan,
+    /// By source.
+    units: BTreeMap<String, usize>,
     warnings: Vec<String>,
+    pub(crate) compat: crate::compat::Models,
 }
 
-/// A campaign fresh from disk, with the files that it names.
+/// A campaign that was just made, with the tables that it names.
 #[derive(Debug)]
 pub struct Loaded {
     pub campaign: Campaign,
@@ -47,98 +60,68 @@ pub struct Loaded {
 }
 
 impl Campaign {
-    /// Checks `text` and reads the files that it names, from `folder`. Errors call it `label`.
+    /// Checks the TOML in `text` and reads the files that it names, from `folder`. Errors call it
+    /// `label`, which also names a campaign that has no `name`.
     pub fn load(text: &str, label: &str, folder: &Path) -> Result<Loaded, CampaignError> {
         let load = || {
-            let outline = Outline::parse(text)?;
-            let (attachments, files) = Attachments::read(&outline, label, folder)?;
-            let document = Document { text: text.to_owned(), attachments };
-            Ok(Loaded { campaign: Self::new(document, outline, label)?, files })
+            let stem = Path::new(label).file_stem().map(|stem| stem.to_string_lossy());
+            let read_python = |path: &str| model::read_python(&folder.join(path));
+            let Outline { mut spec, spans, warnings } =
+                Outline::parse(text, stem.as_deref(), &read_python)?;
+            spec.folder = folder.to_owned();
+            let mut loaded =
+                Self::build(spec, text.to_owned()).map_err(|error| spans.locate(error))?;
+            let show = |warning: Problem| warning.in_text(label, text).to_string();
+            loaded.campaign.warnings = warnings.into_iter().map(show).collect();
+            Ok(loaded)
         };
         load().map_err(|problem: Problem| problem.in_text(label, text))
+    }
+
+    pub(crate) fn build(mut spec: CampaignSpec, text: String) -> Result<Loaded, Located> {
+        let models = spec.check()?;
+        let (mut files, mut sources) = (Vec::new(), Vec::new());
+        for (at, data) in std::mem::take(&mut spec.data).into_iter().enumerate() {
+            let loaded = data.load(&spec.folder).map_err(|error| (Place::Data(at, "path"), error));
+            let (read, described): (Vec<_>, _) = loaded?.into_iter().unzip();
+            files.extend(read);
+            sources.push(described);
+        }
+        let resolved = Resolved::new(spec, models, sources)?;
+        Ok(Loaded { campaign: Self::new(text, resolved), files })
     }
 
     /// Rebuilds a stored campaign. Several documents give the union of their tasks.
     pub fn from_documents(documents: Vec<Document>) -> Result<Self, CampaignError> {
         let mut parts: Vec<Self> = Vec::new();
         for document in documents {
-            if !parts.iter().any(|part| part.documents.contains(&document)) {
-                let part = Outline::parse(&document.text)
-                    .and_then(|outline| Self::new(document.clone(), outline, STORED));
-                parts.push(part.map_err(|problem| problem.in_text(STORED, &document.text))?);
+            let part = Self::new(document.text.clone(), document.resolved()?);
+            if !parts.iter().any(|known| known.documents == part.documents) {
+                parts.push(part);
             }
         }
         Self::union(parts).map_err(|problem| problem.in_text("cannot join the campaigns", ""))
     }
 
-    fn new(document: Document, outline: Outline, label: &str) -> Result<Self> {
-        let attachments = &document.attachments;
-        let models = attachments.models(&outline)?;
-        let plan = Plan::new(outline.evaluation, attachments.blocks(&outline, &models)?);
-        let name = outline.name.or_else(|| attachments.name.clone());
-        let show = |warning: Problem| warning.in_text(label, &document.text).to_string();
-        Ok(Self {
-            name: name.unwrap_or_else(|| "campaign".to_owned()),
-            task_timeout: outline.task_timeout,
-            models,
+    fn new(text: String, resolved: Resolved) -> Self {
+        let plan = Plan::new(resolved.evaluation, resolved.blocks());
+        Self {
+            name: resolved.name.clone(),
+            task_timeout: resolved.task_timeout,
+            models: resolved.models.clone(),
+            units: units::number(&plan),
             plan,
-            warnings: outline.warnings.into_iter().map(show).collect(),
-            documents: vec![document],
-        })
-    }
-
-    fn union(parts: Vec<Self>) -> Result<Self> {
-        let mut parts = parts.into_iter();
-        let mut union = parts.next().ok_or_else(|| Problem::new("there are none"))?;
-        let mut blocks: Vec<Block> = union.plan.blocks().cloned().collect();
-        for part in parts {
-            union.check_joins(&part, &blocks)?;
-            if !union.name.split('+').any(|name| name == part.name) {
-                union.name = format!("{}+{}", union.name, part.name);
-            }
-            // The more patient limit wins, so that no task is cut short that was not before.
-            union.task_timeout = union.task_timeout.zip(part.task_timeout).map(|(a, b)| a.max(b));
-            for model in part.models {
-                if union.model(&model.name).is_none() {
-                    union.models.push(model);
-                }
-            }
-            blocks.extend(part.plan.blocks().cloned());
-            union.documents.extend(part.documents);
+            warnings: Vec::new(),
+            documents: vec![Document::new(text, resolved)],
+            compat: Default::default(),
         }
-        if blocks.iter().map(Block::tasks).sum::<u64>() > MAX_TASKS {
-            return Err(Problem::new(format!("together they pass the limit of {MAX_TASKS} tasks")));
-        }
-        Ok(Self { plan: Plan::new(*union.evaluation(), blocks), ..union })
-    }
-
-    /// Refuses what would put two unlike rows in one place of a comparison.
-    fn check_joins(&self, other: &Self, blocks: &[Block]) -> Result<()> {
-        let both = format!("`{}` and `{}`", self.name, other.name);
-        if self.evaluation() != other.evaluation() {
-            return Err(Problem::new(format!("{both} differ in [evaluation]"))
-                .fix("their scores do not compare, so keep them in separate databases"));
-        }
-        let differs = |model: &&Arc<ModelDef>| self.model(&model.name).is_some_and(|m| m != *model);
-        if let Some(model) = other.models.iter().find(differs) {
-            return Err(Problem::new(format!(
-                "{both} define the model `{}` differently",
-                model.name
-            ))
-            .fix("rename it in one of them, and run that one again"));
-        }
-        let clashes = |new: &&Block| blocks.iter().any(|old| old.clashes_with(new));
-        if let Some(block) = other.plan.blocks().find(clashes) {
-            let cause = format!("{both} differ in the content or `scale` of `{}`", block.source);
-            return Err(Problem::new(cause).fix("rename it in one of them, and run that one again"));
-        }
-        Ok(())
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// What a database stores of it. A merged campaign has several.
     pub fn documents(&self) -> &[Document] {
         &self.documents
     }
@@ -151,17 +134,35 @@ impl Campaign {
         self.task_timeout
     }
 
-    pub fn models(&self) -> &[Arc<ModelDef>] {
+    /// In the order in which they are listed.
+    pub fn named_models(&self) -> &[Arc<NamedModel>] {
         &self.models
     }
 
-    pub fn model(&self, name: &str) -> Option<&Arc<ModelDef>> {
+    pub fn named_model(&self, name: &str) -> Option<&Arc<NamedModel>> {
         self.models.iter().find(|model| model.name == name)
+    }
+
+    /// The names of its sweeps and files, in alphabetical order.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.units.keys().map(String::as_str)
     }
 
     /// `None` if `source` is a sweep.
     pub fn file(&self, source: &str) -> Option<&FileInfo> {
-        self.plan.file(source)
+        self.plan.file(source).map(|file| &file.info)
+    }
+
+    /// The hash under which a file's [`Provenance`](bakeoff_data::Provenance) is stored. A database
+    /// of format 1 has none.
+    #[doc(hidden)]
+    pub fn provenance_of(&self, source: &str) -> Option<ContentHash> {
+        self.plan.file(source)?.provenance
+    }
+
+    /// Sources that were read from one file share this number, whatever each drops or scales.
+    pub fn unit_of(&self, source: &str) -> usize {
+        self.units.get(source).copied().unwrap_or(usize::MAX)
     }
 
     pub fn plan(&self) -> &Plan {

@@ -1,130 +1,167 @@
-//! Reads `models` and the `[model.x]` tables that it may name.
+//! Reads `models` and the `[model.x]` tables that it may name. A table shadows the built-in model
+//! of its name, so that a new built-in breaks no campaign.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
 
-use bakeoff_learn::{ModelSpec, Search, Setting, Value};
+use bakeoff_learn::{LearnerSpec, Measure, Named, PipelineSpec, PythonClass, SearchSpec};
+use bakeoff_learn::{Setting, StepKind, Value};
 
 use super::error::{Problem, Result, Span};
-use super::syntax::{Field, Table, checked_name};
-use crate::{ModelDef, Python};
+use super::outline::{Outline, PATHS_ARE_RELATIVE};
+use super::parameter::{self, Parameter};
+use super::syntax::{Field, Table};
+use crate::spec::{MAX_MODELS, Place, builtin, builtin_names, checked_name, label};
+use crate::{ModelChoice, NamedModel, SpecError};
 
-const MAX_MODELS: usize = 1_000;
+/// A Python file travels with its tasks.
+const MAX_PYTHON_BYTES: u64 = 256 << 10;
 
-/// The keys of a `[model.x]` table that are not parameters.
+/// The keys of a `[model.x]` table that are not parameters. The list is closed, since any other
+/// word may be a parameter of somebody's Python model.
 const RESERVED_KEYS: &[&str] = &["base", "python", "search", "cut_point"];
 
-/// A model as the text gives it: a Python file is named, and not yet read.
-#[derive(Clone)]
-pub(super) struct Entry {
-    pub(super) def: ModelDef,
-    /// Where `models` lists it.
-    pub(super) span: Span,
-    pub(super) python_file: Option<(String, Span)>,
+/// Gives the source of a Python file, by its path as the text has it.
+pub(super) type ReadPython<'a> = &'a dyn Fn(&str) -> Result<String>;
+
+/// Something that `each` varies. Parameters come before steps in a variant's name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Target<'a> {
+    Parameter(&'a str),
+    Step(StepKind),
 }
 
-pub(super) fn read(root: &Table, warnings: &mut Vec<Problem>) -> Result<Vec<Entry>> {
-    let listed = root.get("models").ok_or_else(|| {
-        Problem::new("`models` is missing")
-            .fix("add it above the first [table], as in `models = [\"knn\", \"rf\"]`")
-    })?;
+pub(super) fn read(root: &Table, read_python: ReadPython, outline: &mut Outline) -> Result<()> {
+    let Some(listed) = root.get("models") else { return Ok(()) };
     let names = listed.list(|item| Ok((item.text()?.trim(), item.span())))?;
 
     let tables = root.optional("model", Field::table)?.map(|all| all.fields()).unwrap_or_default();
     let mut defined = BTreeMap::new();
     for table in &tables {
-        let variants = definition(table)?;
         if names.iter().any(|&(name, _)| name == table.key) {
-            defined.insert(table.key, variants);
+            let search = table.table().ok().and_then(|table| table.get("search"));
+            defined.insert(table.key, (definition(table, read_python)?, search));
         } else {
+            definition(table, &|_| Ok(String::new()))?;
             let cause = format!("`{}` will not run, as `models` does not list it", table.key);
-            warnings.push(Problem::at(&table.key_span, cause));
+            outline.warnings.push(Problem::at(&table.key_span, cause));
         }
-        check_count(defined.values().map(Vec::len).sum(), &table.key_span)?;
+        check_count(defined.values().map(|(models, _)| models.len()).sum(), &table.key_span)?;
     }
 
-    let mut entries = Vec::new();
-    let mut seen = BTreeSet::new();
     for (name, span) in names {
-        let variants = match (defined.get(name), builtin(name)) {
-            (Some(variants), _) => variants.clone(),
-            (None, Some(spec)) => {
-                let def = ModelDef { name: name.to_owned(), spec, python: None };
-                vec![Entry { def, span: span.clone(), python_file: None }]
+        let (choices, search): (Vec<ModelChoice>, _) = match defined.get(name) {
+            Some((models, search)) => {
+                (models.iter().cloned().map(Into::into).collect(), search.as_ref())
             }
-            (None, None) => {
+            None if builtin(name).is_some() || name.ends_with(']') => (vec![name.into()], None),
+            None => {
                 let mut known = builtin_names();
                 known.extend(tables.iter().map(|table| table.key));
                 return Err(Problem::unknown(&span, "model", name, &known));
             }
         };
-        for entry in variants {
-            if !seen.insert(entry.def.name.clone()) {
-                let cause = format!("the model `{}` is listed twice", entry.def.name);
-                return Err(Problem::at(&span, cause).fix("remove one of them"));
-            }
-            entries.push(Entry { span: span.clone(), ..entry });
+        for choice in choices {
+            let at = outline.spec.models.len();
+            outline.spans.insert(Place::Model(at), span.clone());
+            outline.spans.insert(Place::Search(at), search.map_or(span.clone(), Field::span));
+            outline.spec.models.push(choice);
         }
-    }
-    check_count(entries.len(), &listed.span())?;
-    Ok(entries)
-}
-
-fn check_count(models: usize, span: &Span) -> Result<()> {
-    if models > MAX_MODELS {
-        return Err(Problem::at(span, format!("this makes more than {MAX_MODELS} models"))
-            .fix("shorten the lists under `each`, or drop `each` to search among the values"));
+        check_count(outline.spec.models.len(), &listed.span())?;
     }
     Ok(())
 }
 
-fn builtin(name: &str) -> Option<ModelSpec> {
-    if name == ModelDef::BAYES { Some(outside_registry(name)) } else { ModelSpec::builtin(name) }
-}
-
-fn builtin_names<'a>() -> Vec<&'a str> {
-    ModelSpec::builtin_names().into_iter().chain([ModelDef::BAYES]).collect()
-}
-
-fn outside_registry(family: &str) -> ModelSpec {
-    ModelSpec { family: family.to_owned(), ..ModelSpec::default() }
+fn check_count(models: usize, span: &Span) -> Result<()> {
+    if models > MAX_MODELS {
+        return Err(Problem::of_spec(Some(span), SpecError::TooManyModels));
+    }
+    Ok(())
 }
 
 /// The models of one `[model.x]`: one, or one for each combination of its `each` lists.
-fn definition(field: &Field) -> Result<Vec<Entry>> {
+fn definition(field: &Field, read_python: ReadPython) -> Result<Vec<NamedModel>> {
     let table =
         field.table().map_err(|problem| problem.fix("begin the table with [model.NAME]"))?;
-    let mut entry = starting_point(field, &table)?;
-    let spec = &mut entry.def.spec;
-    spec.cut_point = table.optional("cut_point", Field::variant)?;
+    let mut model = starting_point(field, &table, read_python)?;
+    let pipeline = &mut model.pipeline;
+    pipeline.cut_point = table.optional("cut_point", Field::variant)?;
     if let Some(field) = table.get("search") {
-        spec.search = search(field.table()?, spec.search.clone())?;
+        read_search(field.table()?, &mut pipeline.search)?;
     }
 
     let mut each = BTreeMap::new();
     let mut count = 1_usize;
-    for field in table.fields().iter().filter(|field| !RESERVED_KEYS.contains(&field.key)) {
-        match parameter(field)? {
-            Parameter::One(setting) => drop(spec.settings.insert(field.key.to_owned(), setting)),
+    for (target, field) in settings(&table, pipeline)? {
+        let as_json = match (&mut pipeline.learner, target) {
+            (LearnerSpec::Python(class), Target::Parameter(name)) => {
+                parameter::is_structured(&field) && class.json_params.insert(name.to_owned())
+            }
+            _ => false,
+        };
+        match parameter::read(&field, as_json)? {
+            Parameter::One(setting) => target.set(pipeline, setting),
             Parameter::Each(values) => {
                 count = count.saturating_mul(values.len());
                 check_count(count, &field.span())?;
-                each.insert(field.key, values);
+                each.insert(target, values);
             }
         }
     }
-    if spec.family == ModelDef::BAYES && *spec != outside_registry(ModelDef::BAYES) {
-        return Err(Problem::at(&table.span, "`bayes` is the optimal rule, and has no settings")
-            .fix("remove this table, and list \"bayes\" in `models`"));
+    (0..count).map(|index| checked(variant(&model, &each, index), &table)).collect()
+}
+
+/// The parameters and the steps that a table sets.
+fn settings<'a>(
+    table: &Table<'a>,
+    pipeline: &PipelineSpec,
+) -> Result<Vec<(Target<'a>, Field<'a>)>> {
+    // A Python model may have a parameter called `steps`, in any form that a parameter takes.
+    let is_parameter = |field: &Field| match field.table() {
+        Ok(table) => parameter::FORMS.iter().any(|form| table.get(form).is_some()),
+        Err(_) => true,
+    };
+    let mut settings = Vec::new();
+    for field in table.fields().into_iter().filter(|field| !RESERVED_KEYS.contains(&field.key)) {
+        if field.key != "steps" || (pipeline.python().is_some() && is_parameter(&field)) {
+            settings.push((Target::Parameter(field.key), field));
+            continue;
+        }
+        let example = "write it as in `steps = { scale = \"robust\" }`";
+        let kinds: Vec<_> = StepKind::ALL.iter().map(|kind| kind.name()).collect();
+        let steps = field.table().map_err(|problem| problem.fix(example))?.allowing(&kinds)?;
+        let step = |&kind: &StepKind| Some((Target::Step(kind), steps.get(kind.name())?));
+        settings.extend(StepKind::ALL.iter().filter_map(step));
     }
-    let variants = (0..count).map(|index| checked(variant(&entry, &each, index), &table));
-    variants.collect()
+    Ok(settings)
+}
+
+impl Target<'_> {
+    fn set(self, pipeline: &mut PipelineSpec, setting: Setting) {
+        match self {
+            Self::Parameter(name) => pipeline.settings.insert(name.to_owned(), setting),
+            Self::Step(kind) => pipeline.steps.insert(kind, setting),
+        };
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::Parameter(name) => name,
+            Self::Step(kind) => kind.name(),
+        }
+    }
 }
 
 /// What `base` or `python` names, under the table's name.
-fn starting_point(field: &Field, table: &Table) -> Result<Entry> {
-    let name = checked_name(field.key, &field.key_span)?;
-    let own = builtin(&name);
-    let (spec, python, python_file) = match (table.get("base"), table.get("python")) {
+fn starting_point(field: &Field, table: &Table, read_python: ReadPython) -> Result<NamedModel> {
+    // A printed campaign has tables for variants, whose names may be long.
+    let name = match field.key.split_once('[') {
+        Some((base, _)) if builtin(base).is_some() && field.key.is_ascii() => field.key.to_owned(),
+        _ => checked_name(field.key)
+            .map_err(|error| Problem::of_spec(Some(&field.key_span), error))?,
+    };
+    let pipeline = match (table.get("base"), table.get("python")) {
         (Some(_), Some(python)) => {
             return Err(python
                 .problem("a model cannot have both `base` and `python`")
@@ -132,27 +169,21 @@ fn starting_point(field: &Field, table: &Table) -> Result<Entry> {
         }
         (None, Some(field)) => {
             let (class, file) = python_class(&field)?;
-            let python = Python { class, source: None };
-            (outside_registry(ModelDef::PYTHON), Some(python), file.map(|f| (f, field.span())))
+            let source = file.as_deref().map(read_python).transpose();
+            let source = source.map_err(|problem| problem.placed(&field.span()))?;
+            PipelineSpec::new(LearnerSpec::Python(PythonClass::new(class, source)))
         }
         (Some(base), None) => {
             let base_name = base.text()?.trim();
             let unknown = || Problem::unknown(&base.span(), "base", base_name, &builtin_names());
-            (builtin(base_name).ok_or_else(unknown)?, None, None)
+            builtin(base_name).ok_or_else(unknown)?
         }
-        (None, None) => {
-            let missing = || {
-                Problem::at(&field.key_span, format!("`{name}` does not say which model it is"))
-                    .fix("add `base = \"rf\"`, or `python = \"package.Class\"`")
-            };
-            (own.clone().ok_or_else(missing)?, None, None)
-        }
+        (None, None) => builtin(&name).ok_or_else(|| {
+            Problem::at(&field.key_span, format!("`{name}` does not say which model it is"))
+                .fix("add `base = \"rf\"`, or `python = \"package.Class\"`")
+        })?,
     };
-    if own.is_some_and(|own| own.family != spec.family) {
-        let cause = format!("`{name}` is already the name of another, built-in model");
-        return Err(Problem::at(&field.key_span, cause).fix("choose another name"));
-    }
-    Ok(Entry { def: ModelDef { name, spec, python }, span: field.span(), python_file })
+    Ok(NamedModel { name, pipeline })
 }
 
 /// The class, and the file if it is in one: `package.Class` or `file.py:Class`.
@@ -178,70 +209,62 @@ fn python_class(field: &Field) -> Result<(String, Option<String>)> {
     }
 }
 
-fn search(table: Table, base: Search) -> Result<Search> {
-    let table = table.allowing(&["method", "candidates", "folds", "objective"])?;
-    let objectives = table.optional("objective", |field| field.list(Field::variant))?;
-    Ok(Search {
-        method: table.optional("method", Field::variant)?.unwrap_or(base.method),
-        candidates: table.optional("candidates", Field::count)?.unwrap_or(base.candidates),
-        folds: table.optional("folds", Field::count)?.unwrap_or(base.folds),
-        objectives: objectives.unwrap_or(base.objectives),
-    })
-}
-
-enum Parameter {
-    One(Setting),
-    Each(Vec<Value>),
-}
-
-fn parameter(field: &Field) -> Result<Parameter> {
-    if field.is_list() {
-        return Ok(Parameter::One(Setting::Choice(field.list(Field::value)?)));
-    }
-    if !field.is_table() {
-        return Ok(Parameter::One(Setting::Fixed(field.value()?)));
-    }
-    let forms = field.table()?.allowing(&["each", "uniform", "log_uniform"])?.fields();
-    let [form] = forms.as_slice() else {
-        return Err(field
-            .problem(format!("`{}` needs exactly one of each, uniform and log_uniform", field.key))
-            .fix("write `{ each = [1, 2] }` or `{ uniform = [0, 1] }`"));
+pub(super) fn read_python(path: &Path) -> Result<String> {
+    let problem = |cause: &dyn std::fmt::Display| {
+        Problem::new(format!("cannot read {}: {cause}", path.display()))
     };
-    if form.key == "each" {
-        return form.list(Field::value).map(Parameter::Each);
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_PYTHON_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| problem(&error).fix(PATHS_ARE_RELATIVE))?;
+    if bytes.len() as u64 > MAX_PYTHON_BYTES {
+        return Err(problem(&format!("it is larger than {} KiB", MAX_PYTHON_BYTES >> 10))
+            .fix("install it on the workers as a package, and name it as \"package.Class\""));
     }
-    let [low, high] = form.interval()?;
-    let distribution = if form.key == "uniform" { Setting::Uniform } else { Setting::LogUniform };
-    Ok(Parameter::One(distribution(low, high)))
+    let source =
+        String::from_utf8(bytes).map_err(|error| problem(&error).fix("save it as UTF-8"))?;
+    // Python reads past both, so the editor that saved the file should not change its identity.
+    Ok(source.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn read_search(table: Table, search: &mut SearchSpec) -> Result<()> {
+    let table = table.allowing(&["method", "candidates", "folds", "objective"])?;
+    if let Some(field) = table.get("objective") {
+        search.objectives = field.list(|item| item.one_of(Measure::all(), Measure::name))?;
+    }
+    search.method = table.optional("method", Field::variant)?.unwrap_or(search.method);
+    search.candidates = table.optional("candidates", Field::count)?.unwrap_or(search.candidates);
+    search.folds = table.optional("folds", Field::count)?.unwrap_or(search.folds);
+    Ok(())
 }
 
 /// The `index`th combination of the `each` lists, named as in `forest[max_depth=3]`.
-fn variant(entry: &Entry, each: &BTreeMap<&str, Vec<Value>>, mut index: usize) -> Entry {
-    let mut entry = entry.clone();
+fn variant(
+    model: &NamedModel,
+    each: &BTreeMap<Target, Vec<Value>>,
+    mut index: usize,
+) -> NamedModel {
+    let mut model = model.clone();
     let mut labels = Vec::new();
-    for (&key, values) in each.iter().rev() {
+    for (target, values) in each.iter().rev() {
         let value = &values[index % values.len()];
         index /= values.len();
-        entry.def.spec.settings.insert(key.to_owned(), Setting::Fixed(value.clone()));
-        let shown = match value {
-            // Python tells 5.0 from 5. For a built-in model they are one value, with one name.
-            Value::Float(float) if float.fract() == 0.0 && entry.def.python.is_none() => {
-                float.to_string()
-            }
-            other => other.to_string().trim_matches('"').to_owned(),
-        };
-        labels.insert(0, format!("{}={shown}", key.escape_debug()));
+        target.set(&mut model.pipeline, Setting::Fixed(value.clone()));
+        labels.insert(0, label(target.name(), value, &model.pipeline.learner));
     }
     if !labels.is_empty() {
-        entry.def.name = format!("{}[{}]", entry.def.name, labels.join(","));
+        model.name = format!("{}[{}]", model.name, labels.join(","));
     }
-    entry
+    model
 }
 
-fn checked(mut entry: Entry, table: &Table) -> Result<Entry> {
-    entry.def.spec = entry.def.spec.checked().map_err(|error| {
-        let culprit = table.get(&error.param).map(|field| field.key_span);
-        Problem::at(culprit.as_ref().unwrap_or(&table.span), error)
-    })?;
-    Ok(entry)
+/// Checked here as well as by the spec, to point at the key that is at fault.
+fn checked(model: NamedModel, table: &Table) -> Result<NamedModel> {
+    ModelChoice::from(model).resolve().map_err(|error| match error {
+        SpecError::Parameter { error, .. } => {
+            let key = error.param.split('.').next().unwrap_or_default();
+            Problem::at(&table.get(key).map_or(table.span.clone(), |field| field.key_span), error)
+        }
+        other => Problem::of_spec(Some(&table.span), other),
+    })
 }

@@ -1,113 +1,113 @@
-//! A campaign's text, checked as far as it can be without opening another file.
+//! Reads a campaign's TOML into a spec, and remembers where each part of it stands.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
 
-use super::error::{Problem, Result};
-use super::sweep::Sweep;
+use super::error::{Problem, Result, Span};
+use super::model::ReadPython;
 use super::syntax::{self, Field, TOP_KEYS, Table};
 use super::{evaluation, file, model, sweep};
 use crate::plan::MAX_TASKS;
-use crate::{Evaluation, ModelDef, Protocol};
+use crate::spec::{Located, MAX_SEED, Place};
+use crate::{CampaignSpec, SpecError};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
-const DEFAULT_SEED: u64 = 42;
+
+pub(super) const PATHS_ARE_RELATIVE: &str = "a path starts from the campaign file's folder";
 
 pub(super) struct Outline {
-    pub(super) name: Option<String>,
-    pub(super) seed: u64,
-    pub(super) repetitions: u32,
-    pub(super) task_timeout: Option<Duration>,
-    pub(super) evaluation: Evaluation,
-    pub(super) models: Vec<model::Entry>,
-    pub(super) sweeps: Vec<Sweep>,
-    pub(super) files: Vec<file::Entry>,
+    pub(super) spec: CampaignSpec,
+    pub(super) spans: Spans,
     pub(super) warnings: Vec<Problem>,
 }
 
+/// Where each part of a spec is in its text.
+#[derive(Default)]
+pub(super) struct Spans(BTreeMap<Place, Span>);
+
 impl Outline {
-    pub(super) fn parse(text: &str) -> Result<Self> {
+    /// `name` is for a text that gives none.
+    pub(super) fn parse(text: &str, name: Option<&str>, read_python: ReadPython) -> Result<Self> {
         if text.len() > MAX_TEXT_BYTES {
             return Err(Problem::new("a campaign may have at most 1 MiB of text")
                 .fix("if this is a data file, use `bakeoff compare`, or name it under [[data]]"));
         }
         let root = syntax::parse(text)?;
-        let keys = [TOP_KEYS, &["evaluation", "sweep", "data", "model"]].concat();
+        let keys = [TOP_KEYS, &["evaluation", "keep", "sweep", "data", "model"]].concat();
         let root = Table::root(&root).allowing(&keys)?;
 
-        let mut warnings = Vec::new();
-        let evaluation = root
-            .optional("evaluation", |field| evaluation::read(field.table()?, &mut warnings))?
-            .unwrap_or_default();
-        let whole = |key, range| root.optional(key, |field| field.whole(range));
-        let outline = Self {
-            name: root.optional("name", campaign_name)?,
-            seed: whole("seed", 0..=i64::MAX as u64)?.unwrap_or(DEFAULT_SEED),
-            repetitions: whole("repetitions", 1..=MAX_TASKS)?.unwrap_or(1) as u32,
-            task_timeout: root.optional("task_timeout", evaluation::timeout)?,
-            evaluation,
-            sweeps: repeated(&root, "sweep", |table| sweep::read(table, &evaluation))?,
-            files: repeated(&root, "data", |table| file::read(table, &evaluation))?,
-            models: model::read(&root, &mut warnings)?,
-            warnings,
-        };
-        outline.check_parts_agree()?;
+        let spec = CampaignSpec::new(name.unwrap_or("campaign").replace('\\', "_"));
+        let mut outline = Self { spec, spans: Spans::default(), warnings: Vec::new() };
+        outline.spans.note(&root, TOP_KEYS, Place::Key);
+        if let Some(table) = root.optional("evaluation", Field::table)? {
+            evaluation::read(table, &mut outline)?;
+        }
+        outline.read_top(&root)?;
+        for table in repeated(&root, "sweep")? {
+            sweep::read(table, &mut outline)?;
+        }
+        for table in repeated(&root, "data")? {
+            file::read(table, &mut outline)?;
+        }
+        model::read(&root, read_python, &mut outline)?;
         Ok(outline)
     }
 
-    /// Refuses a model that cannot work with the number of classes in `source`.
-    pub(super) fn check_classes(&self, source: &str, classes: usize) -> Result<()> {
-        let cuts = |model: &&model::Entry| model.def.spec.cut_point.is_some();
-        let Some(model) = self.models.iter().find(cuts).filter(|_| classes > 2) else {
-            return Ok(());
-        };
-        let name = &model.def.name;
-        let cause =
-            format!("the `cut_point` of `{name}` is for two classes; `{source}` has {classes}");
-        Err(Problem::at(&model.span, cause).fix("remove it, or try `class_weight = \"balanced\"`"))
-    }
-
-    fn check_parts_agree(&self) -> Result<()> {
-        if self.sweeps.is_empty() && self.files.is_empty() {
-            return Err(Problem::new("the campaign has no data")
-                .fix("add a [[sweep]] to generate some, or a [[data]] that names a file"));
+    fn read_top(&mut self, root: &Table) -> Result<()> {
+        let spec = &mut self.spec;
+        if let Some(name) = root.optional("name", Field::name)? {
+            spec.name = name;
         }
-        if let Some(file) = self.files.first() {
-            let fix = "remove it, or move the files to a campaign of their own";
-            if self.evaluation.test_points.is_some() {
-                let cause = "`test_points` draws a fresh sample, which a file cannot give";
-                return Err(Problem::at(&file.span, cause).fix(fix));
-            }
-            if let Some(bayes) = self.models.iter().find(|m| m.def.spec.family == ModelDef::BAYES) {
-                let cause = "`bayes` needs the true distribution, and a file's is unknown";
-                return Err(Problem::at(&bayes.span, cause).fix(fix));
-            }
-        }
-        if self.evaluation.protocol == Protocol::Prequential
-            && let Some(model) = self.models.iter().find(|model| !model.def.spec.learns_online())
-        {
-            let name = &model.def.name;
-            let cause =
-                format!("`{name}` cannot learn one row at a time, as \"prequential\" needs");
-            return Err(Problem::at(&model.span, cause)
-                .fix("use untuned `perceptron` or `nb`, or set `protocol = \"time_ordered\"`"));
+        let whole = |key, range| root.optional(key, |field| field.whole(range));
+        spec.seed = whole("seed", 0..=MAX_SEED)?.unwrap_or(spec.seed);
+        spec.repetitions =
+            whole("repetitions", 1..=MAX_TASKS)?.map_or(spec.repetitions, |n| n as u32);
+        spec.task_timeout = root.optional("task_timeout", evaluation::timeout)?;
+        if let Some(keep) = root.optional("keep", Field::table)? {
+            spec.keep_predictions =
+                keep.allowing(&["predictions"])?.optional("predictions", Field::flag)?;
         }
         Ok(())
     }
 }
 
-/// Reads each `[[key]]`.
-fn repeated<T>(root: &Table, key: &str, read: impl Fn(Table) -> Result<T>) -> Result<Vec<T>> {
-    let items = root.get(key).map(|field| field.items()).unwrap_or_default();
-    let advise = |problem: Problem| problem.fix(format!("begin it with a line [[{key}]]"));
-    items.iter().map(|item| read(item.table().map_err(advise)?)).collect()
+impl Spans {
+    /// Notes where each of `keys` is. One that is absent stands at its table, unless that is the root.
+    pub(super) fn note(
+        &mut self,
+        table: &Table,
+        keys: &[&'static str],
+        place: impl Fn(&'static str) -> Place,
+    ) {
+        for &key in keys.iter().filter(|key| !table.is_root() || table.get(key).is_some()) {
+            self.insert(place(key), table.span_of(key));
+        }
+    }
+
+    pub(super) fn insert(&mut self, place: Place, span: Span) {
+        self.0.insert(place, span);
+    }
+
+    pub(super) fn locate(&self, (place, error): Located) -> Problem {
+        let problem = Problem::of_spec(self.0.get(&place), error.clone());
+        match error {
+            SpecError::NoData => {
+                problem.fix("add a [[sweep]] to generate some, or a [[data]] that names a file")
+            }
+            SpecError::NoModels => {
+                problem.fix("add it above the first [table], as in `models = [\"knn\", \"rf\"]`")
+            }
+            SpecError::SlashInName => {
+                problem.fix("remove the slash; `--db` puts the database in another folder")
+            }
+            SpecError::Glob { .. } => problem.fix(PATHS_ARE_RELATIVE),
+            _ => problem,
+        }
+    }
 }
 
-fn campaign_name(field: &Field) -> Result<String> {
-    let name = field.name()?;
-    if name.contains(['/', '\\']) {
-        return Err(field
-            .problem("`name` also names the database, so it cannot hold a slash")
-            .fix("remove the slash; `--db` puts the database in another folder"));
-    }
-    Ok(name)
+/// Each `[[key]]`.
+fn repeated<'a>(root: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
+    let items = root.get(key).map(|field| field.items()).unwrap_or_default();
+    let advise = |problem: Problem| problem.fix(format!("begin it with a line [[{key}]]"));
+    items.iter().map(|item| item.table().map_err(advise)).collect()
 }

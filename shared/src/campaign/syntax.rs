@@ -6,14 +6,12 @@ use std::ops::RangeInclusive;
 use bakeoff_learn::{Named, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use unicode_normalization::UnicodeNormalization;
 
 use super::error::{Problem, Result, Span, line_number};
+use crate::spec::checked_name;
 
 /// The keys that come before the first table.
 pub(super) const TOP_KEYS: &[&str] = &["name", "seed", "repetitions", "models", "task_timeout"];
-
-const MAX_NAME_CHARS: usize = 100;
 
 pub(super) fn parse(text: &str) -> Result<Spanned<DeTable<'_>>> {
     DeTable::parse(text).map_err(|error| {
@@ -45,11 +43,16 @@ fn syntax_fix(message: &str, line: &str) -> &'static str {
 pub(super) struct Table<'a> {
     entries: &'a DeTable<'a>,
     pub(super) span: Span,
+    is_root: bool,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn root(root: &'a Spanned<DeTable<'a>>) -> Self {
-        Self { entries: root.get_ref(), span: root.span() }
+        Self { entries: root.get_ref(), span: root.span(), is_root: true }
+    }
+
+    pub(super) fn is_root(&self) -> bool {
+        self.is_root
     }
 
     /// In the order of the text.
@@ -105,10 +108,10 @@ pub(super) struct Field<'a> {
     value: &'a Spanned<DeValue<'a>>,
 }
 
-type Entry<'a> = (&'a Spanned<toml::de::DeString<'a>>, &'a Spanned<DeValue<'a>>);
+type KeyAndValue<'a> = (&'a Spanned<toml::de::DeString<'a>>, &'a Spanned<DeValue<'a>>);
 
 impl<'a> Field<'a> {
-    fn of_entry((key, value): Entry<'a>) -> Self {
+    fn of_entry((key, value): KeyAndValue<'a>) -> Self {
         Self { key: key.get_ref(), key_span: key.span(), value }
     }
 
@@ -152,7 +155,7 @@ impl<'a> Field<'a> {
 
     pub(super) fn table(&self) -> Result<Table<'a>> {
         let entries = self.value.get_ref().as_table().ok_or_else(|| self.must_be("a table"))?;
-        Ok(Table { entries, span: self.span() })
+        Ok(Table { entries, span: self.span(), is_root: false })
     }
 
     /// The items of a list. A lone value is a list of one.
@@ -193,14 +196,21 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn name(&self) -> Result<String> {
-        checked_name(self.text()?, &self.span())
+        checked_name(self.text()?).map_err(|error| Problem::of_spec(Some(&self.span()), error))
     }
 
     pub(super) fn variant<T: Named>(&self) -> Result<T> {
+        self.one_of(T::ALL.iter().copied(), T::name)
+    }
+
+    pub(super) fn one_of<T: Copy>(
+        &self,
+        known: impl Iterator<Item = T> + Clone,
+        name_of: fn(T) -> &'static str,
+    ) -> Result<T> {
         let name = self.text()?;
-        T::from_name(name).ok_or_else(|| {
-            let known: Vec<_> = T::ALL.iter().map(|variant| variant.name()).collect();
-            Problem::unknown(&self.span(), self.key, name, &known)
+        known.clone().find(|&item| name_of(item) == name).ok_or_else(|| {
+            Problem::unknown(&self.span(), self.key, name, &known.map(name_of).collect::<Vec<_>>())
         })
     }
 
@@ -247,6 +257,17 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The value of a Python model's parameter, which may nest lists and tables.
+    pub(super) fn json(&self) -> Result<serde_json::Value> {
+        if self.is_list() {
+            self.items().iter().map(Self::json).collect()
+        } else if let Ok(table) = self.table() {
+            table.fields().iter().map(|field| Ok((field.key, field.json()?))).collect()
+        } else {
+            Ok(serde_json::json!(self.value()?))
+        }
+    }
+
     /// The value of a model's parameter.
     pub(super) fn value(&self) -> Result<Value> {
         match self.value.get_ref() {
@@ -260,15 +281,4 @@ impl<'a> Field<'a> {
             _ => Err(self.must_be("a number, text, true or false")),
         }
     }
-}
-
-/// A name that can head a column or a chart. It is part of an identity, so an accent must be the
-/// same however the system encodes it.
-pub(super) fn checked_name(name: &str, span: &Span) -> Result<String> {
-    let name = name.trim();
-    if name.is_empty() || name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
-        return Err(Problem::at(span, "this cannot be a name")
-            .fix(format!("use 1 to {MAX_NAME_CHARS} printable characters")));
-    }
-    Ok(name.nfc().collect())
 }

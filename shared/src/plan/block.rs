@@ -5,8 +5,9 @@ use std::sync::Arc;
 use bakeoff_learn::Named;
 
 use super::Grid;
+use crate::campaign::FileSource;
 use crate::identity::{self, Encoder};
-use crate::{Address, Axis, DatasetId, Evaluation, FileInfo, ModelDef, Origin, TaskId};
+use crate::{Address, Axis, DatasetId, Evaluation, Keep, NamedModel, Origin, TaskId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
@@ -14,69 +15,88 @@ pub(crate) struct Block {
     pub(crate) seed: u64,
     pub(crate) cells: Cells,
     pub(crate) repetitions: u32,
-    pub(crate) entrants: Arc<[Entrant]>,
+    pub(crate) models: Arc<[PlannedModel]>,
+    pub(crate) keep: Keep,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cells {
     Generated(Grid),
-    File { info: FileInfo, scale: bool },
+    File(FileSource),
 }
 
 impl Cells {
     pub(crate) fn count(&self) -> u64 {
         match self {
             Self::Generated(grid) => grid.count(),
-            Self::File { .. } => 1,
+            Self::File(_) => 1,
         }
     }
 
     pub(crate) fn most_classes(&self) -> usize {
         match self {
             Self::Generated(grid) => grid.corners().map(|cell| cell.classes).max().unwrap_or(0),
-            Self::File { info, .. } => info.classes.len(),
+            Self::File(file) => file.info.classes.len(),
         }
     }
 }
 
 /// A model, with its share of a task's identity worked out once.
 #[derive(Debug)]
-pub(crate) struct Entrant {
-    pub(super) model: Arc<ModelDef>,
+pub(crate) struct PlannedModel {
+    pub(super) model: Arc<NamedModel>,
     digest: [u8; 32],
 }
 
-impl Entrant {
+impl PlannedModel {
     pub(super) fn task_id(&self, dataset: DatasetId, origin: &Origin) -> TaskId {
         identity::task(dataset, origin, &self.digest)
     }
 }
 
-/// A block's data sets are numbered from 0, repetitions varying fastest.
-impl Block {
-    pub(crate) fn entrants(models: &[Arc<ModelDef>], evaluation: &Evaluation) -> Arc<[Entrant]> {
-        let enter = |model: &Arc<ModelDef>| Entrant {
-            model: Arc::clone(model),
-            digest: identity::evaluated_model(model, evaluation),
-        };
-        models.iter().map(enter).collect()
+/// A campaign's models, for sources that are standardised by default and for those that are not.
+pub(crate) struct PlannedModels {
+    scaled: Arc<[PlannedModel]>,
+    unscaled: Arc<[PlannedModel]>,
+}
+
+impl PlannedModels {
+    pub(crate) fn new(models: &[Arc<NamedModel>], evaluation: &Evaluation) -> Self {
+        let [scaled, unscaled] = [true, false].map(|is_scaled| {
+            let plan = |model: &Arc<NamedModel>| PlannedModel {
+                model: Arc::clone(model),
+                digest: identity::evaluated_model(model, evaluation, is_scaled),
+            };
+            models.iter().map(plan).collect()
+        });
+        Self { scaled, unscaled }
     }
 
+    pub(crate) fn on(&self, cells: &Cells) -> Arc<[PlannedModel]> {
+        let is_scaled = matches!(cells, Cells::File(file) if file.scale);
+        Arc::clone(if is_scaled { &self.scaled } else { &self.unscaled })
+    }
+}
+
+/// A block's data sets are numbered from 0, repetitions varying fastest.
+impl Block {
     /// Saturates, so that a block of any size can be measured against a limit.
     pub(crate) fn tasks(&self) -> u64 {
-        self.cells.count().saturating_mul(u64::from(self.repetitions) * u64::from(self.models()))
+        self.cells
+            .count()
+            .saturating_mul(u64::from(self.repetitions) * u64::from(self.model_count()))
     }
 
     pub(super) fn datasets(&self) -> u32 {
         self.cells.count() as u32 * self.repetitions
     }
 
-    pub(super) fn models(&self) -> u32 {
-        self.entrants.len() as u32
+    pub(super) fn model_count(&self) -> u32 {
+        self.models.len() as u32
     }
 
-    pub(super) fn entrant_named(&self, name: &str) -> Option<(u32, &Entrant)> {
-        (0..).zip(self.entrants.iter()).find(|(_, entrant)| entrant.model.name == name)
+    pub(super) fn model_named(&self, name: &str) -> Option<(u32, &PlannedModel)> {
+        (0..).zip(self.models.iter()).find(|(_, planned)| planned.model.name == name)
     }
 
     /// Whether one name stands for two files, or for a file and a sweep.
@@ -89,7 +109,7 @@ impl Block {
     fn origin(&self, dataset: u32) -> Origin {
         match &self.cells {
             Cells::Generated(grid) => Origin::Generated(grid.recipe(dataset / self.repetitions)),
-            Cells::File { info, scale } => Origin::File { content: info.content, scale: *scale },
+            Cells::File(file) => Origin::File { content: file.info.content, scale: file.scale },
         }
     }
 
@@ -105,7 +125,7 @@ impl Block {
                 let recipe = grid.recipe(dataset / self.repetitions);
                 axes = std::array::from_fn(|axis| Axis::ALL[axis].get(&recipe));
             }
-            Cells::File { info, .. } => {
+            Cells::File(FileSource { info, .. }) => {
                 axes[Axis::Points as usize] = Some(info.rows as f64);
                 axes[Axis::Dimensions as usize] = Some(info.columns as f64);
                 axes[Axis::Classes as usize] = Some(info.classes.len() as f64);
@@ -122,7 +142,7 @@ impl Block {
         }
         let cell = match &self.cells {
             Cells::Generated(grid) => grid.cell(&address.axes)?,
-            Cells::File { .. } => 0,
+            Cells::File(_) => 0,
         };
         Some(cell * self.repetitions + address.repetition)
     }
@@ -131,8 +151,8 @@ impl Block {
     pub(super) fn describe(&self, encoder: &mut Encoder) {
         let (first, origin) = self.identify(0);
         encoder.count("repetitions", self.repetitions.into());
-        for entrant in self.entrants.iter() {
-            encoder.bytes("first task", &entrant.task_id(first, &origin).0);
+        for planned in self.models.iter() {
+            encoder.bytes("first task", &planned.task_id(first, &origin).0);
         }
         if let Cells::Generated(grid) = &self.cells {
             for (axis, values) in grid.axes() {

@@ -7,16 +7,17 @@ mod grid;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use block::{Block, Cells};
+pub(crate) use block::{Block, Cells, PlannedModels};
 pub(crate) use grid::Grid;
 use roaring::RoaringBitmap;
 
+use crate::campaign::FileSource;
 use crate::identity::Encoder;
-use crate::{Address, DatasetId, Evaluation, FileInfo, Origin, Task, TaskId};
+use crate::{Address, DatasetId, Evaluation, NamedModel, Origin, TaskId, TaskSpec};
 
 pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
 
-/// Positions run through sources, cells, repetitions and models, the last varying fastest.
+/// A campaign's tasks, each at a numbered position. Positions run through sources, cells, repetitions and models, the last varying fastest.
 #[derive(Clone, Debug)]
 pub struct Plan {
     evaluation: Evaluation,
@@ -38,7 +39,7 @@ struct Placed {
 
 impl Placed {
     fn position(&self, dataset: u32, model: u32) -> u32 {
-        self.first_position + dataset * self.block.models() + model
+        self.first_position + dataset * self.block.model_count() + model
     }
 
     fn end(&self) -> u32 {
@@ -51,7 +52,9 @@ impl Plan {
     pub(crate) fn new(evaluation: Evaluation, blocks: Vec<Block>) -> Self {
         let (by_source, positions) = Default::default();
         let mut plan = Self { evaluation, blocks: Vec::new(), by_source, positions };
-        blocks.into_iter().for_each(|block| plan.push(block));
+        for block in blocks {
+            plan.push(block);
+        }
         plan
     }
 
@@ -60,7 +63,7 @@ impl Plan {
         let mut new = Placed {
             block,
             first_position: last.map_or(0, Placed::end),
-            first_kind: last.map_or(0, |last| last.first_kind + last.block.models()),
+            first_kind: last.map_or(0, |last| last.first_kind + last.block.model_count()),
             repeated: RoaringBitmap::new(),
         };
         self.positions.insert_range(new.first_position..new.end());
@@ -68,8 +71,9 @@ impl Plan {
         let namesakes = self.by_source.entry(new.block.source.clone()).or_default();
         let earlier = namesakes.iter().map(|&index| &self.blocks[index].block);
         for old in earlier.filter(|old| old.seed == new.block.seed) {
-            let in_common = |entrant: &block::Entrant| new.block.entrant_named(&entrant.model.name);
-            let models: Vec<u32> = old.entrants.iter().filter_map(in_common).map(|m| m.0).collect();
+            let in_common =
+                |planned: &block::PlannedModel| new.block.model_named(&planned.model.name);
+            let models: Vec<u32> = old.models.iter().filter_map(in_common).map(|m| m.0).collect();
             for dataset in 0..new.block.datasets() {
                 let twin = old.candidate(&new.block.address(dataset, ""));
                 if twin.is_some_and(|twin| old.identify(twin) == new.block.identify(dataset)) {
@@ -92,9 +96,13 @@ impl Plan {
         self.blocks.iter().map(|placed| &placed.block)
     }
 
-    pub(crate) fn file(&self, source: &str) -> Option<&FileInfo> {
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &str> {
+        self.by_source.keys().map(String::as_str)
+    }
+
+    pub(crate) fn file(&self, source: &str) -> Option<&FileSource> {
         match &self.named(source).next()?.block.cells {
-            Cells::File { info, .. } => Some(info),
+            Cells::File(file) => Some(file),
             Cells::Generated(_) => None,
         }
     }
@@ -108,7 +116,7 @@ impl Plan {
         let after = self.blocks.partition_point(|placed| placed.first_position <= position);
         let placed = &self.blocks[after - 1];
         let offset = position - placed.first_position;
-        (placed, offset / placed.block.models(), offset % placed.block.models())
+        (placed, offset / placed.block.model_count(), offset % placed.block.model_count())
     }
 
     /// One for each task. A union of campaigns has gaps, where a task would come a second time.
@@ -126,25 +134,27 @@ impl Plan {
     }
 
     /// `None` unless `position` is one of [`Self::positions`].
-    pub fn task(&self, position: u32) -> Option<(Task, Address)> {
+    #[doc(hidden)]
+    pub fn get(&self, position: u32) -> Option<(TaskSpec, Address)> {
         if !self.positions.contains(position) {
             return None;
         }
         let (Placed { block, .. }, number, model) = self.split(position);
-        let entrant = &block.entrants[model as usize];
+        let planned = &block.models[model as usize];
         let (dataset, origin) = block.identify(number);
-        let (id, model) = (entrant.task_id(dataset, &origin), Arc::clone(&entrant.model));
+        let (id, model) = (planned.task_id(dataset, &origin), Arc::clone(&planned.model));
         let address = block.address(number, &model.name);
-        Some((Task { id, dataset, origin, evaluation: self.evaluation, model }, address))
+        let (evaluation, keep) = (self.evaluation, block.keep);
+        Some((TaskSpec { id, dataset, origin, evaluation, model, keep }, address))
     }
 
     /// The position of a stored task, if this plan has it.
     pub fn locate(&self, address: &Address, id: TaskId) -> Option<u32> {
         self.named(&address.source).find_map(|placed| {
             let number = placed.block.candidate(address)?;
-            let (model, entrant) = placed.block.entrant_named(&address.model)?;
+            let (model, planned) = placed.block.model_named(&address.model)?;
             let (dataset, origin) = placed.block.identify(number);
-            (entrant.task_id(dataset, &origin) == id).then(|| placed.position(number, model))
+            (planned.task_id(dataset, &origin) == id).then(|| placed.position(number, model))
         })
     }
 
@@ -154,18 +164,26 @@ impl Plan {
         placed.first_kind + model
     }
 
-    /// The tasks that run a user's own code.
-    pub fn python_positions(&self) -> RoaringBitmap {
-        let mut python = RoaringBitmap::new();
+    /// The model of the task at one of [`Self::positions`].
+    #[doc(hidden)]
+    pub fn model_at(&self, position: u32) -> &NamedModel {
+        let (placed, _, model) = self.split(position);
+        &placed.block.models[model as usize].model
+    }
+
+    /// The tasks of the models that `is_wanted` picks.
+    #[doc(hidden)]
+    pub fn positions_of(&self, is_wanted: impl Fn(&NamedModel) -> bool) -> RoaringBitmap {
+        let mut wanted = RoaringBitmap::new();
         for placed in &self.blocks {
-            for (model, entrant) in (0..).zip(placed.block.entrants.iter()) {
-                if entrant.model.python.is_some() {
+            for (model, planned) in (0..).zip(placed.block.models.iter()) {
+                if is_wanted(&planned.model) {
                     let datasets = 0..placed.block.datasets();
-                    python.extend(datasets.map(|dataset| placed.position(dataset, model)));
+                    wanted.extend(datasets.map(|dataset| placed.position(dataset, model)));
                 }
             }
         }
-        python & &self.positions
+        wanted & &self.positions
     }
 
     /// Two plans with one fingerprint have the same task at every position.

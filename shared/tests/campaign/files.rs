@@ -111,3 +111,30 @@ fn a_files_splits_depend_only_on_the_seed_and_the_repetition() {
     assert_eq!(seeds(&ONE_FILE.replace("churn", "other"), &CSV.to_uppercase()), original);
     assert_ne!(seeds(&format!("seed = 1\n{ONE_FILE}"), CSV), original);
 }
+
+#[test]
+fn a_step_at_the_sources_own_default_changes_no_id() {
+    let with = |scale: &str| {
+        let text = format!("model.nb.steps = {{ {scale} }}\n{ONE_FILE}\n[[sweep]]");
+        let tasks = tasks(&load(&text, &[("a.csv", CSV)]));
+        (tasks[0].0.id, tasks[1].0.id)
+    };
+    let (sweep, file) = with("");
+    assert_eq!(with("impute = 'mean', encode = 'one_hot'"), (sweep, file));
+    assert!(matches!(with("scale = 'standard'"), (a, b) if a != sweep && b == file));
+    assert!(matches!(with("scale = 'none'"), (a, b) if a == sweep && b != file));
+}
+
+#[test]
+fn entries_of_one_file_are_one_unit_whatever_they_drop() {
+    let text = "models = ['nb']\ndata = [
+        { name = 'all', path = 'a.csv' }, { name = 'less', path = 'a.csv', drop = 'a' },
+        { name = 'copy', path = 'copy.csv', drop = 'b', scale = false },
+        { name = 'resaved', path = 'resaved.csv' }, { name = 'other', path = 'other.csv' }]";
+    let (resaved, other) = (CSV.replace(',', ";"), CSV.replace("7,1", "8,1"));
+    let files =
+        [("a.csv", CSV), ("copy.csv", CSV), ("resaved.csv", &resaved), ("other.csv", &other)];
+    let campaign = load(text, &files);
+    let is_with_all = |source| campaign.unit_of(source) == campaign.unit_of("all");
+    assert_eq!(["less", "copy", "resaved", "other"].map(is_with_all), [true, true, true, false]);
+}

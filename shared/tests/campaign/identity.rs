@@ -34,6 +34,7 @@ fn defaults_spellings_and_unused_settings_leave_a_task_as_it_is() {
         "models = ['nb']\n[[sweep]]\ncovariance_mean = { uniform = [0, 50] }",
         "models = ['nb']\n[[sweep]]\n[evaluation]\nprotocol = 'holdout'\nfolds = 10",
         "models = ['nb']\n[[sweep]]\n[model.nb]\nvar_smoothing = 1e-9",
+        "models = ['nb']\n[[sweep]]\n[keep]\npredictions = true\n[evaluation]\nbayes_error = false",
     ] {
         assert_eq!(ids(&load(text)), ids(&load(PLAIN)), "{text}");
     }
@@ -74,6 +75,9 @@ fn every_setting_that_affects_a_row_makes_a_new_task() {
         "model.nb.var_smoothing = { uniform = [0.1, 1] }",
         "model.nb.var_smoothing = { log_uniform = [0.1, 1] }",
         "model.nb.base = 'nb_tuned'",
+        "model.nb.steps.scale = 'standard'",
+        "model.nb.steps.scale = ['standard', 'none']",
+        "model.nb = { base = 'nb_tuned', search.objective = 'g_mean' }",
         "model.nb = { base = 'nb_tuned', search.method = 'tpe' }",
         "model.nb = { base = 'nb_tuned', search.candidates = 3 }",
         "model.nb = { base = 'nb_tuned', search.folds = 3 }",

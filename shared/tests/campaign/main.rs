@@ -2,11 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 
+mod code;
 mod files;
 mod identity;
 mod plan;
 mod reading;
 mod refusals;
+mod stored;
 
 use std::collections::BTreeSet;
 use std::path::Path;

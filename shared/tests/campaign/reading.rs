@@ -120,3 +120,26 @@ fn what_has_no_effect_draws_a_warning() {
     assert!(folds.starts_with("test.toml:3: `folds` has no effect"), "{folds}");
     assert!(unlisted.starts_with("test.toml:5: `f` will not run"), "{unlisted}");
 }
+
+#[test]
+fn each_varies_steps_as_it_does_parameters() {
+    let campaign = load(
+        "models = ['k']\n[[sweep]]\n[model.k]\nbase = 'knn'\nweights = { each = ['uniform'] }
+         steps.scale = { each = ['none', 'robust'] }",
+    );
+    let names: Vec<_> = campaign.named_models().iter().map(|model| model.name.as_str()).collect();
+    assert_eq!(names, ["k[weights=uniform,scale=none]", "k[weights=uniform,scale=robust]"]);
+}
+
+#[test]
+fn a_python_parameter_can_be_a_list_or_a_table() {
+    let campaign = load(
+        "models = ['p']\n[[sweep]]\n[model.p]\npython = 'a.B'\nplain = ['[1]', 2]
+         fixed = { value = [64, 32] }\nsearched = [[8], { a = 'none' }, 'x']",
+    );
+    let pipeline = &campaign.named_models()[0].pipeline;
+    assert!(pipeline.python().unwrap().json_params.iter().eq(["fixed", "searched"]));
+    assert_eq!(pipeline.settings["fixed"], Setting::from("[64,32]"));
+    let choices = ["[8]", r#"{"a":null}"#, r#""x""#].map(Value::from);
+    assert_eq!(pipeline.settings["searched"], Setting::Choice(choices.into()));
+}

@@ -93,7 +93,12 @@ fn bad_models_are_refused() {
             ("python = 'my_file.py'", "my_file.py:MyModel"),
             ("python = 'absent.py:Model'", "cannot read absent.py"),
             ("base = 'nb'\n[model.other]", "add `base"),
-            ("base = 'nb'\n[model]\nknn = { base = 'rf' }", "another name"),
+            ("base = 'nb'\nsteps = { scale = 'minmax' }", "\"standard\" or"),
+            ("base = 'nb'\nsteps = { scaling = 'none' }", "did you mean `scale`?"),
+            ("base = 'nb'\nsteps = 'robust'", "steps = { scale"),
+            ("base = 'nb'\nvar_smoothing = [[1]]", "a number, text"),
+            ("base = 'svm_rbf_tuned'\nsearch.objective = 'ece'", "needs probabilities"),
+            ("base = 'nb_tuned'\nsearch.objective = 'regret'", "true distribution"),
         ],
     );
 }
@@ -132,6 +137,16 @@ fn campaigns_past_the_limits_are_refused_without_being_expanded() {
         let message = refusal(&format!("models = ['nb']\n[[sweep]]\n{tail}"));
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn many_long_sweeps_are_counted_before_any_is_expanded() {
+    let sweeps = |count| {
+        let sweep = |at| format!("[[sweep]]\nname='{at}'\nnoise={{from=0,to={at},steps=100000}}\n");
+        format!("models = ['nb']\n{}", (1..=count).map(sweep).collect::<String>())
+    };
+    assert!(refusal(&sweeps(12_000)).contains("limit of 1000000000 tasks"));
+    assert!(refusal(&sweeps(9_000)).contains("limit of 10000000 values"));
 }
 
 #[test]

@@ -1,0 +1,120 @@
+//! A campaign with every name looked up and every path followed. Its JSON is stored, so a new field
+//! needs a default.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
+use crate::spec::{Located, Place, checked_name};
+use crate::{
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, SpecError, SweepSpec,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Resolved {
+    pub(super) name: String,
+    seed: u64,
+    repetitions: u32,
+    pub(super) task_timeout: Option<Duration>,
+    pub(super) evaluation: Evaluation,
+    bayes_error: bool,
+    keep_predictions: Option<bool>,
+    pub(super) models: Vec<Arc<NamedModel>>,
+    sweeps: Vec<SweepSpec>,
+    files: Vec<FileSource>,
+}
+
+/// A table as a source of a campaign.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileSource {
+    pub(crate) name: String,
+    pub(crate) info: FileInfo,
+    pub(crate) scale: bool,
+    pub(crate) provenance: Option<ContentHash>,
+    /// The same for every reading of one file: the hash of its bytes, or else its path.
+    pub(crate) original: Option<String>,
+}
+
+impl Resolved {
+    /// `files` has the tables of each of the spec's data entries.
+    pub(super) fn new(
+        spec: CampaignSpec,
+        models: Vec<NamedModel>,
+        files: Vec<Vec<FileSource>>,
+    ) -> Result<Self, Located> {
+        let of_sweeps = (0..spec.sweeps.len()).map(|at| Place::Sweep(at, "name"));
+        let of_files = (files.iter().enumerate())
+            .flat_map(|(at, tables)| std::iter::repeat_n(Place::Data(at, "path"), tables.len()));
+        let places: Vec<_> = of_sweeps.chain(of_files).collect();
+        let mut resolved = Self {
+            name: spec.name,
+            seed: spec.seed,
+            repetitions: spec.repetitions,
+            task_timeout: spec.task_timeout,
+            evaluation: spec.evaluation.without_unused_settings(),
+            bayes_error: spec.bayes_error,
+            keep_predictions: spec.keep_predictions,
+            models: models.into_iter().map(Arc::new).collect(),
+            sweeps: spec.sweeps,
+            files: files.into_iter().flatten().collect(),
+        };
+        for (sweep, &place) in resolved.sweeps.iter_mut().zip(&places) {
+            sweep.name = checked_name(&sweep.name).map_err(|error| (place, error))?;
+        }
+        resolved.check_sources(&places)?;
+        Ok(resolved)
+    }
+
+    /// The tasks of each sweep and then of each file.
+    pub(super) fn blocks(&self) -> Vec<Block> {
+        let planned = PlannedModels::new(&self.models, &self.evaluation);
+        let block = |source: &str, cells, repetitions, keeps_by_default| Block {
+            source: source.to_owned(),
+            seed: self.seed,
+            repetitions,
+            models: planned.on(&cells),
+            cells,
+            keep: Keep {
+                predictions: self.keep_predictions.unwrap_or(keeps_by_default),
+                bayes_error: self.bayes_error,
+            },
+        };
+        let sweeps = (self.sweeps.iter()).map(|sweep| {
+            block(&sweep.name, Cells::Generated(sweep.grid()), self.repetitions, false)
+        });
+        // Rows taken in order would only give the same split again.
+        let repetitions = if self.evaluation.protocol.is_ordered() { 1 } else { self.repetitions };
+        let files = (self.files.iter())
+            .map(|file| block(&file.name, Cells::File(file.clone()), repetitions, true));
+        sweeps.chain(files).collect()
+    }
+
+    /// The rules that need the sources' names and sizes.
+    fn check_sources(&self, places: &[Place]) -> Result<(), Located> {
+        let with_cut_point =
+            self.models.iter().position(|model| model.pipeline.cut_point.is_some());
+        let (mut names, mut tasks) = (BTreeSet::new(), 0_u64);
+        for (block, &place) in self.blocks().into_iter().zip(places) {
+            let (source, classes) = (block.source.clone(), block.cells.most_classes());
+            tasks = tasks.saturating_add(block.tasks());
+            if !names.insert(source.clone()) {
+                return Err((place, SpecError::DuplicateSource { name: source }));
+            } else if let Some(at) = with_cut_point.filter(|_| classes > 2) {
+                let model = self.models[at].name.clone();
+                let error = SpecError::CutPointNeedsTwoClasses { model, source, classes };
+                return Err((Place::Model(at), error));
+            } else if tasks > MAX_TASKS {
+                let (cells, repetitions) = (block.cells.count(), block.repetitions);
+                let models = self.models.len();
+                return Err((
+                    place,
+                    SpecError::TooManyTasks { source, cells, repetitions, models },
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! Several campaigns as one, for a merged database.
+
+use std::sync::Arc;
+
+use super::error::{Problem, Result};
+use super::{Campaign, units};
+use crate::plan::{Block, MAX_TASKS};
+use crate::{NamedModel, Plan};
+
+impl Campaign {
+    pub(super) fn union(parts: Vec<Self>) -> Result<Self> {
+        let mut parts = parts.into_iter();
+        let mut union = parts.next().ok_or_else(|| Problem::new("there are none"))?;
+        let mut blocks: Vec<Block> = union.plan.blocks().cloned().collect();
+        for part in parts {
+            union.check_joins(&part, &blocks)?;
+            if !union.name.split('+').any(|name| name == part.name) {
+                union.name = format!("{}+{}", union.name, part.name);
+            }
+            // The more patient limit wins, so that no task is cut short that was not before.
+            union.task_timeout = union.task_timeout.zip(part.task_timeout).map(|(a, b)| a.max(b));
+            for model in part.models {
+                if union.named_model(&model.name).is_none() {
+                    union.models.push(model);
+                }
+            }
+            blocks.extend(part.plan.blocks().cloned());
+            union.documents.extend(part.documents);
+        }
+        if blocks.iter().map(Block::tasks).sum::<u64>() > MAX_TASKS {
+            return Err(Problem::new(format!("together they pass the limit of {MAX_TASKS} tasks")));
+        }
+        let plan = Plan::new(*union.evaluation(), blocks);
+        Ok(Self { units: units::number(&plan), plan, ..union })
+    }
+
+    /// Refuses what would put two unlike rows in one place of a comparison.
+    fn check_joins(&self, other: &Self, blocks: &[Block]) -> Result<()> {
+        let both = format!("`{}` and `{}`", self.name, other.name);
+        if self.evaluation() != other.evaluation() {
+            return Err(Problem::new(format!("{both} differ in [evaluation]"))
+                .fix("their scores do not compare, so keep them in separate databases"));
+        }
+        let differs =
+            |model: &&Arc<NamedModel>| self.named_model(&model.name).is_some_and(|m| m != *model);
+        if let Some(model) = other.models.iter().find(differs) {
+            return Err(Problem::new(format!(
+                "{both} define the model `{}` differently",
+                model.name
+            ))
+            .fix("rename it in one of them, and run that one again"));
+        }
+        let clashes = |new: &&Block| blocks.iter().any(|old| old.clashes_with(new));
+        if let Some(block) = other.plan.blocks().find(clashes) {
+            let cause = format!("{both} differ in the content or `scale` of `{}`", block.source);
+            return Err(Problem::new(cause).fix("rename it in one of them, and run that one again"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! A campaign as its author describes it, whether in TOML, in flags or in code.
+
+mod check;
+mod data;
+mod error;
+mod glob;
+mod model;
+mod print;
+mod sweep;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub(crate) use check::{MAX_MODELS, MAX_SEED, checked_name};
+pub use data::{DataSpec, FileInfo, LoadedFile};
+pub use error::SpecError;
+pub(crate) use error::{Located, Place};
+pub use model::ModelChoice;
+pub(crate) use model::{builtin, builtin_names, label};
+pub(crate) use sweep::MAX_STEPS;
+pub use sweep::{AxisValues, SweepSpec};
+
+use crate::{Campaign, Evaluation, Loaded};
+
+/// Data sets × repetitions × models, not yet checked. The fields are the keys of a campaign file.
+///
+/// ```
+/// use bakeoff_shared::{Axis, CampaignSpec, SweepSpec};
+///
+/// let spec = CampaignSpec::new("demo")
+///     .sweep(SweepSpec::new("noise").axis(Axis::Noise, [0.0, 20.0]))
+///     .models(["nb", "logistic[C=0.1]"])
+///     .repetitions(3);
+/// assert_eq!(spec.build()?.campaign.plan().tasks(), 12);
+/// # Ok::<(), bakeoff_shared::SpecError>(())
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct CampaignSpec {
+    pub name: String,
+    pub seed: u64,
+    pub repetitions: u32,
+    pub task_timeout: Option<Duration>,
+    pub evaluation: Evaluation,
+    /// Whether to find the Bayes error and the regret on generated data.
+    pub bayes_error: bool,
+    /// Whether to store predictions. By default they are stored for files, and not for sweeps.
+    pub keep_predictions: Option<bool>,
+    pub models: Vec<ModelChoice>,
+    pub sweeps: Vec<SweepSpec>,
+    pub data: Vec<DataSpec>,
+    /// The folder that relative paths start from; by default, the working one.
+    pub folder: PathBuf,
+}
+
+impl CampaignSpec {
+    /// A campaign with no data and no models yet, one repetition, and the default hold-out.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            seed: 42,
+            repetitions: 1,
+            task_timeout: None,
+            evaluation: Evaluation::default(),
+            bayes_error: true,
+            keep_predictions: None,
+            models: Vec::new(),
+            sweeps: Vec::new(),
+            data: Vec::new(),
+            folder: PathBuf::new(),
+        }
+    }
+
+    /// Adds models, by their names or as [`NamedModel`](crate::NamedModel)s.
+    #[must_use]
+    pub fn models(mut self, models: impl IntoIterator<Item = impl Into<ModelChoice>>) -> Self {
+        self.models.extend(models.into_iter().map(Into::into));
+        self
+    }
+
+    /// Adds generated data sets.
+    #[must_use]
+    pub fn sweep(mut self, sweep: SweepSpec) -> Self {
+        self.sweeps.push(sweep);
+        self
+    }
+
+    /// Adds a table, or the files that a glob matches.
+    #[must_use]
+    pub fn data(mut self, data: DataSpec) -> Self {
+        self.data.push(data);
+        self
+    }
+
+    #[must_use]
+    pub fn repetitions(self, repetitions: u32) -> Self {
+        Self { repetitions, ..self }
+    }
+
+    #[must_use]
+    pub fn evaluation(self, evaluation: Evaluation) -> Self {
+        Self { evaluation, ..self }
+    }
+
+    /// Checks the campaign, reads its data, and plans its tasks.
+    pub fn build(self) -> Result<Loaded, SpecError> {
+        let text = self.to_toml()?;
+        Campaign::build(self, text).map_err(|(_, error)| error)
+    }
+}
