@@ -1,24 +1,32 @@
 """Runs the real executable in the background, for tests that watch it while it works."""
 
+import json
 import os
 import re
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 BAKEOFF = Path(os.environ["BAKEOFF_BIN"]).resolve()
 PATIENCE = 90
 
-# `Gated` keeps a campaign open until the test creates the file `gate`.
+# Until the test creates the file `gate`, `Gated` keeps a campaign open and `Slow` holds it back.
 MODELS = """
 import os, time
 
 class Gated:
     def fit(self, X, y):
-        while not os.path.exists("gate"):
+        while not os.path.exists(GATE):
             time.sleep(0.05)
     def predict(self, X):
         return (X[:, 0] > 0).astype(int)
+
+class Slow(Gated):
+    def fit(self, X, y):
+        if not os.path.exists(GATE):
+            time.sleep(3)
 
 class Raises(Gated):
     def fit(self, X, y):
@@ -32,8 +40,21 @@ def write_campaign(folder, builtin, python=(), repetitions=2):
     text += "[evaluation]\noverlap = false\n[[sweep]]\npoints = 40\n"
     for name in python:
         text += f'[model.{name.lower()}]\npython = "models.py:{name}"\n'
-    (folder / "models.py").write_text(MODELS)
+    (folder / "models.py").write_text(f"GATE = {str(folder / 'gate')!r}\n{MODELS}")
     (folder / "c.toml").write_text(text)
+
+
+def digest(database):
+    """The digest of a database in which every task has succeeded."""
+    status = json.loads(subprocess.check_output([BAKEOFF, "status", database, "--json"]))
+    assert status["done"] == status["total"]
+    return status["digest"]
+
+
+def workers(database):
+    """The names of those whose results were kept."""
+    with closing(sqlite3.connect(database)) as connection:
+        return {name for (name,) in connection.execute("SELECT DISTINCT worker FROM results")}
 
 
 def until(condition, explain=lambda: "timed out"):
@@ -75,9 +96,10 @@ class Launcher:
         self.folder = folder
         self.processes = []
 
-    def __call__(self, *arguments, program=BAKEOFF, **environment):
+    def __call__(self, *arguments, program=BAKEOFF, host=None, **environment):
         log = self.folder / f"{len(self.processes)}.log"
-        process = Process([program, *arguments], self.folder, log, environment)
+        prefix = host.prefix(self.folder) if host else []
+        process = Process([*prefix, program, *arguments], self.folder, log, environment)
         self.processes.append(process)
         return process
 

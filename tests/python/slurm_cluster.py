@@ -1,28 +1,25 @@
-"""A real one-node Slurm on loopback, with its own munge key, ports and state."""
+"""A real Slurm: a login node that runs the controller, and three compute nodes, each a host."""
 
 import contextlib
-import getpass
 import os
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 from launch import Launcher, until
+from network import Network
 
+NODES = ["node1", "node2", "node3"]
 CONFIGURATION = """
 ClusterName=bakeoff
-SlurmctldHost=localhost(127.0.0.1)
-SlurmctldPort={controller_port}
-SlurmdPort={node_port}
-SlurmUser={user}
-SlurmdUser={user}
+SlurmctldHost=login
+SlurmUser=root
+SlurmdUser=root
 AuthInfo=socket={home}/munge.socket
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 StateSaveLocation={home}/state
-SlurmdSpoolDir={home}/spool
+SlurmdSpoolDir={home}/spool/%n
 SlurmctldPidFile={home}/slurmctld.pid
-SlurmdPidFile={home}/slurmd.pid
+SlurmdPidFile={home}/%n.pid
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
@@ -32,57 +29,60 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
-PartitionName=main Nodes=localhost Default=YES State=UP
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+NodeName=node[1-3] CPUs=1
+PartitionName=main Nodes=ALL Default=YES State=UP
+PartitionName=urgent Nodes=ALL PriorityTier=2 State=UP
 """
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 class Cluster:
-    def __init__(self, home):
+    def __init__(self, home, network):
         self.home = home
+        self.network = network
+        self.login = network.add_host("login")
+        self.nodes = {name: network.add_host(name, own_processes=True) for name in NODES}
         self.environment = {"SLURM_CONF": str(home / "slurm.conf")}
 
-    def __call__(self, *command, check=True, cwd=None, **environment):
-        """What one of Slurm's commands prints."""
-        environment = os.environ | self.environment | environment
+    def __call__(self, *command, check=True, cwd="/", **environment):
+        """What a command prints on the login node."""
         return subprocess.run(
-            command,
-            env=environment,
-            cwd=cwd,
+            [*self.login.prefix(cwd), *command],
+            env=os.environ | self.environment | environment,
             check=check,
             stdout=subprocess.PIPE,
             text=True,
         ).stdout
 
-    def jobs(self, *filters):
-        """Each unfinished job's state, by its id."""
-        lines = self("squeue", "--array", "--noheader", "--format=%i %T", *filters)
+    def jobs(self, *filters, column="%T"):
+        """Each unfinished job's state, or another column of `squeue`, by its id."""
+        lines = self("squeue", "--array", "--noheader", f"--format=%i {column}", *filters)
         return dict(line.split() for line in lines.splitlines())
 
+    def is_idle(self):
+        states = self("sinfo", "--noheader", "--partition=main", "--format=%D %T", check=False)
+        return states == f"{len(NODES)} idle\n"
+
     def clear(self):
-        self("scancel", "--partition=main")
+        self("scancel", "--user=root")
         until(lambda: not self.jobs(), self.jobs)
 
 
 @contextlib.contextmanager
-def start():
+def start(setting=""):
+    """`setting` is one more line for slurm.conf."""
     # Short, because it holds sockets; open to all, because munged insists.
     with (
         tempfile.TemporaryDirectory(prefix="slurm") as folder,
         contextlib.closing(Launcher(Path(folder))) as launch,
+        contextlib.closing(Network()) as network,
     ):
         home = Path(folder)
         home.chmod(0o755)
         for name in ["state", "spool"]:
             (home / name).mkdir()
-        ports = {"controller_port": free_port(), "node_port": free_port()}
-        text = CONFIGURATION.format(home=home, user=getpass.getuser(), **ports)
-        (home / "slurm.conf").write_text(text)
+        (home / "slurm.conf").write_text(CONFIGURATION.format(home=home) + setting + "\n")
         (home / "munge.key").touch(mode=0o600)
         (home / "munge.key").write_bytes(os.urandom(128))
 
@@ -91,11 +91,9 @@ def start():
         munged = launch("-F", f"--socket={munge_socket}", *files, program="munged")
         until(munge_socket.exists, munged.log)
 
-        cluster = Cluster(home)
-        controller = launch("-D", "-c", program="slurmctld", **cluster.environment)
-        node = launch("-D", "-N", "localhost", program="slurmd", **cluster.environment)
-        until(
-            lambda: cluster("sinfo", "--noheader", "-o%T", check=False) == "idle\n",
-            lambda: controller.log() + node.log(),
-        )
+        cluster = Cluster(home, network)
+        launch("-D", "-c", program="slurmctld", host=cluster.login, **cluster.environment)
+        for node in cluster.nodes.values():
+            launch("-D", program="slurmd", host=node, **cluster.environment)
+        until(cluster.is_idle, lambda: "".join(daemon.log() for daemon in launch.processes))
         yield cluster

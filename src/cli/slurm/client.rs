@@ -1,81 +1,86 @@
 //! Slurm's commands: `sbatch`, `squeue` and `scancel`.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fmt;
-use std::process::Stdio;
+use std::time::SystemTime;
 
-use anyhow::{Context, bail};
-use tokio::io::AsyncWriteExt;
+use anyhow::Context;
 use tokio::process::Command;
 
+use super::command::{Deadline, call};
+use super::queue::{self, JobId, Queue};
+
 const LOGS: &str = "slurm-logs";
+/// Slurm's default `MaxArraySize` allows this many elements.
+const DEFAULT_ARRAY_LIMIT: u32 = 1001;
+/// What `sbatch` says of an array beyond `MaxArraySize` or `max_array_tasks`.
+const ARRAY_REFUSED: &str = "Invalid job array specification";
 
-/// One element of a job array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct JobId {
-    pub(super) array: u32,
-    pub(super) index: u32,
+/// A job array that Slurm has accepted, with elements from 0 to `size` - 1.
+pub(super) struct Array {
+    pub(super) id: u32,
+    pub(super) size: u32,
 }
 
-impl JobId {
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        let (array, index) = text.split_once('_')?;
-        Some(Self { array: array.parse().ok()?, index: index.parse().ok()? })
+pub(super) struct Client {
+    script: Vec<u8>,
+    arguments: Vec<OsString>,
+    deadline: Deadline,
+    /// Marks this run's jobs, so that they can be found when `sbatch`'s answer is lost.
+    comment: String,
+    array_limit: u32,
+}
+
+impl Client {
+    pub(super) fn new(script: Vec<u8>, arguments: Vec<OsString>, deadline: Deadline) -> Self {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let comment = format!("bakeoff-{}-{}", std::process::id(), now.as_micros());
+        Self { script, arguments, deadline, comment, array_limit: DEFAULT_ARRAY_LIMIT }
     }
-}
 
-impl fmt::Display for JobId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}_{}", self.array, self.index)
+    pub(super) fn comment(&self) -> &str {
+        &self.comment
     }
-}
 
-/// A job's state and the reason for it, in Slurm's words.
-pub(super) struct Listing {
-    pub(super) state: String,
-    pub(super) reason: String,
-}
+    /// Submits one array of `wanted` jobs, or of fewer if the site allows none so large.
+    pub(super) async fn submit(&mut self, wanted: u32) -> anyhow::Result<Array> {
+        std::fs::create_dir_all(LOGS)
+            .with_context(|| format!("cannot create the folder {LOGS}"))?;
+        loop {
+            let size = wanted.min(self.array_limit);
+            match self.sbatch(size).await {
+                Err(error) if size > 1 && error.to_string().contains(ARRAY_REFUSED) => {
+                    self.array_limit = size / 2;
+                }
+                answer => return answer.map(|id| Array { id, size }),
+            }
+        }
+    }
 
-pub(super) type Queue = HashMap<JobId, Listing>;
+    /// The user's arguments override the name, the comment and the log, but not the size.
+    async fn sbatch(&self, size: u32) -> anyhow::Result<u32> {
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(["--job-name=bakeoff", &format!("--comment={}", self.comment)]);
+        sbatch.arg(format!("--output={LOGS}/%A_%a.log")).args(&self.arguments);
+        sbatch.args(["--parsable", &format!("--array=0-{}", size - 1)]);
+        let answer = call(sbatch, &self.script, &self.deadline).await?;
+        // A site's wrapper may print a banner first, and a federation adds `;cluster`.
+        let id = answer.lines().rev().find_map(|line| line.split(';').next()?.trim().parse().ok());
+        id.with_context(|| format!("sbatch printed no job id, but {:?}", answer.trim()))
+    }
 
-/// Returns the array's id. The user's `arguments` override the name and the log, but not the size.
-pub(super) async fn submit(
-    script: &[u8],
-    arguments: &[OsString],
-    count: u32,
-) -> anyhow::Result<u32> {
-    std::fs::create_dir_all(LOGS).with_context(|| format!("cannot create the folder {LOGS}"))?;
-    let mut sbatch = Command::new("sbatch");
-    sbatch.args(["--job-name=bakeoff", &format!("--output={LOGS}/%A_%a.log")]).args(arguments);
-    sbatch.args(["--parsable", &format!("--array=0-{}", count - 1)]);
-    let answer = call(sbatch, script).await?;
-    // A site's wrapper may print a banner first, and a federation adds `;cluster`.
-    let id = answer.lines().rev().find_map(|line| line.split(';').next()?.trim().parse().ok());
-    id.with_context(|| format!("sbatch printed no job id, but {:?}", answer.trim()))
-}
+    /// This user's array jobs, with those that ended in the last few minutes.
+    pub(super) async fn queue(&self) -> anyhow::Result<Queue> {
+        let mut squeue = unfiltered("squeue", "SQUEUE_");
+        squeue.arg(format!("--user={}", rustix::process::getuid().as_raw()));
+        squeue.args(["--all", "--array", "--states=all", "--noheader", "--format", queue::FORMAT]);
+        Ok(queue::parse(&call(squeue, b"", &self.deadline).await?))
+    }
 
-/// This user's array jobs, with those that ended in the last few minutes.
-pub(super) async fn queue() -> anyhow::Result<Queue> {
-    let mut squeue = unfiltered("squeue", "SQUEUE_");
-    squeue.arg(format!("--user={}", rustix::process::getuid().as_raw()));
-    squeue.args(["--all", "--array", "--states=all", "--noheader", "--format=%F_%K|%T|%r"]);
-    Ok(parse_queue(&call(squeue, b"").await?))
-}
-
-pub(super) fn parse_queue(text: &str) -> Queue {
-    let entry = |line: &str| {
-        let (job, rest) = line.split_once('|')?;
-        let (state, reason) = rest.split_once('|')?;
-        Some((JobId::parse(job)?, Listing { state: state.to_owned(), reason: reason.to_owned() }))
-    };
-    text.lines().filter_map(entry).collect()
-}
-
-pub(super) async fn cancel(arrays: &[String]) -> anyhow::Result<()> {
-    let mut scancel = unfiltered("scancel", "SCANCEL_");
-    scancel.arg("--quiet").args(arrays);
-    call(scancel, b"").await.map(drop)
+    pub(super) async fn cancel(&self, arrays: &[String]) -> anyhow::Result<()> {
+        let mut scancel = unfiltered("scancel", "SCANCEL_");
+        scancel.arg("--quiet").args(arrays);
+        call(scancel, b"", &self.deadline).await.map(drop)
+    }
 }
 
 /// The error in a job's log, or else its end, if that is where it is by default.
@@ -96,23 +101,4 @@ fn unfiltered(program: &str, prefix: &str) -> Command {
         }
     }
     command
-}
-
-async fn call(mut command: Command, input: &[u8]) -> anyhow::Result<String> {
-    let program = command.as_std().get_program().display().to_string();
-    // In a group of its own, the terminal's Ctrl-C cannot cut a submission in half.
-    command.process_group(0).kill_on_drop(true);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child =
-        command.spawn().with_context(|| format!("cannot run {program}; is Slurm on the PATH?"))?;
-    if let Some(mut stdin) = child.stdin.take() {
-        // A command that exits without reading says why on its standard error.
-        let _ = stdin.write_all(input).await;
-    }
-    let output = child.wait_with_output().await?;
-    if !output.status.success() {
-        let message = String::from_utf8_lossy(&output.stderr);
-        bail!("{program} failed ({}): {}", output.status, message.trim());
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -8,7 +8,7 @@ use anyhow::Context;
 use bakeoff_proto::Token;
 
 use super::Request;
-use super::client::JobId;
+use super::queue::JobId;
 
 const NAME_PREFIX: &str = "slurm-";
 /// Jobs inherit the coordinator's variables, and these would mislead a worker.
