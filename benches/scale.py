@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import json
 import os
 import re
 import signal
@@ -11,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -58,6 +60,11 @@ class Run:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1000
 
+    def cpu_s(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        user, system = fields[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     def finish(self) -> float:
         """Waits for the ranking to be printed, and returns the peak memory in MB."""
         _, status, usage = os.wait4(self.process.pid, 0)
@@ -70,9 +77,9 @@ class Run:
         self.process.wait()
 
 
-def start_worker(port: int, jobs: int) -> subprocess.Popen[bytes]:
+def start_worker(port: int, jobs: int, **variables: str) -> subprocess.Popen[bytes]:
     command = [BAKEOFF, "worker", f"--connect=127.0.0.1:{port}", f"--jobs={jobs}"]
-    return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | variables)
 
 
 def work(port: int, jobs: int) -> tuple[float, float]:
@@ -168,23 +175,50 @@ def resume(folder: Path, size: int) -> None:
     )
 
 
+def digest(database: Path) -> str:
+    status = subprocess.check_output([BAKEOFF, "status", database, "--json"])
+    return str(json.loads(status)["digest"])
+
+
+def most_connected(log: str) -> int:
+    changes = re.findall(r'^worker "[^"]*" (joined|disconnected|went silent)', log, re.MULTILINE)
+    return max(accumulate(1 if change == "joined" else -1 for change in changes))
+
+
 def workers(folder: Path, size: int) -> None:
-    count = size // 2000
-    run = Run(folder, TRIVIAL.format(size // 2))
+    """Real processes of one thread each, on every core but the one that the coordinator has."""
+    count, cores = size // 500, sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[:1])
+    run = Run(folder, TRIVIAL.format(size))
+    os.sched_setaffinity(0, cores[1:] or cores)
     # Held back until all have started, or the first few would do the whole campaign.
     run.process.send_signal(signal.SIGSTOP)
-    crowd = [start_worker(run.port, 1) for _ in range(count)]
-    run.process.send_signal(signal.SIGCONT)
-    start = time.monotonic()
-    run.wait_for_rows(size // 2)
-    rate, peak_mb = size // 2 / (time.monotonic() - start), run.peak_mb()
-    clean = sum(worker.wait() == 0 for worker in crowd)
-    run.finish()
-    served = run.query("SELECT count(DISTINCT worker) FROM results")
+    crowd: list[subprocess.Popen[bytes]] = []
+    try:
+        # Huge pages would cost each of them 6 MB more, which thousands on one machine cannot spare.
+        crowd.extend(start_worker(run.port, 1, MIMALLOC_ALLOW_THP="0") for _ in range(count))
+        os.sched_setaffinity(0, cores)
+        run.process.send_signal(signal.SIGCONT)
+        start, cpu_before = time.monotonic(), run.cpu_s()
+        run.wait_for_rows(size)
+        seconds, peak_mb = time.monotonic() - start, run.peak_mb()
+        busy = (run.cpu_s() - cpu_before) / seconds
+        run.finish()
+        clean = sum(worker.wait() == 0 for worker in crowd)
+    finally:
+        for process in [run.process, *crowd]:
+            process.kill()
+    log, served = run.log.read_text(), run.query("SELECT count(DISTINCT worker) FROM results")
     print(
-        f"{count} workers: {served:.0f} returned results, {clean} exited 0; "
-        f"{rate:,.0f} tasks/s, coordinator {peak_mb:.0f} MB"
+        f"{count:,} workers: {most_connected(log):,} connected at once, {served:,.0f} returned "
+        f"results, {log.count('went silent')} leases expired, {clean:,} exited 0; {size:,} tasks "
+        f"at {size / seconds:,.0f}/s; coordinator {peak_mb:.0f} MB and {busy:.0%} of a core"
     )
+    alone = [BAKEOFF, "run", "c.toml", "--db=alone.db"]
+    subprocess.run(alone, cwd=folder, check=True, capture_output=True)
+    if digest(run.database) != digest(folder / "alone.db"):
+        raise SystemExit("the digest differs from that of a run in one process")
+    print("the digest is that of a run in one process")
 
 
 SECTIONS: dict[str, Callable[[Path, int], None]] = {
