@@ -5,6 +5,9 @@
 #
 # `prebuilt` comes before `build`, because the classic builder runs every stage above its target.
 
+# Any image with Rust, a C compiler and a static glibc of 2.34 or later.
+ARG RUST_IMAGE=rust:1-bookworm
+
 # Without a shell, this is the way to make a folder that the user below owns.
 FROM scratch AS empty
 WORKDIR /data
@@ -20,7 +23,7 @@ ENTRYPOINT ["/bakeoff"]
 FROM runtime AS prebuilt
 COPY bakeoff /bakeoff
 
-FROM rust:1-bookworm AS build
+FROM ${RUST_IMAGE} AS build
 WORKDIR /source
 COPY . .
 RUN binary=$(deploy/build-static.sh) && cp "$binary" /bakeoff

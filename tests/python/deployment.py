@@ -10,6 +10,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BAKEOFF = Path(os.environ["BAKEOFF_BIN"]).resolve()
+# Builds share the checkout's, so that dependencies are not compiled again.
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
+BUILD_SECONDS = 1800
 
 # Each kind of numerics once, in about a second.
 SMALL = """
@@ -36,10 +39,10 @@ def run(*command: object, timeout: float = 180, **options: Any) -> str:
     return done.stdout.strip()
 
 
-def wait_for(what: str, condition: Callable[[], Any], seconds: float = 120) -> Any:
-    deadline = time.monotonic() + seconds
+def wait_for(what: str, condition: Callable[[], Any], explain: Callable[[], str] = str) -> Any:
+    deadline = time.monotonic() + 180
     while not (found := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        assert time.monotonic() < deadline, f"gave up waiting for {what}\n{explain()}"
         time.sleep(0.25)
     return found
 

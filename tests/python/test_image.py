@@ -1,9 +1,22 @@
-"""The image that deploy/Dockerfile makes from the release archive, under a real Docker."""
+"""The image that deploy/Dockerfile makes, from the archive or from source, under a real Docker."""
 
 import json
+import os
+from contextlib import closing
 
 import pytest
-from deployment import BAKEOFF, exit_code, local_status, logs, run, wait_for
+from deployment import (
+    BAKEOFF,
+    BUILD_SECONDS,
+    ROOT,
+    Docker,
+    exit_code,
+    local_status,
+    logs,
+    run,
+    wait_for,
+)
+from rust_image import rust_image
 
 TOKEN = "--env=BAKEOFF_TOKEN=for-this-test"
 
@@ -25,6 +38,22 @@ def test_the_static_build_gives_the_digest_of_the_normal_one(docker, small_campa
     mount = f"--volume={small_campaign}:/small.toml:ro"
     assert "svm_rbf" in docker.finish([docker.data, mount], "run", "/small.toml")
     assert docker.status("small.db") == local_status(small_campaign, tmp_path)
+
+
+def test_the_image_builds_from_source_and_gives_the_same_digest(small_campaign, tmp_path):
+    tag = f"bakeoff-test:{os.urandom(4).hex()}"
+    with rust_image(tmp_path) as base:
+        build = ["docker", "build", "-t", tag, "-f", "deploy/Dockerfile", "."]
+        offline = ["--force-rm", "--network=none", f"--build-arg=RUST_IMAGE={base}"]
+        log = run(*build, *offline, cwd=ROOT, timeout=BUILD_SECONDS)
+    try:
+        assert "Compiling bakeoff v" in log
+        with closing(Docker(tag)) as docker:
+            mount = f"--volume={small_campaign}:/small.toml:ro"
+            docker.finish([docker.data, mount], "run", "/small.toml")
+            assert docker.status("small.db") == local_status(small_campaign, tmp_path)
+    finally:
+        run("docker", "rmi", tag)
 
 
 def test_every_command_that_writes_works_on_a_read_only_root(docker, small_campaign):

@@ -6,11 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from deployment import ROOT, local_status, run
-
-# Shared with the checkout, so that dependencies are not compiled again.
-TARGET = os.environ.get("CARGO_TARGET_DIR", ROOT / "target")
-BUILD_SECONDS = 1800
+from deployment import BUILD_SECONDS, ROOT, TARGET, local_status, run
 
 
 @pytest.fixture(scope="module")
