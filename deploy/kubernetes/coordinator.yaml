@@ -33,6 +33,9 @@ spec:
     rules:
       - action: Ignore
         onPodConditions: [{ type: DisruptionTarget, status: "True" }]
+      # SIGTERM, as when someone deletes the pod.
+      - action: Ignore
+        onExitCodes: { operator: In, values: [143] }
       # A bad flag or campaign.
       - action: FailJob
         onExitCodes: { operator: In, values: [2] }
@@ -57,6 +60,8 @@ spec:
             - { name: BAKEOFF_LISTEN, value: "0.0.0.0:7070" }
             - { name: BAKEOFF_HTTP, value: "0.0.0.0:8080" }
             - { name: BAKEOFF_TOKEN_FILE, value: /secret/token }
+            # A failed task is a stored result, which a restart would not change.
+            - { name: BAKEOFF_ALLOW_FAILURES, value: "true" }
             - { name: BAKEOFF_LINGER, value: 30s }
             - { name: BAKEOFF_LOG_FORMAT, value: json }
           ports:

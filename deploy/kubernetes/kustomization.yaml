@@ -1,7 +1,7 @@
 # From this folder, with your registry under `images`:
 #
 #   openssl rand -hex 32 > token && bakeoff init study > campaign.toml
-#   kubectl apply -k .
+#   kubectl apply --server-side -k .
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
@@ -25,5 +25,6 @@ secretGenerator:
 
 configMapGenerator:
   - name: bakeoff-campaign
-    # List small data files here too; a ConfigMap holds 1 MiB.
+    # List small data files here too. A ConfigMap holds 1 MiB, but without --server-side, kubectl
+    # also copies it into an annotation, which holds 256 KiB.
     files: [campaign.toml]

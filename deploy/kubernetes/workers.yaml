@@ -12,8 +12,10 @@ spec:
       # Losing a spot node, or being evicted, does not count against the limit.
       - action: Ignore
         onPodConditions: [{ type: DisruptionTarget, status: "True" }]
+      # Nor does SIGTERM, or running out of memory: the coordinator gives up on a task that keeps
+      # killing its workers, and the other tasks still need them.
       - action: Ignore
-        onExitCodes: { operator: In, values: [143] }
+        onExitCodes: { operator: In, values: [137, 143] }
       # A bad flag.
       - action: FailJob
         onExitCodes: { operator: In, values: [2] }

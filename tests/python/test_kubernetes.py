@@ -1,170 +1,201 @@
-"""deploy/kubernetes against a real API server. No kubelet runs, so Docker stands in for it."""
+"""deploy/kubernetes on a real cluster of one node, with the image that Docker built."""
 
 import json
-import os
 import shutil
-import socket
 import subprocess
-from contextlib import ExitStack, closing, contextmanager
-from http.client import HTTPConnection
 
+import kubernetes_cluster
 import pytest
 import yaml
-from deployment import ROOT, SMALL, exit_code, local_status, logs, run, wait_for
+from deployment import BAKEOFF, ROOT, SMALL, run, wait_for
 
-DRY_RUN = ["apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors"]
+TOKEN = "for-this-test"
+APPLY = ["apply", "--server-side", "--validate=strict", "--warnings-as-errors"]
+DRY_RUN = [*APPLY, "--dry-run=server"]
+# The last sweep has fewer rows than `knn` needs neighbours, so those tasks fail.
+LONGER = """
+models = ["knn", "rf", "gbdt", "svm_rbf_tuned"]
+repetitions = 40
 
+[[sweep]]
+noise = [0, 20]
 
-def free_ports(count):
-    with ExitStack() as stack:
-        servers = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-        return [stack.enter_context(server).getsockname()[1] for server in servers]
+[[sweep]]
+name = "too few"
+points = 8
+"""
+HUNGRY = """
+models = ["nb"]
+repetitions = 500
 
-
-@contextmanager
-def daemon(folder, name, *arguments):
-    with (
-        open(folder / f"{name}.log", "w") as log,
-        subprocess.Popen([name, *arguments], cwd=folder, stderr=log) as process,
-    ):
-        try:
-            yield
-        finally:
-            process.kill()
+[[sweep]]
+points = 1000000
+dimensions = 20
+"""
 
 
 @pytest.fixture(scope="module")
-def kubectl(tmp_path_factory):
-    """kubectl for a fresh API server, in a namespace under the strictest pod security."""
-    folder = tmp_path_factory.mktemp("cluster")
-    client, peer, api = (f"127.0.0.1:{port}" for port in free_ports(3))
-    password = os.urandom(16).hex()
-    (folder / "users.csv").write_text(f"{password},admin,admin,system:masters\n")
-    run("openssl", "genrsa", "-out", folder / "accounts.key", "2048")
-    etcd = [
-        f"--listen-client-urls=http://{client}",
-        f"--advertise-client-urls=http://{client}",
-        f"--listen-peer-urls=http://{peer}",
-        "--unsafe-no-fsync",
-    ]
-    server = [
-        f"--etcd-servers=http://{client}",
-        "--bind-address=127.0.0.1",
-        "--advertise-address=127.0.0.1",
-        f"--secure-port={api.partition(':')[2]}",
-        "--endpoint-reconciler-type=none",
-        "--service-cluster-ip-range=10.0.0.0/24",
-        "--cert-dir=.",
-        "--token-auth-file=users.csv",
-        "--service-account-issuer=https://localhost",
-        "--service-account-key-file=accounts.key",
-        "--service-account-signing-key-file=accounts.key",
-    ]
-    command = [
-        "kubectl",
-        f"--kubeconfig={os.devnull}",
-        f"--cache-dir={folder / 'cache'}",
-        f"--server=https://{api}",
-        f"--certificate-authority={folder / 'apiserver.crt'}",
-        f"--token={password}",
-        "--namespace=test",
-    ]
-
-    def is_ready():
-        ready = [*command, "get", "--raw=/readyz"]
-        return subprocess.run(ready, capture_output=True, check=False).returncode == 0
-
-    def kubectl(*arguments, **options):
-        return run(*command, *arguments, **options)
-
-    with daemon(folder, "etcd", *etcd), daemon(folder, "kube-apiserver", *server):
-        wait_for(f"the API server, whose log is in {folder}", is_ready)
-        kubectl("create", "namespace", "test")
-        kubectl("create", "serviceaccount", "default")
-        policy = "pod-security.kubernetes.io/warn=restricted"
-        kubectl("label", "namespace", "test", policy)
-        yield kubectl
+def cluster(image):
+    with kubernetes_cluster.start() as started:
+        started.load(image)
+        yield started
 
 
 @pytest.fixture
-def manifests(tmp_path):
+def manifests(tmp_path, image):
+    """A copy, prepared as its first lines say."""
     folder = shutil.copytree(ROOT / "deploy/kubernetes", tmp_path / "kubernetes")
-    (folder / "token").write_text("for-this-test\n")
+    (folder / "token").write_text(TOKEN + "\n")
     (folder / "campaign.toml").write_text(SMALL)
+    name, tag = image.split(":")
+    customise(folder, images=[{"name": "bakeoff", "newName": name, "newTag": tag}])
     return folder
 
 
-def test_the_api_server_accepts_the_manifests_with_no_warning(kubectl, manifests):
-    accepted = kubectl(*DRY_RUN, "-k", manifests, "-o", "name").split()
+def customise(manifests, **settings):
+    path = manifests / "kustomization.yaml"
+    path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | settings))
+
+
+@pytest.fixture
+def deploy(cluster, manifests):
+    """Applies the manifests, changing only the number of workers and the pods' resources."""
+
+    def apply(campaign, workers, limits):
+        def patch(job, *changes):
+            replace = [{"op": "replace", "path": path, "value": value} for path, value in changes]
+            return {"target": {"kind": "Job", "name": job}, "patch": json.dumps(replace)}
+
+        resources, little = "/spec/template/spec/containers/0/resources", {"cpu": "10m"}
+        worker = (resources, {"requests": little, "limits": limits})
+        patches = [
+            patch("bakeoff-coordinator", (f"{resources}/requests", little)),
+            patch("bakeoff-workers", worker, ("/spec/parallelism", workers)),
+        ]
+        customise(manifests, patches=patches)
+        (manifests / "campaign.toml").write_text(campaign)
+        cluster.add_volume()
+        cluster.kubectl(*APPLY, "-k", manifests)
+
+    yield apply
+    cluster.kubectl("delete", "--ignore-not-found", "-f", manifests / "fetch.yaml")
+    cluster.kubectl("delete", "--cascade=foreground", "-k", manifests)
+
+
+def pods(cluster, job):
+    return cluster.get("pods", f"--selector=job-name=bakeoff-{job}")["items"]
+
+
+def describe(cluster):
+    """A function that says what the cluster is doing, for when a wait is in vain."""
+    return lambda: cluster.kubectl("get", "jobs,pods")
+
+
+def page(cluster):
+    """The coordinator's status, through its Service, or None if it does not answer."""
+    address = cluster.get("service/bakeoff-coordinator")["spec"]["clusterIP"]
+    curl = ["curl", "--fail", "--max-time", "5", "--oauth2-bearer", TOKEN]
+    command = [*cluster.node.prefix(), *curl, f"{address}:8080/status.json"]
+    answer = subprocess.run(command, capture_output=True)
+    return json.loads(answer.stdout) if answer.returncode == 0 else None
+
+
+def evict(cluster, pod):
+    """As `kubectl drain` does."""
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
+    route = f"/api/v1/namespaces/default/pods/{pod}/eviction"
+    cluster.kubectl("create", "--raw", route, "--filename=-", input=json.dumps(eviction))
+
+
+def ending(cluster, job):
+    """A Job's conditions, of which it has none while it runs, and the failures counted."""
+    status = cluster.get(f"job/bakeoff-{job}")["status"]
+    conditions = {condition["type"] for condition in status.get("conditions", [])}
+    return conditions, status.get("failed", 0)
+
+
+def test_the_api_server_accepts_the_manifests_with_no_warning(cluster, manifests):
+    accepted = cluster.kubectl(*DRY_RUN, "-k", manifests, "-o", "name").split()
     kinds = sorted(name.partition("/")[0] for name in accepted)
     jobs = ["job.batch"] * 2
     assert kinds == ["configmap", *jobs, "persistentvolumeclaim", "secret", "service"]
-    assert "bakeoff-fetch" in kubectl(*DRY_RUN, "-f", manifests / "fetch.yaml")
 
 
 @pytest.mark.parametrize(
     ("right", "wrong", "complaint"),
     [
-        ("parallelism:", "paralelism:", "unknown field"),
+        ("parallelism:", "paralelism:", "paralelism"),
         ("restartPolicy: Never", "restartPolicy: Always", "restartPolicy"),
         ("runAsNonRoot: true", "runAsNonRoot: false", "PodSecurity"),
     ],
 )
-def test_the_same_check_refuses_a_broken_manifest(kubectl, manifests, right, wrong, complaint):
+def test_the_same_check_refuses_a_broken_manifest(cluster, manifests, right, wrong, complaint):
     workers = manifests / "workers.yaml"
     workers.write_text(workers.read_text().replace(right, wrong))
     with pytest.raises(AssertionError, match=complaint):
-        kubectl(*DRY_RUN, "-k", manifests)
+        cluster.kubectl(*DRY_RUN, "-k", manifests)
 
 
-def start_pod(docker, objects, job, folder, *flags):
-    """Runs a Job's pod with its own arguments, variables, limits and mounts."""
-    pod = objects["Job", job]["spec"]["template"]["spec"]
-    (container,) = pod["containers"]
-    volumes = {volume["name"]: volume for volume in pod["volumes"]}
-    flags = [*flags, *(f"--env={v['name']}={v['value']}" for v in container["env"])]
-    limits = container["resources"]["limits"]
-    flags += [f"--memory={limits['memory']}B", f"--cpus={limits.get('cpu', 0)}"]
-    for mount in container["volumeMounts"]:
-        match volumes[mount["name"]]:
-            case {"secret": {"secretName": name}}:
-                files = objects["Secret", name]["data"]
-            case {"configMap": {"name": name}}:
-                files = objects["ConfigMap", name]["data"]
-            case {"persistentVolumeClaim": {"claimName": name}}:
-                assert ("PersistentVolumeClaim", name) in objects
-                flags.append(f"--volume={docker.name}:{mount['mountPath']}")
-                continue
-        flags += [f"--volume={folder / f}:{mount['mountPath']}/{f}:ro" for f in files]
-    return docker.start(flags, *container["args"])
+def test_the_documented_command_takes_nearly_a_mebibyte_of_data(cluster, manifests):
+    assert "kubectl apply --server-side -k ." in (ROOT / "docs/cluster.md").read_text()
+    (manifests / "data.csv").write_text("1.5,2.5,a\n" * 100_000)
+    files = {"name": "bakeoff-campaign", "files": ["campaign.toml", "data.csv"]}
+    customise(manifests, configMapGenerator=[files])
+    assert "configmap/bakeoff-campaign" in cluster.kubectl(*DRY_RUN, "-k", manifests)
+    with pytest.raises(AssertionError, match="262144 bytes"):
+        cluster.kubectl("apply", "--dry-run=server", "-k", manifests)
 
 
-def test_the_pods_as_specified_answer_their_probes_and_finish_a_campaign(
-    docker, manifests, tmp_path
+def test_deleted_pods_and_failed_tasks_fail_no_job_and_change_no_result(
+    cluster, manifests, deploy, tmp_path
 ):
-    documents = yaml.safe_load_all(run("kubectl", "kustomize", manifests))
-    objects = {(item["kind"], item["metadata"]["name"]): item for item in documents}
-    name = "bakeoff-coordinator"
-    template = objects["Job", name]["spec"]["template"]
-    (container,) = template["spec"]["containers"]
-    ports = {port["name"]: port["containerPort"] for port in container["ports"]}
-    service = objects["Service", name]["spec"]
-    assert service["selector"].items() <= template["metadata"]["labels"].items()
-    # A network alias maps no ports, so it stands in only for a Service that maps none.
-    assert all(port["port"] == ports[port["targetPort"]] for port in service["ports"])
+    # The workers are held back, so that the campaign outlasts the faults.
+    deploy(LONGER, workers=2, limits={"cpu": "50m", "memory": "256Mi"})
 
-    coordinator = start_pod(docker, objects, name, manifests, f"--network-alias={name}")
-    wait_for("the coordinator", lambda: "listening on" in logs(coordinator))
-    (facts,) = json.loads(run("docker", "inspect", coordinator))
-    address = facts["NetworkSettings"]["Networks"][docker.name]["IPAddress"]
-    for kind in "startupProbe", "readinessProbe", "livenessProbe":
-        probe = container[kind]["httpGet"]
-        with closing(HTTPConnection(address, ports[probe["port"]], 10)) as connection:
-            connection.request("GET", probe["path"])
-            assert connection.getresponse().status == 200
+    def is_under_way():
+        status = page(cluster)
+        return status and status["done"] > 0 and len(status["workers"]) == 2
 
-    worker = start_pod(docker, objects, "bakeoff-workers", manifests)
-    assert exit_code(worker) == 0, logs(worker)
-    assert exit_code(coordinator) == 0, logs(coordinator)
-    local = local_status(manifests / "campaign.toml", tmp_path)
-    assert docker.status("results.db") == local
+    wait_for("the first results", is_under_way, describe(cluster))
+    deleted, evicted = (pod["metadata"]["name"] for pod in pods(cluster, "workers"))
+    cluster.kubectl("delete", "pod", deleted, "--wait=false")
+    evict(cluster, evicted)
+    cluster.kubectl("delete", "pod", "--selector=job-name=bakeoff-coordinator")
+
+    resumed = wait_for("another coordinator", lambda: page(cluster), describe(cluster))
+    assert resumed["done"] > 0 and resumed["pending"] > 0
+    cluster.kubectl("patch", "job", "bakeoff-workers", "-p", '{"spec": {"parallelism": 12}}')
+    cluster.kubectl("wait", "--for=condition=Ready", "pod", "-l", "job-name=bakeoff-coordinator")
+    for job in "workers", "coordinator":
+        wait_for(job, lambda job=job: ending(cluster, job)[0], describe(cluster))
+        conditions, failures = ending(cluster, job)
+        assert "SuccessCriteriaMet" in conditions and failures == 0
+    assert "svm_rbf_tuned" in cluster.kubectl("logs", "job/bakeoff-coordinator")
+
+    cluster.kubectl(*APPLY, "-f", manifests / "fetch.yaml")
+    cluster.kubectl("wait", "--for=condition=Ready", "pod/bakeoff-fetch", "--timeout=2m")
+    cluster.kubectl("cp", "bakeoff-fetch:/data", tmp_path / "results")
+    fetched = json.loads(run(BAKEOFF, "status", tmp_path / "results/results.db", "--json"))
+    assert fetched["failed"] > 0 and fetched["pending"] == 0
+    local = tmp_path / "local.db"
+    run(BAKEOFF, "run", manifests / "campaign.toml", "--db", local, "--allow-failures")
+    assert fetched == json.loads(run(BAKEOFF, "status", local, "--json"))
+
+
+def test_more_oom_kills_than_the_backoff_limit_do_not_end_the_workers_job(
+    cluster, manifests, deploy
+):
+    limit = yaml.safe_load((manifests / "workers.yaml").read_text())["spec"]["backoffLimit"]
+    deploy(HUNGRY, workers=limit + 1, limits={"cpu": "1", "memory": "32Mi"})
+
+    def killed():
+        # The Job's controller removes a pod's finalizer once it has judged its end.
+        judged = [pod for pod in pods(cluster, "workers") if "finalizers" not in pod["metadata"]]
+        states = [pod["status"]["containerStatuses"][0]["state"] for pod in judged]
+        return len(states) > limit and [state["terminated"] for state in states]
+
+    ends = wait_for("the workers to be killed", killed, describe(cluster))
+    assert {end["exitCode"] for end in ends} == {137}
+    assert "OOMKilled" in {end["reason"] for end in ends}
+    assert not cluster.get("job/bakeoff-workers")["status"].get("uncountedTerminatedPods")
+    assert ending(cluster, "workers") == (set(), 0)
