@@ -1,14 +1,15 @@
-//! The whole of training: preprocess, search, choose a cut-point, fit.
+//! The whole of training: preprocess, search, calibrate, choose a cut-point, fit.
 
 use std::sync::Arc;
 
 use ndarray::ArrayView2;
 
-use crate::examples::Trained;
-use crate::steps::{Encoder, Steps};
-use crate::tuning::{CrossValidation, search};
-use crate::{Context, Error, Examples, Family, Learner, Model, Params, PipelineSpec, Prediction};
-use crate::{Result, Seed, Value};
+use crate::decision::Decision;
+use crate::prepared::{Prepared, Trained};
+use crate::steps::{Encoder, Steps, encode};
+use crate::tuning::{CrossValidation, Folds, search};
+use crate::{Context, Error, Examples, Extras, Family, Learner, Model, Params, PipelineSpec};
+use crate::{Prediction, Result, Seed, Step, Value};
 
 /// Makes a learner that lives outside this crate, from one value for each of the spec's settings.
 pub type Build<'a> = &'a (dyn Fn(&Params) -> Result<Box<dyn Learner>> + Sync);
@@ -66,15 +67,29 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    /// `None` where the columns are the features as they stand.
-    pub(crate) fn steps(&self, examples: &Examples, params: &Params) -> Result<Option<Steps>> {
-        let mut steps = examples.preprocessing.map(|_| Steps::defaults(examples.is_scaled()));
+    /// Refuses a learner that cannot take what the steps or the data would give it.
+    pub(crate) fn learner_for(&self, extras: Extras, params: &Params) -> Result<Box<dyn Learner>> {
+        let learner = self.learner(params)?;
+        self.spec.check_inputs(&*learner)?;
+        if extras.weights.is_some() {
+            self.spec.check_weights_suit(&*learner)?;
+        }
+        Ok(learner)
+    }
+
+    pub(crate) fn steps(
+        &self,
+        examples: &Examples,
+        extras: Extras,
+        params: &Params,
+    ) -> Result<Steps> {
+        let mut steps = Steps::defaults(examples.is_scaled());
+        steps.encodes = examples.preprocessing.is_some() || extras.has_columns();
         for step in self.spec.family_steps() {
-            steps.get_or_insert_with(|| Steps::defaults(false)).set(step);
+            steps.set(step);
         }
         for (kind, _) in self.spec.changed_steps(examples.is_scaled()) {
-            let steps = steps.get_or_insert_with(|| Steps::defaults(false));
-            steps.set(crate::Step::find(kind, params.get(kind.key()))?);
+            steps.set(Step::find(kind, params.get(kind.key()))?);
         }
         Ok(steps)
     }
@@ -87,6 +102,18 @@ impl<'a> Estimator<'a> {
         seed: Seed,
         context: &Context,
     ) -> Result<FittedPipeline> {
+        self.fit_with(examples, Extras::default(), rows, seed, context)
+    }
+
+    /// As [`Self::fit`], on a data set that has weights, dates or text.
+    pub fn fit_with(
+        &self,
+        examples: &Examples,
+        extras: Extras,
+        rows: &[usize],
+        seed: Seed,
+        context: &Context,
+    ) -> Result<FittedPipeline> {
         let spec = self.spec;
         if spec.cut_point.is_some() && examples.classes != 2 {
             return Err(Error::Failed(format!(
@@ -94,31 +121,34 @@ impl<'a> Estimator<'a> {
                 examples.classes
             )));
         }
-        let (mut params, mut pareto, mut threshold) = (spec.base_params(), Vec::new(), None);
-        let mut prepared = examples.prepare(rows, self.steps(examples, &params)?)?;
-        if spec.is_tuned() || spec.cut_point.is_some() {
-            let folds = CrossValidation::folds(examples, rows, spec.search.folds, seed)?;
-            let validation =
-                CrossValidation::new(*self, examples, rows, &prepared, &folds, seed, context)?;
+        extras.check_length(examples.x.nrows())?;
+        let rows = &extras.weighty_rows(rows)?;
+        let prepare = |params: &Params| {
+            let steps = self.steps(examples, extras, params)?;
+            Prepared::new(examples, extras, rows, steps, seed.derive("steps"), context)
+        };
+        let (mut params, mut pareto, mut decision) =
+            (spec.base_params(), Vec::new(), Decision::default());
+        let shared = (!spec.tunes_features()).then(|| prepare(&params)).transpose()?;
+        if spec.is_tuned() || spec.needs_out_of_fold_scores() {
+            let folds = Folds::new(examples, extras, rows, spec.search.folds, seed)?;
+            let validation = CrossValidation::new(*self, &folds, shared.as_ref(), seed, context)?;
             if spec.is_tuned() {
                 let score = |params: &Params| validation.score(params, context);
                 (params, pareto) = search(spec, &score, seed.derive("search"), context)?;
             }
-            if let Some(rule) = spec.cut_point {
-                threshold = validation.cut_point(rule, &params, context)?;
-            }
+            decision = validation.decision(&params, context)?;
         }
-        if spec.tunes_steps() {
-            prepared = examples.prepare(rows, self.steps(examples, &params)?)?;
-        }
-        let trained = prepared.fit(&*self.learner(&params)?, seed.derive("fit"), context)?;
+        let prepared = shared.map_or_else(|| prepare(&params), Ok)?;
+        let trained =
+            prepared.fit(&*self.learner_for(extras, &params)?, seed.derive("fit"), context)?;
 
         let recorded = |params| spec.recorded(params, examples.is_scaled());
         let pareto =
             pareto.into_iter().map(|(params, scores)| (recorded(params), scores)).collect();
         let mut params = recorded(params);
-        params.0.extend(threshold.map(|cut| ("cut_point".to_owned(), Value::Float(cut))));
-        Ok(FittedPipeline { encoder: prepared.encoder, trained, threshold, params, pareto })
+        params.0.extend(decision.threshold.map(|cut| ("cut_point".to_owned(), Value::Float(cut))));
+        Ok(FittedPipeline { encoder: prepared.encoder, trained, decision, params, pareto })
     }
 }
 
@@ -126,27 +156,37 @@ impl<'a> Estimator<'a> {
 pub struct FittedPipeline {
     encoder: Option<Arc<Encoder>>,
     trained: Trained,
-    threshold: Option<f64>,
+    decision: Decision,
     /// The parameters and steps as they were used, and `cut_point` if one was chosen.
     pub params: Params,
     /// With several objectives: the candidates that no other beats on all, with their scores.
     pub pareto: Vec<(Params, Vec<f64>)>,
 }
 
+impl FittedPipeline {
+    /// Predicts `rows` of a table that has the dates and text that the pipeline was fitted on.
+    pub fn predict_rows(
+        &self,
+        x: ArrayView2<f64>,
+        extras: Extras,
+        rows: &[usize],
+        context: &Context,
+    ) -> Result<Prediction> {
+        extras.check_length(x.nrows())?;
+        self.predict_features(encode(self.encoder.as_deref(), x, extras, rows)?.view(), context)
+    }
+
+    fn predict_features(&self, features: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
+        Ok(self.decision.apply(self.trained.predict(features, context)?))
+    }
+}
+
 impl Model for FittedPipeline {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
-        let mut prediction = match &self.encoder {
-            Some(encoder) => {
-                self.trained.predict(encoder.encode_all(x.rows().into_iter())?.view(), context)?
-            }
-            None => self.trained.predict(x.as_standard_layout().view(), context)?,
-        };
-        if let Some(threshold) = self.threshold {
-            let positive = prediction.scores.values().column(1);
-            prediction.labels =
-                positive.iter().map(|&score| u32::from(score > threshold)).collect();
+        if self.encoder.is_none() {
+            return self.predict_features(x.as_standard_layout().view(), context);
         }
-        Ok(prediction)
+        self.predict_rows(x, Extras::default(), &Vec::from_iter(0..x.nrows()), context)
     }
 
     fn converged(&self) -> bool {

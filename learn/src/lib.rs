@@ -2,9 +2,11 @@
 
 mod compat;
 mod context;
+mod decision;
 mod error;
 mod estimator;
 mod examples;
+mod extras;
 mod importance;
 mod learner;
 mod linear;
@@ -14,6 +16,7 @@ mod models;
 mod moments;
 mod named;
 mod params;
+mod prepared;
 mod prequential;
 mod seed;
 mod simd;
@@ -34,9 +37,12 @@ pub use context::{Cancel, Context, IdleThreads};
 pub use error::{Error, Result};
 pub use estimator::{Build, Estimator, FittedPipeline};
 pub use examples::{Examples, select_rows};
+pub use extras::Extras;
 pub use importance::permutation_importance;
 pub use learner::{Family, Learner, Model, Online, Prediction, Scores, Training};
-pub use measures::{Direction, MeanCurves, Measure, MeasureValues, Needs, confusion};
+pub use measures::{
+    Direction, MeanCurves, Measure, MeasureValues, Needs, confusion, weighted_confusion,
+};
 pub use metadata::{Input, Metadata};
 pub use models::families;
 pub use moments::mean;

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView1, Axis};
 
 use crate::examples::check_finite;
 use crate::steps::RunningEncoder;
-use crate::{Context, Error, Estimator, Examples, Params, Prediction, Result, Scores};
+use crate::{Context, Error, Estimator, Examples, Extras, Params, Prediction, Result, Scores};
 
 /// What a pass over the rows gave.
 pub struct Streamed {
@@ -20,8 +20,8 @@ impl Estimator<'_> {
     /// Preprocessing keeps running statistics, which take in a row only once it is predicted.
     pub fn prequential(&self, examples: &Examples, context: &Context) -> Result<Streamed> {
         let params = self.spec.base_params();
-        let start = |steps| RunningEncoder::new(steps, &examples.categories());
-        let mut encoder = self.steps(examples, &params)?.map(start);
+        let steps = self.steps(examples, Extras::default(), &params)?;
+        let mut encoder = steps.encodes.then(|| RunningEncoder::new(steps, &examples.categories()));
         let width = encoder.as_ref().map_or(examples.x.ncols(), RunningEncoder::width);
         let is_plain = self.spec.allows_online();
         let online = self.learner(&params)?.online(width, examples.classes).filter(|_| is_plain);

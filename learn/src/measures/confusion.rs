@@ -1,5 +1,6 @@
 //! The confusion matrix, from which every measure of predicted labels is computed.
 
+use super::Truth;
 use crate::mean;
 
 /// Counts pairs of a true and a predicted class: row-major, with a row for each true class.
@@ -9,6 +10,20 @@ pub fn confusion(truth: &[u32], predicted: &[u32], classes: usize) -> Vec<u64> {
         counts[truth as usize * classes + predicted as usize] += 1;
     }
     counts
+}
+
+/// As [`confusion`], with each cell the sum of its rows' weights. Those of folds add up likewise.
+pub fn weighted_confusion(
+    truth: &[u32],
+    predicted: &[u32],
+    classes: usize,
+    weights: Option<&[f64]>,
+) -> Vec<f64> {
+    let mut cells = vec![0.0; classes * classes];
+    for (row, label, weight) in (Truth { labels: truth, weights }).rows_up_to(predicted.len()) {
+        cells[label as usize * classes + predicted[row] as usize] += weight;
+    }
+    cells
 }
 
 /// The diagonal and the margins of a confusion matrix of at least one row.
@@ -28,17 +43,24 @@ pub(super) struct Class {
 }
 
 impl Confusion {
-    pub(super) fn new(counts: &[u64]) -> Option<Self> {
-        let size = counts.len().isqrt();
-        let total = counts.iter().map(|&count| count as f64).sum::<f64>();
-        let class = |class: usize| {
-            let actual = (0..size).map(|other| counts[class * size + other] as f64).sum();
-            Class {
-                hits: counts[class * size + class] as f64,
-                actual,
-                predicted: (0..size).map(|other| counts[other * size + class] as f64).sum(),
-                others: total - actual,
-            }
+    pub(super) fn of_counts(counts: &[u64]) -> Option<Self> {
+        Self::of_cells(counts.len(), |cell| counts[cell] as f64)
+    }
+
+    pub(super) fn new(weights: &[f64]) -> Option<Self> {
+        Self::of_cells(weights.len(), |cell| weights[cell])
+    }
+
+    fn of_cells(cells: usize, cell: impl Fn(usize) -> f64) -> Option<Self> {
+        let size = cells.isqrt();
+        let actual = |class: usize| (0..size).map(|other| cell(class * size + other)).sum::<f64>();
+        // Summed in this order, a margin that holds every row equals the total to the last bit.
+        let total = (0..size).map(actual).sum::<f64>();
+        let class = |class: usize| Class {
+            hits: cell(class * size + class),
+            actual: actual(class),
+            predicted: (0..size).map(|other| cell(other * size + class)).sum(),
+            others: total - actual(class),
         };
         (total > 0.0).then(|| Self { classes: (0..size).map(class).collect(), total })
     }
@@ -84,7 +106,7 @@ impl Class {
     }
 
     pub(super) fn specificity(self) -> f64 {
-        ratio(self.others - (self.predicted - self.hits), self.others)
+        ratio((self.others - (self.predicted - self.hits)).max(0.0), self.others)
     }
 
     pub(super) fn f1(self) -> f64 {

@@ -1,6 +1,6 @@
 //! The curves that a report draws for a file.
 
-use super::Ranking;
+use super::{Ranking, Truth};
 use crate::Scores;
 
 /// ROC and precision-recall curves, read at even steps and averaged over classes and folds.
@@ -17,8 +17,13 @@ impl MeanCurves {
     }
 
     pub fn add(&mut self, scores: &Scores, truth: &[u32]) {
+        self.add_weighted(scores, truth, None);
+    }
+
+    /// As [`Self::add`], with a weight for each row.
+    pub fn add_weighted(&mut self, scores: &Scores, truth: &[u32], weights: Option<&[f64]>) {
         let last = (self.sums.len() - 1) as f64;
-        for ranking in Ranking::per_class(scores, truth) {
+        for ranking in Ranking::per_class(scores, Truth { labels: truth, weights }) {
             self.count += 1;
             for (step, [recall, precision]) in self.sums.iter_mut().enumerate() {
                 *recall += ranking.recall_at(step as f64 / last);

@@ -5,7 +5,7 @@
 
 use ndarray::ArrayView2;
 
-use super::{Definition, Direction, Formula};
+use super::{Definition, Direction, Formula, Truth};
 use crate::learner::first_highest;
 
 const BINS: usize = 10;
@@ -18,13 +18,14 @@ pub(super) const MEASURE: Definition = Definition {
     formula: Formula::Probabilities(ece),
 };
 
-fn ece(probabilities: ArrayView2<f64>, truth: &[u32]) -> Option<f64> {
-    let mut gaps = [0.0; BINS];
-    for (row, &label) in probabilities.rows().into_iter().zip(truth) {
-        let top = first_highest(row);
-        let confidence = row[top as usize];
+fn ece(probabilities: ArrayView2<f64>, truth: Truth) -> Option<f64> {
+    let (mut gaps, mut total) = ([0.0; BINS], 0.0);
+    for (row, label, weight) in truth.rows_up_to(probabilities.nrows()) {
+        let top = first_highest(probabilities.row(row));
+        let confidence = probabilities[[row, top as usize]];
         let bin = (1..BINS).filter(|&edge| edge as f64 / (BINS as f64) < confidence).count();
-        gaps[bin] += f64::from(top == label) - confidence;
+        gaps[bin] += weight * (f64::from(top == label) - confidence);
+        total += weight;
     }
-    (!truth.is_empty()).then(|| gaps.iter().map(|gap| gap.abs()).sum::<f64>() / truth.len() as f64)
+    (total > 0.0).then(|| gaps.iter().map(|gap| gap.abs()).sum::<f64>() / total)
 }

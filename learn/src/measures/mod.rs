@@ -11,6 +11,7 @@ mod ranking;
 mod regret;
 mod scores;
 mod specificity;
+mod truth;
 mod values;
 
 use std::fmt;
@@ -20,9 +21,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Prediction, Scores};
 use confusion::Confusion;
-pub use confusion::confusion;
+pub use confusion::{confusion, weighted_confusion};
 pub use curves::MeanCurves;
 pub(crate) use ranking::Ranking;
+pub(crate) use truth::Truth;
 pub use values::MeasureValues;
 
 /// Gives each definition a constant, and a place in [`Measure::all`].
@@ -110,8 +112,8 @@ struct Definition {
 #[derive(Clone, Copy)]
 enum Formula {
     Labels(fn(&Confusion) -> Option<f64>),
-    Scores(fn(&Scores, &[u32]) -> Option<f64>),
-    Probabilities(fn(ArrayView2<f64>, &[u32]) -> Option<f64>),
+    Scores(fn(&Scores, Truth) -> Option<f64>),
+    Probabilities(fn(ArrayView2<f64>, Truth) -> Option<f64>),
     /// Also takes the optimal rule's accuracy.
     BayesRule(fn(&Confusion, f64) -> Option<f64>),
 }
@@ -171,9 +173,25 @@ impl Measure {
 
     /// Scores a prediction. `None` where the measure is undefined, or needs more than this gives.
     pub fn of(self, prediction: &Prediction, truth: &[u32]) -> Option<f64> {
+        self.of_weighted(prediction, truth, None)
+    }
+
+    /// As [`Self::of`], with a weight of at least 0 for each row, as scikit-learn's `sample_weight`.
+    pub fn of_weighted(
+        self,
+        prediction: &Prediction,
+        truth: &[u32],
+        weights: Option<&[f64]>,
+    ) -> Option<f64> {
+        self.against(prediction, Truth { labels: truth, weights })
+    }
+
+    pub(crate) fn against(self, prediction: &Prediction, truth: Truth) -> Option<f64> {
         match (self.definition().formula, &prediction.scores) {
             (Formula::Labels(_), scores) => {
-                self.of_counts(&confusion(truth, &prediction.labels, scores.values().ncols()))
+                let (predicted, classes) = (&prediction.labels, scores.values().ncols());
+                let cells = weighted_confusion(truth.labels, predicted, classes, truth.weights);
+                self.of_confusion(&Confusion::new(&cells)?, None)
             }
             (Formula::Scores(formula), scores) => formula(scores, truth),
             (Formula::Probabilities(formula), Scores::Probabilities(probabilities)) => {
@@ -185,7 +203,7 @@ impl Measure {
 
     /// Scores a [`confusion`] matrix. `None` where the measure is undefined, or needs more.
     pub fn of_counts(self, counts: &[u64]) -> Option<f64> {
-        self.of_confusion(&Confusion::new(counts)?, None)
+        self.of_confusion(&Confusion::of_counts(counts)?, None)
     }
 
     fn of_confusion(self, confusion: &Confusion, bayes_accuracy: Option<f64>) -> Option<f64> {

@@ -2,9 +2,10 @@
 
 use ndarray::ArrayView1;
 
+use super::Truth;
 use crate::{CutPoint, Scores};
 
-/// The rows that score at least `score`, of the class and of the rest.
+/// The weight of the rows that score at least `score`, of the class and of the rest.
 #[derive(Clone, Copy, Default)]
 struct Step {
     score: f64,
@@ -26,25 +27,33 @@ pub(crate) struct Ranking {
 
 impl Ranking {
     /// `None` unless there are rows both of the class and of the rest.
-    pub(crate) fn new(scores: ArrayView1<f64>, truth: &[u32], class: usize) -> Option<Self> {
-        let is_member = truth.iter().map(|&label| label as usize == class);
-        let mut rows: Vec<_> = scores.iter().copied().zip(is_member).collect();
+    pub(crate) fn new(scores: ArrayView1<f64>, truth: Truth, class: usize) -> Option<Self> {
+        // Each row's score, and its weight, which is negative if it is of the rest.
+        let mut rows = Vec::with_capacity(scores.len());
+        rows.extend(truth.rows_up_to(scores.len()).map(|(row, label, weight)| {
+            (scores[row], if label as usize == class { weight } else { -weight })
+        }));
         rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let mut all = Step::default();
         let mut steps = Vec::with_capacity(rows.len() + 1);
         steps.push(all);
-        for tie in rows.chunk_by(|a, b| a.0 == b.0) {
-            let hits = tie.iter().filter(|(_, is_member)| *is_member).count();
+        for tie in rows.chunk_by_mut(|a, b| a.0 == b.0) {
             all.score = tie[0].0;
-            all.hits += hits as f64;
-            all.false_alarms += (tie.len() - hits) as f64;
+            if truth.weights.is_some() {
+                // The order of a sum must not be left to the sorting algorithm.
+                tie.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+            }
+            for &(_, weight) in &*tie {
+                all.hits += weight.max(0.0);
+                all.false_alarms -= weight.min(0.0);
+            }
             steps.push(all);
         }
         (all.hits > 0.0 && all.false_alarms > 0.0).then_some(Self { steps, all })
     }
 
     /// The positive class of two, or else each class, where the test rows allow.
-    pub(crate) fn per_class(scores: &Scores, truth: &[u32]) -> impl Iterator<Item = Self> {
+    pub(crate) fn per_class(scores: &Scores, truth: Truth) -> impl Iterator<Item = Self> {
         let scores = scores.values();
         let classes = usize::from(scores.ncols() == 2)..scores.ncols();
         classes.filter_map(move |class| Self::new(scores.column(class), truth, class))
@@ -77,7 +86,7 @@ impl Ranking {
 
     /// The precision at the highest threshold that reaches `recall`, and finds at least one row.
     pub(crate) fn precision_at(&self, recall: f64) -> f64 {
-        let hits = (recall * self.all.hits).max(1.0);
+        let hits = (recall * self.all.hits).max(f64::MIN_POSITIVE);
         let reached = self.steps.partition_point(|step| step.hits < hits);
         self.steps.get(reached).unwrap_or(&self.all).precision()
     }

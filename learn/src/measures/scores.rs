@@ -30,9 +30,9 @@ pub(super) const LOG_LOSS: Definition = Definition {
     direction: Lower,
     range: [0.0, f64::INFINITY],
     formula: Formula::Probabilities(|probabilities, truth| {
-        mean(probabilities.rows().into_iter().zip(truth).map(|(row, &label)| {
+        truth.mean(probabilities, |row, label| {
             -libm::log(row[label as usize].clamp(f64::EPSILON, 1.0 - f64::EPSILON))
-        }))
+        })
     }),
 };
 
@@ -43,9 +43,9 @@ pub(super) const BRIER: Definition = Definition {
     direction: Lower,
     range: [0.0, 1.0],
     formula: Formula::Probabilities(|probabilities, truth| {
-        mean(probabilities.rows().into_iter().zip(truth).map(|(row, &label)| {
+        truth.mean(probabilities, |row, label| {
             let errors = (0..).zip(row).map(|(class, p)| p - f64::from(class == label));
             errors.map(|error| error * error).sum::<f64>() / row.len() as f64
-        }))
+        })
     }),
 };

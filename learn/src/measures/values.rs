@@ -12,8 +12,17 @@ pub struct MeasureValues([Option<f64>; Measure::COUNT]);
 impl MeasureValues {
     /// The measures that need scores.
     pub fn of_scores(prediction: &Prediction, truth: &[u32]) -> Self {
+        Self::of_weighted_scores(prediction, truth, None)
+    }
+
+    /// As [`Self::of_scores`], with a weight for each row.
+    pub fn of_weighted_scores(
+        prediction: &Prediction,
+        truth: &[u32],
+        weights: Option<&[f64]>,
+    ) -> Self {
         let scored = Measure::all().filter(|measure| measure.needs_scores());
-        scored.map(|measure| (measure, measure.of(prediction, truth))).collect()
+        scored.map(|measure| (measure, measure.of_weighted(prediction, truth, weights))).collect()
     }
 
     /// The measures that need scores, each averaged over the folds where it is defined.
@@ -26,8 +35,18 @@ impl MeasureValues {
     /// Adds what is missing and can be computed from a [`confusion`](crate::confusion) matrix and
     /// the optimal rule's accuracy.
     #[must_use]
-    pub fn with_counts(mut self, counts: &[u64], bayes_accuracy: Option<f64>) -> Self {
-        if let Some(confusion) = Confusion::new(counts) {
+    pub fn with_counts(self, counts: &[u64], bayes_accuracy: Option<f64>) -> Self {
+        self.with_confusion(Confusion::of_counts(counts), bayes_accuracy)
+    }
+
+    /// Adds what is missing and can be computed from a [`weighted_confusion`](crate::weighted_confusion) matrix.
+    #[must_use]
+    pub fn with_weighted_counts(self, cells: &[f64]) -> Self {
+        self.with_confusion(Confusion::new(cells), None)
+    }
+
+    fn with_confusion(mut self, confusion: Option<Confusion>, bayes_accuracy: Option<f64>) -> Self {
+        if let Some(confusion) = confusion {
             for measure in Measure::all() {
                 let computed = || measure.of_confusion(&confusion, bayes_accuracy);
                 self[measure] = self[measure].or_else(computed);

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::{Context, Family, Learner, Model, Prediction, Result, Seed, Training};
+use crate::{Context, Family, Input, Learner, Metadata, Model, Prediction, Result, Seed, Training};
 
 pub(super) const FAMILY: Family = Family {
     name: "majority",
@@ -17,12 +17,24 @@ pub(super) const FAMILY: Family = Family {
 struct Majority;
 
 impl Learner for Majority {
-    fn fit(&self, training: Training, _: Seed, _: &Context) -> Result<Box<dyn Model>> {
-        let mut counts = vec![0.0; training.classes];
-        for &label in training.y {
-            counts[label as usize] += 1.0;
-        }
-        Ok(Box::new(Priors(counts.iter().map(|count| count / training.y.len() as f64).collect())))
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        _: Seed,
+        _: &Context,
+    ) -> Result<Box<dyn Model>> {
+        let totals = metadata.class_totals(training);
+        let total: f64 = totals.iter().sum();
+        Ok(Box::new(Priors(totals.iter().map(|class| class / total).collect())))
     }
 }
 

@@ -11,6 +11,7 @@ mod svm;
 mod tree;
 
 use crate::Family;
+pub(crate) use knn::nearest_others;
 
 pub fn families() -> &'static [&'static Family] {
     FAMILIES

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::examples::too_large;
 use crate::moments::Moments;
 use crate::{Context, Error, Family, Learner, Model, Online, Param, ParamError, Params};
-use crate::{Prediction, Result, Seed, Training, Value};
+use crate::{Input, Metadata, Prediction, Result, Seed, Training, Value};
 
 pub(super) const FAMILY: Family = Family {
     name: "nb",
@@ -57,8 +57,28 @@ struct ExportedClass {
 }
 
 impl Learner for NaiveBayes {
-    fn fit(&self, training: Training, _: Seed, context: &Context) -> Result<Box<dyn Model>> {
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        _: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
         context.check()?;
+        if let Some(weights) = metadata.weights {
+            return Ok(Box::new(Gaussians {
+                settings: *self,
+                moments: weighted_moments(training, weights)?,
+            }));
+        }
         let labels: Array1<_> = training.y.iter().map(|&label| label as usize).collect();
         let dataset = DatasetView::new(training.x.view(), labels.view());
         // Smoothing waits for the prediction, as it must for a model that goes on learning.
@@ -80,6 +100,18 @@ impl Learner for NaiveBayes {
     fn online(&self, columns: usize, classes: usize) -> Option<Box<dyn Online>> {
         Some(Box::new(Gaussians { settings: *self, moments: Array2::default((classes, columns)) }))
     }
+}
+
+/// linfa takes no weights.
+fn weighted_moments(training: Training, weights: &[f64]) -> Result<Array2<Moments>> {
+    let mut moments = Array2::<Moments>::default((training.classes, training.x.ncols()));
+    for ((row, &label), &count) in training.x.rows().into_iter().zip(training.y).zip(weights) {
+        for (moments, &mean) in moments.row_mut(label as usize).iter_mut().zip(row) {
+            *moments = moments.merge(Moments { count, mean, squares: 0.0 });
+        }
+    }
+    let is_finite = moments.iter().all(|moments| moments.squares.is_finite());
+    is_finite.then_some(moments).ok_or_else(too_large)
 }
 
 struct Gaussians {

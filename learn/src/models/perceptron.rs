@@ -6,7 +6,7 @@ use ndarray::ArrayView2;
 use crate::examples::rows;
 use crate::linear::{Planes, height, tilt};
 use crate::{Context, Family, Learner, Model, Online, Param, ParamError, Params, Prediction};
-use crate::{Result, Scores, Seed, Training, Value};
+use crate::{Input, Metadata, Result, Scores, Seed, Training, Value};
 
 /// Passes in a row without progress, after which training stops.
 const PATIENCE: usize = 5;
@@ -49,8 +49,23 @@ struct Perceptron {
 
 impl Learner for Perceptron {
     fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        let weights = training.class_weights(self.balanced);
-        let mut rows: Vec<_> = rows(&training.x)?.zip(training.y).collect();
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        let weights = metadata.class_weights(training, self.balanced);
+        let row_weights = (0..training.y.len()).map(|row| metadata.weight(row));
+        let mut rows: Vec<_> = rows(&training.x)?.zip(training.y).zip(row_weights).collect();
         let mut planes = Planes::zeros(training.x.ncols(), training.classes);
         let mut converged = true;
         for (class, plane) in planes.iter_mut() {
@@ -60,10 +75,10 @@ impl Learner for Perceptron {
             while stale < PATIENCE && passes < self.max_passes {
                 context.check()?;
                 rng.shuffle(&mut rows);
-                let losses = rows.iter().map(|&(row, &label)| {
+                let losses = rows.iter().map(|&((row, &label), weight)| {
                     let step =
                         if label as usize == class { weights[class] } else { -weight_of_rest };
-                    correct(plane, row, step)
+                    correct(plane, row, weight * step)
                 });
                 let loss = losses.sum::<f64>() / rows.len() as f64;
                 stale = if loss < best - self.tolerance { 0 } else { stale + 1 };
@@ -75,11 +90,11 @@ impl Learner for Perceptron {
         Ok(Box::new(FittedPerceptron { planes, converged }))
     }
 
-    /// Balancing would need the sizes of the classes beforehand.
     fn gives_probabilities(&self) -> bool {
         false
     }
 
+    /// Balancing would need the sizes of the classes beforehand.
     fn online(&self, columns: usize, classes: usize) -> Option<Box<dyn Online>> {
         let planes = Planes::zeros(columns, classes);
         (!self.balanced).then(|| Box::new(FittedPerceptron { planes, converged: true }) as _)

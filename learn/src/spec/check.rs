@@ -1,7 +1,7 @@
 //! Refuses a spec that cannot run, and gives each one that can a single spelling.
 
 use crate::{Family, Measure, Method, Named, Needs, Param, ParamError, PipelineSpec, SearchSpec};
-use crate::{Learner, Setting, Step, StepKind, Value};
+use crate::{Input, Learner, Setting, Step, Value};
 
 const MAX_CANDIDATES: usize = 10_000;
 const MAX_FOLDS: usize = 100;
@@ -38,11 +38,15 @@ impl PipelineSpec {
     pub fn check_objectives(&self) -> Result<(), ParamError> {
         // What a learner outside the registry gives is known only once it has run.
         let lacks_probabilities = self.registered_family().is_some()
+            && !self.may_calibrate()
             && !self.sample_learners().any(|learner| learner.gives_probabilities());
         for objective in &self.search.objectives {
             let lack = match objective.needs() {
                 Needs::Probabilities if lacks_probabilities => {
-                    format!("probabilities, which `{}` does not give", self.learner.family())
+                    format!(
+                        "probabilities, which `{}` does not give without a `calibrate` step",
+                        self.learner.family()
+                    )
                 }
                 Needs::BayesRule => "the true distribution, which no model may see".to_owned(),
                 Needs::Labels | Needs::Scores | Needs::Probabilities => continue,
@@ -55,9 +59,33 @@ impl PipelineSpec {
         Ok(())
     }
 
+    /// Refuses a model that cannot use row weights. Of a learner outside the registry, that is
+    /// known only when it is fitted.
+    pub fn check_weights(&self) -> Result<(), ParamError> {
+        self.sample_learners().try_for_each(|learner| self.check_weights_suit(&*learner))
+    }
+
+    pub(crate) fn check_weights_suit(&self, learner: &dyn Learner) -> Result<(), ParamError> {
+        if learner.accepts(Input::Weights) {
+            return Ok(());
+        }
+        let family = self.learner.family();
+        let engine = Param::ENGINE.name;
+        let how = if self.registered_family().is_some() && self.settings.contains_key(engine) {
+            " with that `engine`"
+        } else {
+            ""
+        };
+        let message = format!(
+            "`{family}` cannot use {}{how}; choose another model, or leave the weights out",
+            Input::Weights.noun()
+        );
+        Err(ParamError { param: "weight".to_owned(), message })
+    }
+
     /// Refuses a step that gives the learner what it cannot take.
     pub(crate) fn check_inputs(&self, learner: &dyn Learner) -> Result<(), ParamError> {
-        for &kind in StepKind::ALL {
+        for &kind in self.steps.keys() {
             for step in self.possible_steps(kind) {
                 if let Some(input) = step.needs.filter(|&input| !learner.accepts(input)) {
                     let message = format!(
@@ -129,8 +157,9 @@ impl PipelineSpec {
         if let Some(measure) = first_repeat(objectives) {
             return refuse(format!("`objective` names `{}` twice; remove one", measure.name()));
         }
-        // A cut-point is chosen on the search's folds, even where nothing else is searched.
-        let idle = SearchSpec { folds: self.cut_point.map_or(default.folds, |_| folds), ..default };
+        // A calibration and a cut-point use the search's folds, even where nothing is searched.
+        let used = if self.needs_out_of_fold_scores() { folds } else { default.folds };
+        let idle = SearchSpec { folds: used, ..default };
         if !self.is_tuned() && self.search != idle {
             return refuse(
                 "there is nothing to search; give a parameter a list or a range, or remove `search`"

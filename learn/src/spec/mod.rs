@@ -129,6 +129,16 @@ impl PipelineSpec {
         self.allows_online() && self.sample_learners().any(|learner| learner.online(1, 2).is_some())
     }
 
+    /// Whether it may read [`Extras::dates`](crate::Extras::dates).
+    pub fn uses_dates(&self) -> bool {
+        self.uses(StepKind::Dates)
+    }
+
+    /// Whether it may read [`Extras::texts`](crate::Extras::texts).
+    pub fn uses_text(&self) -> bool {
+        self.uses(StepKind::Text)
+    }
+
     /// The version of its family's arithmetic, from 1.
     #[doc(hidden)]
     pub fn family_numerics(&self) -> u32 {
@@ -169,8 +179,21 @@ impl PipelineSpec {
         !self.is_tuned() && self.cut_point.is_none() && steps.all(|step| step.is_online)
     }
 
-    pub(crate) fn tunes_steps(&self) -> bool {
-        !self.steps.values().all(Setting::is_fixed)
+    /// Whether the candidates of its search give the learner different rows or features.
+    pub(crate) fn tunes_features(&self) -> bool {
+        self.steps.iter().any(|(&kind, setting)| kind != StepKind::Calibrate && !setting.is_fixed())
+    }
+
+    pub(crate) fn may_calibrate(&self) -> bool {
+        self.uses(StepKind::Calibrate)
+    }
+
+    pub(crate) fn needs_out_of_fold_scores(&self) -> bool {
+        self.cut_point.is_some() || self.may_calibrate()
+    }
+
+    fn uses(&self, kind: StepKind) -> bool {
+        self.possible_steps(kind).iter().any(|step| !step.is_idle())
     }
 
     /// The learner's settings and then the steps, by their names in [`Params`].

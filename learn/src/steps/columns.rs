@@ -1,10 +1,43 @@
 //! What a step may know of a column: only what its training rows show.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use ndarray::ArrayView1;
-
+use super::FitScaling;
 use crate::moments::Moments;
+use crate::{Context, Seed, Splitter};
+
+/// The training rows. A step knows each by its place among them.
+pub(crate) struct FittingRows<'a> {
+    pub(crate) rows: &'a [usize],
+    /// It has their labels.
+    pub(crate) splitter: Splitter<'a>,
+    pub(crate) classes: usize,
+    pub(crate) seed: Seed,
+    pub(crate) context: &'a Context,
+}
+
+impl FittingRows<'_> {
+    pub(super) fn label(&self, place: usize) -> usize {
+        self.splitter.labels[place] as usize
+    }
+
+    /// The classes that are worth a feature each: of two, the second says it all.
+    pub(super) fn featured_classes(&self) -> Range<usize> {
+        usize::from(self.classes == 2)..self.classes
+    }
+
+    /// Each class's share of the rows at `places`, or of all rows if there are none.
+    pub(super) fn class_shares(&self, places: &[usize]) -> Vec<f64> {
+        let all = 0..if places.is_empty() { self.rows.len() } else { 0 };
+        let mut counts = vec![0.0; self.classes];
+        for place in places.iter().copied().chain(all) {
+            counts[self.label(place)] += 1.0;
+        }
+        let total: f64 = counts.iter().sum();
+        counts.iter().map(|count| count / total).collect()
+    }
+}
 
 /// The running summaries of a table's columns. One pass along the rows makes them all.
 pub(super) struct Summaries {
@@ -15,6 +48,16 @@ pub(super) struct Summaries {
 pub(super) enum ColumnSummary {
     Numeric(Moments),
     Categorical(CategoryCounts),
+}
+
+impl ColumnSummary {
+    /// The number of rows without a gap.
+    pub(super) fn present(&self) -> usize {
+        match self {
+            Self::Numeric(moments) => moments.count as usize,
+            Self::Categorical(column) => column.counts.iter().sum(),
+        }
+    }
 }
 
 impl Summaries {
@@ -31,9 +74,9 @@ impl Summaries {
         Self { columns: categories.iter().map(column).collect(), rows: 0 }
     }
 
-    pub(super) fn observe(&mut self, row: ArrayView1<f64>) {
+    pub(super) fn observe(&mut self, row: impl Iterator<Item = f64>) {
         self.rows += 1;
-        for (column, &value) in self.columns.iter_mut().zip(row) {
+        for (column, value) in self.columns.iter_mut().zip(row) {
             match column {
                 _ if value.is_nan() => {}
                 ColumnSummary::Numeric(moments) => moments.add(value),
@@ -79,6 +122,24 @@ pub(super) struct NumericColumn<'a> {
     pub(super) rows: usize,
     /// Copies the values out, with NaN for a gap. A stream has none to give.
     pub(super) values: &'a dyn Fn() -> Vec<f64>,
+}
+
+pub(super) struct CategoricalColumn<'a> {
+    pub(super) counts: &'a CategoryCounts,
+    /// Copies the values out, with NaN for a gap.
+    pub(super) values: &'a dyn Fn() -> Vec<f64>,
+    pub(super) fitting: &'a FittingRows<'a>,
+    /// For features that are numbers like any other.
+    pub(super) scale: FitScaling,
+}
+
+pub(super) struct TextColumn<'a> {
+    pub(super) values: Vec<&'a str>,
+    /// How many there are to share the room for features.
+    pub(super) text_columns: usize,
+    pub(super) fitting: &'a FittingRows<'a>,
+    /// For features that are numbers like any other.
+    pub(super) scale: FitScaling,
 }
 
 /// The quantiles of some values, interpolated as NumPy does. Of no values, they are 0.

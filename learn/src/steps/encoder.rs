@@ -1,171 +1,203 @@
 //! The steps once they are fitted: from a row of a table to its features.
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView2, s};
 
-use super::columns::{ColumnSummary, Summaries};
-use super::{NumericColumn, Steps};
-use crate::examples::too_large;
-use crate::{Error, Result};
+use super::columns::{CategoricalColumn, ColumnSummary, FittingRows, Summaries, TextColumn};
+use super::encoding::{Category, Encoding, FittedEncoding, NumberEncoding, category};
+use super::{DatePart, NumericColumn, Steps};
+use crate::examples::{check_cells, check_finite, too_large};
+use crate::{Error, Extras, Result, select_rows};
 
-/// The largest table of features, in cells: 2 GiB.
-const MAX_CELLS: usize = 1 << 28;
-
-/// What a table's columns hold. A missing value is NaN, and a category is its index.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Preprocessing {
-    /// For each column, its number of categories; `None` if it is numeric.
-    pub categories: Vec<Option<usize>>,
-    /// Whether numbers are standardised for a model that names no `scale` step.
-    pub scale: bool,
-}
-
-impl Preprocessing {
-    /// The most categories of one column that get a feature. The others are all zeros.
-    pub const MAX_CATEGORIES: usize = 32;
-
-    /// The features of a whole table, fitted on all of it: for describing data, never for testing.
-    pub fn describe(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let rows: Vec<_> = (0..x.nrows()).collect();
-        Encoder::fit(Steps::defaults(self.scale), &self.categories, x, &rows)
-            .encode_all(x.rows().into_iter())
+/// The features of `rows`. Without an encoder they are the columns as they stand.
+pub(crate) fn encode(
+    encoder: Option<&Encoder>,
+    x: ArrayView2<f64>,
+    extras: Extras,
+    rows: &[usize],
+) -> Result<Array2<f64>> {
+    if let Some(encoder) = encoder {
+        return encoder.encode(x, extras, rows);
     }
+    let table = select_rows(x, rows);
+    check_finite(table.as_slice().unwrap_or_default())?;
+    Ok(table)
 }
 
-pub(super) trait CategoryEncoding: Send + Sync {
-    /// The number of features.
-    fn width(&self) -> usize;
-
-    /// Appends the features of a category, or of a missing one.
-    fn encode(&self, category: Option<usize>, features: &mut Vec<f64>);
-
-    /// The number of codes, if its one feature is still a category.
-    fn codes(&self) -> Option<usize> {
-        None
-    }
+/// Its features are those of the columns, then those of the texts, then the marks of gaps.
+pub(crate) struct Encoder {
+    sources: Vec<Source>,
+    /// One for each source.
+    columns: Vec<ColumnEncoding>,
+    /// Each with the number of its text column.
+    texts: Vec<(usize, Box<dyn Encoding<str>>)>,
+    marked: Vec<Source>,
 }
 
+/// A column of numbers or categories: one of the table's, or a part of one of the dates.
 #[derive(Clone, Copy)]
-pub(super) struct Scaling {
-    centre: f64,
-    spread: f64,
+enum Source {
+    Table(usize),
+    Date(usize, fn(f64) -> f64),
 }
 
-impl Scaling {
-    pub(super) fn new(centre: f64, spread: f64) -> Self {
-        let spread = match spread {
-            // It would turn every value into 0, where NaN gets the error that the column deserves.
-            f64::INFINITY => f64::NAN,
-            _ if spread > 0.0 => spread,
-            _ => 1.0,
-        };
-        Self { centre, spread }
+impl Source {
+    fn value(self, x: &ArrayView2<f64>, extras: &Extras, row: usize) -> f64 {
+        match self {
+            Self::Table(column) => x[[row, column]],
+            Self::Date(column, part) => part(extras.dates[column][row]),
+        }
     }
 }
-
-pub(super) struct NumberEncoding {
-    fill: f64,
-    scaling: Scaling,
-    /// Nothing was learnt from a column that had no value, so later values count as gaps.
-    was_empty: bool,
-}
-
-impl NumberEncoding {
-    pub(super) fn fit(steps: Steps, column: &NumericColumn) -> Self {
-        let fill = (steps.impute)(column);
-        Self { fill, scaling: (steps.scale)(column, fill), was_empty: column.moments.count == 0.0 }
-    }
-
-    /// Infinite if the arithmetic overflows, so that NaN always means a gap.
-    pub(super) fn encode(&self, value: f64) -> f64 {
-        let value = if value.is_nan() || self.was_empty { self.fill } else { value };
-        let scaled = (value - self.scaling.centre) / self.scaling.spread;
-        if scaled.is_nan() && !value.is_nan() { f64::INFINITY } else { scaled }
-    }
-}
-
-pub(crate) struct Encoder(Vec<ColumnEncoding>);
 
 enum ColumnEncoding {
     Numeric(NumberEncoding),
-    Categorical(Box<dyn CategoryEncoding>),
+    Categorical(Box<dyn Encoding<Category>>),
+}
+
+/// Counts features as they are laid out, and notes where those made out of fold belong.
+#[derive(Default)]
+struct Layout {
+    width: usize,
+    out_of_fold: Vec<(usize, Array2<f64>)>,
+}
+
+impl Layout {
+    fn place<V: ?Sized>(&mut self, fitted: FittedEncoding<V>) -> Box<dyn Encoding<V>> {
+        self.out_of_fold.extend(fitted.out_of_fold.map(|features| (self.width, features)));
+        self.width += fitted.encoding.width();
+        fitted.encoding
+    }
 }
 
 impl Encoder {
-    /// Reads `rows` of `x`, and no others.
+    /// Reads the rows of `fitting` and no others, and also gives the features to train on.
     pub(crate) fn fit(
         steps: Steps,
         categories: &[Option<usize>],
         x: ArrayView2<f64>,
-        rows: &[usize],
-    ) -> Self {
-        let mut summaries = Summaries::new(categories);
+        extras: Extras,
+        fitting: &FittingRows,
+    ) -> Result<(Self, Array2<f64>)> {
+        let (rows, scale) = (fitting.rows, steps.scale);
+        let (sources, categories) = sources(categories, extras.dates.len(), steps.date_parts);
+        let mut this = Self { sources, columns: Vec::new(), texts: Vec::new(), marked: Vec::new() };
+        this.check_columns(x, extras)?;
+        let mut summaries = Summaries::new(&categories);
         for &row in rows {
-            summaries.observe(x.row(row));
+            summaries.observe(this.sources.iter().map(|source| source.value(&x, &extras, row)));
         }
-        let fit = |(column, summary): (usize, &ColumnSummary)| match *summary {
-            ColumnSummary::Numeric(moments) => {
-                let values = &|| rows.iter().map(|&row| x[[row, column]]).collect();
-                let column = NumericColumn { moments, rows: rows.len(), values };
-                ColumnEncoding::Numeric(NumberEncoding::fit(steps, &column))
+
+        let mut layout = Layout::default();
+        for (&source, summary) in this.sources.iter().zip(&summaries.columns) {
+            let values = &|| rows.iter().map(|&row| source.value(&x, &extras, row)).collect();
+            this.columns.push(match *summary {
+                ColumnSummary::Numeric(moments) => {
+                    layout.width += 1;
+                    let column = NumericColumn { moments, rows: rows.len(), values };
+                    ColumnEncoding::Numeric(NumberEncoding::fit(steps.impute, scale, &column))
+                }
+                ColumnSummary::Categorical(ref counts) => {
+                    let column = CategoricalColumn { counts, values, fitting, scale };
+                    ColumnEncoding::Categorical(layout.place((steps.encode)(&column)?))
+                }
+            });
+            // A date's parts all have the same gaps.
+            let is_marked = |marked: &Source| matches!((marked, source), (Source::Date(a, _), Source::Date(b, _)) if *a == b);
+            if steps.marks_gaps
+                && (1..rows.len()).contains(&summary.present())
+                && !this.marked.last().is_some_and(is_marked)
+            {
+                this.marked.push(source);
             }
-            ColumnSummary::Categorical(ref counts) => {
-                ColumnEncoding::Categorical((steps.encode)(counts))
+        }
+        for (at, texts) in extras.texts.iter().enumerate() {
+            let values = rows.iter().map(|&row| texts[row].as_str()).collect();
+            let column = TextColumn { values, text_columns: extras.texts.len(), fitting, scale };
+            for fitted in (steps.text)(&column)? {
+                this.texts.push((at, layout.place(fitted)));
             }
-        };
-        Self(summaries.columns.iter().enumerate().map(fit).collect())
+        }
+
+        let mut features = this.encode(x, extras, rows)?;
+        for (first, out_of_fold) in layout.out_of_fold {
+            features.slice_mut(s![.., first..first + out_of_fold.ncols()]).assign(&out_of_fold);
+        }
+        Ok((this, features))
     }
 
-    pub(crate) fn encode_all<'a>(
-        &self,
-        rows: impl ExactSizeIterator<Item = ArrayView1<'a, f64>>,
-    ) -> Result<Array2<f64>> {
-        let (count, width) = (rows.len(), self.width());
-        if count.saturating_mul(width) > MAX_CELLS {
-            return Err(Error::Failed(format!(
-                "one-hot encoding gives {count} rows of {width} features, past the limit of \
-                 {MAX_CELLS} cells; drop some categorical columns"
-            )));
+    fn encode(&self, x: ArrayView2<f64>, extras: Extras, rows: &[usize]) -> Result<Array2<f64>> {
+        self.check_columns(x, extras)?;
+        let width = self.feature_kinds().count();
+        if width == 0 {
+            // Every column is dropped. On one constant feature a learner finds the classes' shares.
+            return Ok(Array2::zeros((rows.len(), 1)));
         }
-        let mut features = Vec::with_capacity(count * width);
-        for row in rows {
-            for (encoding, &value) in self.0.iter().zip(row) {
+        check_cells(rows.len(), width, "encoding", "drop some categorical or text columns")?;
+        let mut features = Vec::with_capacity(rows.len() * width);
+        for &row in rows {
+            let value = |source: &Source| source.value(&x, &extras, row);
+            for (encoding, value) in self.columns.iter().zip(self.sources.iter().map(value)) {
                 match encoding {
                     ColumnEncoding::Numeric(encoding) => features.push(encoding.encode(value)),
                     ColumnEncoding::Categorical(encoding) => {
-                        encoding.encode(category(value), &mut features);
+                        encoding.encode(&category(value), &mut features);
                     }
                 }
             }
+            for (column, encoding) in &self.texts {
+                encoding.encode(&extras.texts[*column][row], &mut features);
+            }
+            features.extend(self.marked.iter().map(|source| f64::from(value(source).is_nan())));
         }
-        if features.iter().any(|feature| feature.is_infinite()) {
+        if features.iter().fold(false, |found, feature| found | feature.is_infinite()) {
             return Err(too_large());
         }
-        Array2::from_shape_vec((count, width), features).map_err(Error::failed)
+        Array2::from_shape_vec((rows.len(), width), features).map_err(Error::failed)
+    }
+
+    fn check_columns(&self, x: ArrayView2<f64>, extras: Extras) -> Result<()> {
+        let lacking = self.sources.iter().find_map(|source| match *source {
+            Source::Table(column) => (column >= x.ncols()).then_some(("table", column)),
+            Source::Date(column, _) => (column >= extras.dates.len()).then_some(("date", column)),
+        });
+        let lacking_text = self.texts.iter().find(|(column, _)| *column >= extras.texts.len());
+        match lacking.or(lacking_text.map(|&(column, _)| ("text", column))) {
+            Some((kind, column)) => Err(Error::Failed(format!(
+                "the model reads {kind} column {}, which these rows lack",
+                column + 1
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// As [`crate::Metadata::categories`].
     pub(crate) fn categories(&self) -> Vec<Option<usize>> {
-        let mut categories = Vec::new();
-        for encoding in &self.0 {
-            match encoding {
-                ColumnEncoding::Numeric(_) => categories.push(None),
-                ColumnEncoding::Categorical(encoding) => {
-                    categories.extend(std::iter::repeat_n(encoding.codes(), encoding.width()));
-                }
-            }
-        }
-        if categories.iter().any(Option::is_some) { categories } else { Vec::new() }
+        let has_codes = self.feature_kinds().any(|codes| codes.is_some());
+        if has_codes { self.feature_kinds().collect() } else { Vec::new() }
     }
 
-    fn width(&self) -> usize {
-        let width = |encoding: &ColumnEncoding| match encoding {
-            ColumnEncoding::Numeric(_) => 1,
-            ColumnEncoding::Categorical(encoding) => encoding.width(),
-        };
-        self.0.iter().map(width).sum()
+    /// For each feature, its number of codes, or `None` if it is a number.
+    fn feature_kinds(&self) -> impl Iterator<Item = Option<usize>> {
+        let columns = self.columns.iter().map(|encoding| match encoding {
+            ColumnEncoding::Numeric(_) => (None, 1),
+            ColumnEncoding::Categorical(encoding) => (encoding.codes(), encoding.width()),
+        });
+        let texts = self.texts.iter().map(|(_, encoding)| (None, encoding.width()));
+        let runs = columns.chain(texts).chain([(None, self.marked.len())]);
+        runs.flat_map(|(codes, width)| std::iter::repeat_n(codes, width))
     }
 }
 
-pub(super) fn category(value: f64) -> Option<usize> {
-    (!value.is_nan()).then_some(value as usize)
+/// The table's columns and then each date's parts, with their numbers of categories.
+fn sources(
+    categories: &[Option<usize>],
+    dates: usize,
+    parts: &[DatePart],
+) -> (Vec<Source>, Vec<Option<usize>>) {
+    let table =
+        categories.iter().enumerate().map(|(column, &count)| (Source::Table(column), count));
+    let dates = (0..dates).flat_map(|column| {
+        parts.iter().map(move |part| (Source::Date(column, part.of), part.categories))
+    });
+    table.chain(dates).unzip()
 }

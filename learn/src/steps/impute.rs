@@ -9,12 +9,18 @@ pub(crate) const MEAN: Step =
 pub(crate) const MEDIAN: Step =
     Step::new("median", "A missing number is its column's median", Fit::Impute(median));
 
-pub(super) fn mean(column: &NumericColumn) -> f64 {
-    column.moments.mean
+pub(crate) const INDICATOR: Step = Step::new(
+    "indicator",
+    "As mean, with a feature of 0 or 1 for each column of any kind that has gaps",
+    Fit::ImputeAndMark(mean),
+);
+
+pub(super) fn mean(column: &NumericColumn) -> Option<f64> {
+    Some(column.moments.mean)
 }
 
-fn median(column: &NumericColumn) -> f64 {
+fn median(column: &NumericColumn) -> Option<f64> {
     let mut present = (column.values)();
     present.retain(|value| !value.is_nan());
-    quantiles(present, [0.5])[0]
+    Some(quantiles(present, [0.5])[0])
 }

@@ -1,11 +1,13 @@
 //! Gaps and categories left as they are, for a learner that has its own way with them.
 
-use super::{CategoryCounts, CategoryEncoding, Fit, Step};
-use crate::Input;
+use super::columns::CategoricalColumn;
+use super::encoding::{Category, Encoding, FittedEncoding};
+use super::{Fit, Step};
+use crate::{Input, Result};
 
 pub(crate) const MISSING_VALUES: Step = Step {
     needs: Some(Input::MissingValues),
-    ..Step::new("native", "The learner deals with missing numbers", Fit::Impute(|_| f64::NAN))
+    ..Step::new("native", "The learner deals with missing numbers", Fit::Impute(|_| None))
 };
 
 pub(crate) const CATEGORIES: Step = Step {
@@ -13,12 +15,14 @@ pub(crate) const CATEGORIES: Step = Step {
     ..Step::new("native", "The learner deals with categories", Fit::Encode(number))
 };
 
-fn number(column: &CategoryCounts) -> Box<dyn CategoryEncoding> {
+fn number(
+    CategoricalColumn { counts: column, .. }: &CategoricalColumn,
+) -> Result<FittedEncoding<Category>> {
     let mut codes = vec![f64::NAN; column.counts.len()];
     for (code, category) in column.by_frequency().into_iter().enumerate() {
         codes[category] = code as f64;
     }
-    Box::new(Codes { codes, seen: column.seen.len() })
+    Ok(FittedEncoding::new(Codes { codes, seen: column.seen.len() }))
 }
 
 struct Codes {
@@ -27,12 +31,12 @@ struct Codes {
     seen: usize,
 }
 
-impl CategoryEncoding for Codes {
+impl Encoding<Category> for Codes {
     fn width(&self) -> usize {
         1
     }
 
-    fn encode(&self, category: Option<usize>, features: &mut Vec<f64>) {
+    fn encode(&self, category: &Category, features: &mut Vec<f64>) {
         let code = category.and_then(|category| self.codes.get(category));
         features.push(code.copied().unwrap_or(f64::NAN));
     }

@@ -1,7 +1,10 @@
 //! One feature for each of a column's most frequent categories. Any other is all zeros, and a
 //! missing one counts as the most frequent.
 
-use super::{CategoryCounts, CategoryEncoding, Fit, Preprocessing, Step};
+use super::columns::CategoricalColumn;
+use super::encoding::{Category, Encoding, FittedEncoding};
+use super::{Fit, Preprocessing, Step};
+use crate::Result;
 
 pub(crate) const STEP: Step = Step::new(
     "one_hot",
@@ -10,10 +13,10 @@ pub(crate) const STEP: Step = Step::new(
 )
 .online();
 
-pub(super) fn fit(column: &CategoryCounts) -> Box<dyn CategoryEncoding> {
-    let mut kept = column.by_frequency();
+pub(super) fn fit(column: &CategoricalColumn) -> Result<FittedEncoding<Category>> {
+    let mut kept = column.counts.by_frequency();
     kept.truncate(Preprocessing::MAX_CATEGORIES);
-    Box::new(OneHot { kept })
+    Ok(FittedEncoding::new(OneHot { kept }))
 }
 
 struct OneHot {
@@ -21,23 +24,18 @@ struct OneHot {
     kept: Vec<usize>,
 }
 
-impl CategoryEncoding for OneHot {
+impl Encoding<Category> for OneHot {
     fn width(&self) -> usize {
         self.kept.len().max(1)
     }
 
-    fn encode(&self, category: Option<usize>, features: &mut Vec<f64>) {
+    fn encode(&self, category: &Category, features: &mut Vec<f64>) {
         indicate(&self.kept, self.width(), category.or(self.kept.first().copied()), features);
     }
 }
 
 /// Appends `width` features, of which the one at `category`'s place in `order` is 1.
-pub(super) fn indicate(
-    order: &[usize],
-    width: usize,
-    category: Option<usize>,
-    features: &mut Vec<f64>,
-) {
+pub(super) fn indicate(order: &[usize], width: usize, category: Category, features: &mut Vec<f64>) {
     let is_at = |place| category.is_some() && order.get(place) == category.as_ref();
     features.extend((0..width).map(|place| f64::from(is_at(place))));
 }

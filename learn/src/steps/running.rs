@@ -3,7 +3,7 @@
 use ndarray::ArrayView1;
 
 use super::columns::{CategoryCounts, ColumnSummary, Summaries};
-use super::encoder::{NumberEncoding, category};
+use super::encoding::{NumberEncoding, category};
 use super::{NumericColumn, Preprocessing, Steps, one_hot};
 
 /// A feature must keep its meaning as rows arrive, so categories take theirs as they first appear.
@@ -26,7 +26,7 @@ impl RunningEncoder {
     }
 
     pub(crate) fn observe(&mut self, row: ArrayView1<f64>) {
-        self.summaries.observe(row);
+        self.summaries.observe(row.iter().copied());
     }
 
     /// Appends the row's features.
@@ -36,7 +36,8 @@ impl RunningEncoder {
             match *column {
                 ColumnSummary::Numeric(moments) => {
                     let column = NumericColumn { moments, rows, values: &Vec::new };
-                    features.push(NumberEncoding::fit(self.steps, &column).encode(value));
+                    let Steps { impute, scale, .. } = self.steps;
+                    features.push(NumberEncoding::fit(impute, scale, &column).encode(value));
                 }
                 ColumnSummary::Categorical(ref counts) => {
                     let category = category(value).or(counts.mode);

@@ -15,20 +15,20 @@ pub(crate) const STANDARD: Step =
 pub(crate) const ROBUST: Step =
     Step::new("robust", "Less the median, over the interquartile range", Fit::Scale(robust));
 
-pub(super) fn none(_: &NumericColumn, _: f64) -> Scaling {
+pub(super) fn none(_: &NumericColumn, _: Option<f64>) -> Scaling {
     Scaling::new(0.0, 1.0)
 }
 
-fn standard(column: &NumericColumn, fill: f64) -> Scaling {
-    let gaps = if fill.is_nan() { 0.0 } else { column.rows as f64 - column.moments.count };
-    let filled = column.moments.merge(Moments { count: gaps, mean: fill, squares: 0.0 });
+pub(super) fn standard(column: &NumericColumn, fill: Option<f64>) -> Scaling {
+    let count = column.rows as f64 - column.moments.count;
+    let gaps = fill.map(|mean| Moments { count, mean, squares: 0.0 });
+    let filled = column.moments.merge(gaps.unwrap_or_default());
     Scaling::new(filled.mean, filled.variance().sqrt())
 }
 
-fn robust(column: &NumericColumn, fill: f64) -> Scaling {
-    let filled =
-        (column.values)().into_iter().map(|value| if value.is_nan() { fill } else { value });
-    let [lower, median, upper] =
-        quantiles(filled.filter(|value| !value.is_nan()).collect(), [0.25, 0.5, 0.75]);
+fn robust(column: &NumericColumn, fill: Option<f64>) -> Scaling {
+    let values = (column.values)().into_iter();
+    let filled = values.filter_map(|value| if value.is_nan() { fill } else { Some(value) });
+    let [lower, median, upper] = quantiles(filled.collect(), [0.25, 0.5, 0.75]);
     Scaling::new(median, upper - lower)
 }

@@ -32,7 +32,7 @@ pub(crate) use settings::Svm;
 use smo::{Dual, Smo};
 
 use crate::simd::Points;
-use crate::{Context, Error, Learner, Model, Result, Seed, Training};
+use crate::{Context, Error, Input, Learner, Metadata, Model, Result, Seed, Training};
 
 /// Up to this many explicit features, the interior-point method is never slow.
 const SMALL_RANK: usize = 32;
@@ -44,7 +44,22 @@ const MOST_INTERIOR_STEPS: usize = 200;
 const LARGEST_KERNEL: f64 = 1e150;
 
 impl Learner for Svm {
-    fn fit(&self, training: Training, _: Seed, context: &Context) -> Result<Box<dyn Model>> {
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights && self.engine != Engine::Linfa
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        _: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        let problem = self.problem(training, metadata);
         let Training { x, classes, .. } = training;
         let kernel = self.kernel(x)?;
         if kernel.bound(x) > LARGEST_KERNEL {
@@ -59,19 +74,19 @@ impl Learner for Svm {
 
         if self.engine == Engine::Linfa {
             let solve = |_: &mut Cache, pair: &Pair| linfa::solve(x, pair, kernel, self.tolerance);
-            return self.expand(training, context, solve).map(with_vectors);
+            return self.expand(&problem, context, solve).map(with_vectors);
         }
         let Some((polynomial, rank)) = explicit_map(kernel, training) else {
-            return self.by_smo(training, gram, usize::MAX, context).map(with_vectors);
+            return self.by_smo(&problem, gram, usize::MAX, context).map(with_vectors);
         };
         if rank > SMALL_RANK {
             // SMO is far quicker when the data is kind. It gets about the other method's time.
-            let expansion = self.by_smo(training, gram, rank * rank, context)?;
+            let expansion = self.by_smo(&problem, gram, rank * rank, context)?;
             if expansion.converged {
                 return Ok(with_vectors(expansion));
             }
         }
-        Ok(Box::new(self.by_interior_point(training, polynomial, context)?))
+        Ok(Box::new(self.by_interior_point(&problem, polynomial, context)?))
     }
 
     fn gives_probabilities(&self) -> bool {
@@ -84,16 +99,27 @@ impl Learner for Svm {
     }
 }
 
+/// Training rows, each with its cost of lying inside the margin.
+struct Problem<'a> {
+    training: Training<'a>,
+    costs: Vec<f64>,
+}
+
 impl Svm {
+    fn problem<'a>(&self, training: Training<'a>, metadata: Metadata) -> Problem<'a> {
+        let weights = metadata.row_weights(training, self.balanced);
+        Problem { training, costs: weights.iter().map(|weight| self.c * weight).collect() }
+    }
+
     /// `gram` gives the kernel matrix of some training rows.
     fn by_smo<G: Gram>(
         &self,
-        training: Training,
+        problem: &Problem,
         gram: impl Fn(&[usize]) -> G + Sync,
         most_steps: usize,
         context: &Context,
     ) -> Result<Expansion> {
-        self.expand(training, context, |cache, pair| {
+        self.expand(problem, context, |cache, pair| {
             let libsvm_cap = (100 * pair.rows.len()).max(10_000_000);
             let steps_left = self.max_steps.unwrap_or(libsvm_cap).min(most_steps);
             Smo { tolerance: self.tolerance, steps_left, cache, context }
@@ -103,24 +129,24 @@ impl Svm {
 
     fn by_interior_point(
         &self,
-        training: Training,
+        problem: &Problem,
         polynomial: Polynomial,
         context: &Context,
     ) -> Result<Planes> {
-        let features = polynomial.map(training.x);
+        let features = polynomial.map(problem.training.x);
         let max_steps = self.max_steps.unwrap_or(usize::MAX).min(MOST_INTERIOR_STEPS);
         let fit = |_: &mut Cache, pair: Pair| Plane::fit(&features, &pair, max_steps, context);
-        let planes = self.for_each_pair(training, context, fit)?;
-        Ok(Planes { classes: training.classes, polynomial, planes })
+        let planes = self.for_each_pair(problem, context, fit)?;
+        Ok(Planes { classes: problem.training.classes, polynomial, planes })
     }
 
     fn expand(
         &self,
-        training: Training,
+        problem: &Problem,
         context: &Context,
         solve: impl Fn(&mut Cache, &Pair) -> Result<Dual> + Sync,
     ) -> Result<Expansion> {
-        let solutions = self.for_each_pair(training, context, |cache, pair| {
+        let solutions = self.for_each_pair(problem, context, |cache, pair| {
             solve(cache, &pair).map(|dual| (pair.rows, dual))
         })?;
         Ok(Expansion::new(&solutions))
@@ -128,17 +154,16 @@ impl Svm {
 
     fn for_each_pair<T: Send>(
         &self,
-        training: Training,
+        problem: &Problem,
         context: &Context,
         job: impl Fn(&mut Cache, Pair) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let weights = training.class_weights(self.balanced);
-        let costs: Vec<_> = weights.iter().map(|weight| self.c * weight).collect();
+        let Problem { training, costs } = problem;
         let pairs: Vec<_> = class_pairs(training.classes).collect();
         context.map(
             pairs.len(),
             || Cache::new(cache::CAPACITY),
-            |cache, index| job(cache, Pair::new(training.y, &costs, pairs[index])),
+            |cache, index| job(cache, Pair::new(training.y, costs, pairs[index])),
         )
     }
 }

@@ -10,18 +10,18 @@ pub(super) struct Pair {
     pub(super) rows: Vec<usize>,
     /// -1 for the first class and 1 for the second.
     pub(super) signs: Vec<f64>,
-    /// C times the weight of the row's class.
+    /// C times the weights of the row and of its class.
     pub(super) costs: Vec<f64>,
 }
 
 impl Pair {
-    pub(super) fn new(y: &[u32], class_costs: &[f64], (first, second): (usize, usize)) -> Self {
+    pub(super) fn new(y: &[u32], costs: &[f64], (first, second): (usize, usize)) -> Self {
         let class = |row: usize| y[row] as usize;
         let rows: Vec<_> =
             (0..y.len()).filter(|&row| [first, second].contains(&class(row))).collect();
         Self {
             signs: rows.iter().map(|&row| if class(row) == first { -1.0 } else { 1.0 }).collect(),
-            costs: rows.iter().map(|&row| class_costs[class(row)]).collect(),
+            costs: rows.iter().map(|&row| costs[row]).collect(),
             rows,
         }
     }

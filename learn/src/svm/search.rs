@@ -60,7 +60,12 @@ impl Shortcut for RbfSearch<'_> {
                 exp_of_scaled(-gamma, &mut matrix);
             }
             let gram = Stored { matrix: &matrix, width: self.width, rows: train.clone() };
-            let expansion = svm.by_smo(training, |rows| gram.subset(rows), usize::MAX, context)?;
+            let expansion = svm.by_smo(
+                &svm.problem(training, crate::Metadata::default()),
+                |rows| gram.subset(rows),
+                usize::MAX,
+                context,
+            )?;
             let decisions = expansion.decide(test.len(), |vector, out| {
                 gram.gather(expansion.support[vector], test, out);
             });

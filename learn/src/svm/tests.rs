@@ -57,7 +57,11 @@ fn smo_meets_the_optimality_conditions_whatever_its_cache_holds() {
     for seed in 0..4 {
         let clouds = Clouds::new(seed, (500, 3), 2, 1.0);
         let gram = Computed::new(Kernel::Rbf { gamma: 2.0 }, Points::new(clouds.x.view()));
-        let pair = Pair::new(&clouds.y, &[30.0, 10.0], (0, 1));
+        let pair = Pair::new(
+            &clouds.y,
+            &Vec::from_iter(clouds.y.iter().map(|&label| [30.0, 10.0][label as usize])),
+            (0, 1),
+        );
         let solve = |capacity| {
             let (cache, context) = (&mut Cache::new(capacity), &Context::default());
             Smo { tolerance: 1e-3, steps_left: usize::MAX, cache, context }
@@ -92,8 +96,14 @@ fn the_interior_point_method_agrees_with_smo() {
 
         let (x, kernel) = (clouds.x.view(), svm.kernel(clouds.x.view()).unwrap());
         let gram = |rows: &[usize]| Computed::new(kernel, Points::select(x, rows));
-        let expansion =
-            svm.by_smo(clouds.training(), gram, usize::MAX, &Context::default()).unwrap();
+        let expansion = svm
+            .by_smo(
+                &svm.problem(clouds.training(), crate::Metadata::default()),
+                gram,
+                usize::MAX,
+                &Context::default(),
+            )
+            .unwrap();
         let vectors = Points::select(x, &expansion.support);
         let smo = clouds.predict(&SupportVectors { classes: 2, kernel, vectors, expansion });
 
@@ -163,7 +173,7 @@ fn a_solver_that_reaches_its_cap_says_so() {
 fn both_solvers_stop_when_time_is_up() {
     let clouds = Clouds::new(8, (100, 2), 2, 1.0);
     let context = &Context::new(Cancel::default(), Some(Duration::ZERO), IdleThreads::default());
-    let pair = Pair::new(&clouds.y, &[1.0, 1.0], (0, 1));
+    let pair = Pair::new(&clouds.y, &vec![1.0; clouds.y.len()], (0, 1));
     let gram = Computed::new(Kernel::Rbf { gamma: 1.0 }, Points::new(clouds.x.view()));
     let smo = Smo { tolerance: 1e-3, steps_left: 1000, cache: &mut Cache::new(0), context };
     assert_eq!(smo.solve(&gram, &pair), Err(Error::TimedOut));

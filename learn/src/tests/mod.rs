@@ -1,11 +1,17 @@
 //! Tests that cut across the crate, and what they share.
 
+mod calibration;
 mod conformance;
+mod features;
+mod fixture;
 mod leakage;
 mod parity;
+mod resampling;
 mod splits;
+mod spy;
 mod steps;
 mod tuning;
+mod weights;
 
 use ndarray::{Array2, ArrayView2, s};
 
@@ -13,6 +19,7 @@ use crate::{
     Context, Estimator, Examples, FittedPipeline, Learner, Model, PipelineSpec, Prediction, Result,
 };
 use crate::{LearnerSpec, Seed, Setting, Training};
+use spy::Seen;
 
 /// Rows of which the first `trains` train and the rest test.
 #[derive(Clone)]

@@ -1,38 +1,20 @@
 //! Metrics, preprocessing and the simple models, against scikit-learn's answers.
 
-use ndarray::{Array2, ArrayView2, array, s};
-use serde_json::Value as Json;
+use ndarray::{Array2, array, s};
 
-use super::{Table, spec};
+use super::fixture::{Json, assert_close, cases, matrix, parse};
+use super::{Seen, Table, spec};
 use crate::Setting::{Choice, Fixed};
-use crate::steps::{Encoder, Steps};
-use crate::{Context, Estimator, Examples, MeanCurves, Measure, Method, Model, Prediction};
-use crate::{Preprocessing, Scores, Seed, Step, StepKind, Value};
+use crate::{Context, Estimator, Examples, Extras, MeanCurves, Measure, Method, Model, Prediction};
+use crate::{Preprocessing, Scores, Seed, StepKind, Value};
 
 fn fixture(part: &str) -> Json {
     let text = include_str!("../../tests/fixtures/pipeline.json");
     serde_json::from_str::<Json>(text).unwrap()[part].take()
 }
 
-fn parse<T: serde::de::DeserializeOwned>(json: &Json) -> T {
-    T::deserialize(json).unwrap()
-}
-
-fn matrix(json: &Json) -> Array2<f64> {
-    let rows: Vec<Vec<Option<f64>>> = parse(json);
-    Array2::from_shape_fn((rows.len(), rows[0].len()), |(r, c)| rows[r][c].unwrap_or(f64::NAN))
-}
-
-fn assert_close(name: &str, ours: ArrayView2<f64>, theirs: &Array2<f64>, tolerance: f64) {
-    assert_eq!(ours.dim(), theirs.dim(), "{name}");
-    let is_close = ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() <= tolerance);
-    assert!(is_close, "{name}:\n{ours}\n{theirs}");
-}
-
 fn model_cases() -> impl Iterator<Item = (Table, Json)> {
-    parse::<Vec<Json>>(&fixture("models")).into_iter().zip(2..).map(|(case, classes)| {
-        (Table { x: matrix(&case["x"]), y: parse(&case["y"]), classes, trains: 60 }, case)
-    })
+    cases(&fixture("models"), 60)
 }
 
 #[test]
@@ -153,11 +135,11 @@ fn imputation_encoding_and_scaling_match() {
         ("robust", StepKind::Scale, "robust"),
         ("median", StepKind::Impute, "median"),
     ] {
-        let mut steps = Steps::defaults(true);
-        steps.set(Step::find(kind, &step.into()).unwrap());
-        let rows: Vec<_> = (0..20).collect();
-        let encoder = Encoder::fit(steps, &[None, None, None, Some(4)], x.view(), &rows);
-        let features = encoder.encode_all(x.outer_iter().skip(20)).unwrap();
+        let file = Preprocessing { categories: vec![None, None, None, Some(4)], scale: true };
+        let table =
+            Table { x: x.clone(), y: (0..26).map(|row| row % 2).collect(), classes: 2, trains: 20 };
+        let examples = Examples { preprocessing: Some(&file), ..table.examples() };
+        let features = Seen::of(&[(kind, step)], &examples, Extras::default(), 20).test;
         assert_close(name, features.view(), &matrix(&case[name]), 1e-12);
     }
 }

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2, array};
 use super::{Fit, Predict, Table, spec};
 use crate::Setting::{Choice, Fixed, LogUniform, Uniform};
 use crate::Value::{Float, Int};
-use crate::measures::Ranking;
+use crate::measures::{Ranking, Truth};
 use crate::tuning::search;
 use crate::{
     Context, CutPoint, Error, Estimator, Learner, Measure, Method, Model, Params, PipelineSpec,
@@ -149,7 +149,8 @@ fn tpe_gets_much_nearer_an_optimum_than_random_search() {
 #[test]
 fn each_rule_cuts_midway_between_the_scores_where_it_peaks() {
     let scores = array![8.0, 7.0, 6.0, 5.0, 4.0, 3.0];
-    let ranking = Ranking::new(scores.view(), &[1, 1, 0, 1, 1, 0], 1).unwrap();
+    let truth = Truth { labels: &[1, 1, 0, 1, 1, 0], weights: None };
+    let ranking = Ranking::new(scores.view(), truth, 1).unwrap();
     assert!((ranking.cut_point(CutPoint::Youden) - 6.5).abs() < 1e-12);
     assert!((ranking.cut_point(CutPoint::F1) - 3.5).abs() < 1e-12);
 }

@@ -1,10 +1,12 @@
 //! The search for a model's parameters: which candidates to try, and which of them wins.
 
+mod folds;
 mod pareto;
 mod space;
 mod tpe;
 mod validation;
 
+pub(crate) use folds::Folds;
 pub(crate) use validation::CrossValidation;
 
 use crate::{Context, Direction, Error, Measure, Method, Params, PipelineSpec, Result, Seed};

@@ -1,130 +1,95 @@
 //! Cross-validation inside the training rows: what a candidate is scored by.
 
-use ndarray::{Array2, ArrayView1};
-
+use super::folds::{Folds, PreparedFold};
+use crate::decision::{Calibration, Decision, OutOfFold};
 use crate::estimator::Factory;
-use crate::examples::Prepared;
 use crate::learner::Shortcut;
-use crate::measures::Ranking;
+use crate::prepared::Prepared;
 use crate::steps::Steps;
-use crate::{Context, CutPoint, Error, Estimator, Examples, Family, Measure, Model, Order, Params};
-use crate::{Prediction, Result, Seed, Split, Splitter, mean};
+use crate::steps::calibrate::FitCurve;
+use crate::{Context, Error, Estimator, Family, Measure, Model, Params, Result, Seed, mean};
 
 /// Past this many cells (128 MiB), the folds' features are made anew for each candidate.
 const MAX_KEPT_CELLS: usize = 1 << 24;
 
 pub(crate) struct CrossValidation<'a> {
     estimator: Estimator<'a>,
-    examples: Examples<'a>,
-    /// The training rows, which `folds` number from 0.
-    rows: &'a [usize],
-    whole: &'a Prepared,
-    folds: &'a [Split],
-    truths: Vec<Vec<u32>>,
+    folds: &'a Folds<'a>,
     shortcut: Option<Box<dyn Shortcut + 'a>>,
     kept: Vec<PreparedFold>,
     seed: Seed,
 }
 
-struct PreparedFold {
-    train: Prepared,
-    test: Array2<f64>,
-}
-
 impl<'a> CrossValidation<'a> {
-    /// Stratified folds, or successive ones for rows in time order.
-    pub(crate) fn folds(
-        examples: &Examples,
-        rows: &[usize],
-        count: usize,
-        seed: Seed,
-    ) -> Result<Vec<Split>> {
-        let groups = examples.groups.map(|groups| pick(groups, rows));
-        let order = if examples.ordered { Order::Time } else { Order::Stratified };
-        Splitter { labels: &pick(examples.y, rows), groups: groups.as_deref(), order }
-            .kfold(count, seed.derive("folds"))
-            .map_err(|error| Error::Failed(format!("cannot tune on the training rows: {error}")))
-    }
-
+    /// `whole` is all the training rows, if every candidate makes the same features of them.
     pub(crate) fn new(
         estimator: Estimator<'a>,
-        examples: &'a Examples,
-        rows: &'a [usize],
-        whole: &'a Prepared,
-        folds: &'a [Split],
+        folds: &'a Folds<'a>,
+        whole: Option<&'a Prepared>,
         seed: Seed,
         context: &Context,
     ) -> Result<Self> {
-        let labels = pick(examples.y, rows);
-        let mut this = Self {
-            estimator,
-            examples: Examples { x: examples.x.view(), ..*examples },
-            rows,
-            whole,
-            folds,
-            truths: folds.iter().map(|fold| pick(&labels, &fold.test)).collect(),
-            shortcut: None,
-            kept: Vec::new(),
-            seed: seed.derive("validation"),
-        };
-        // Where the steps are searched too, the candidates have no features in common.
-        if estimator.spec.tunes_steps() {
-            return Ok(this);
-        }
-        let trains_on_every_class = |fold: &Split| {
-            let has = |&class: &u32| fold.train.iter().any(|&row| labels[row] == class);
-            whole.classes.present.iter().all(has)
-        };
+        let seed = seed.derive("validation");
+        let mut this = Self { estimator, folds, shortcut: None, kept: Vec::new(), seed };
+        let Some(whole) = whole else { return Ok(this) };
+        let steps = this.steps(&estimator.spec.base_params())?;
         if let Factory::Registry(Family { shortcut: Some(prepare), .. }) = estimator.factory
             && let Some(training) = whole.training()
-            && whole.encoder.is_none()
-            && folds.iter().all(trains_on_every_class)
+            && !steps.encodes
+            && steps.resample.is_none()
+            && folds.extras.weights.is_none()
+            && folds.all_train_on_every_class()
         {
-            this.shortcut = prepare(training, folds, context)?;
+            this.shortcut = prepare(training, &folds.splits, context)?;
         }
-        if this.shortcut.is_none() && whole.cells() * folds.len() <= MAX_KEPT_CELLS {
-            let steps = estimator.steps(examples, &estimator.spec.base_params())?;
+        let count = folds.splits.len();
+        if this.shortcut.is_none() && whole.cells() * count <= MAX_KEPT_CELLS {
             this.kept =
-                folds.iter().map(|fold| this.prepare(fold, steps)).collect::<Result<_>>()?;
+                (0..count).map(|k| folds.prepare(k, steps, context)).collect::<Result<_>>()?;
         }
         Ok(this)
     }
 
-    fn prepare(&self, fold: &Split, steps: Option<Steps>) -> Result<PreparedFold> {
-        let train = self.examples.prepare(&pick(self.rows, &fold.train), steps)?;
-        let test =
-            self.examples.features(train.encoder.as_deref(), &pick(self.rows, &fold.test))?;
-        Ok(PreparedFold { train, test })
+    fn steps(&self, params: &Params) -> Result<Steps> {
+        self.estimator.steps(&self.folds.examples, self.folds.extras, params)
     }
 
-    /// Each fold's prediction; with it, whether its model had more than one class to learn from.
-    fn predict(&self, params: &Params, context: &Context) -> Result<Vec<(Prediction, bool)>> {
+    fn predict(&self, params: &Params, context: &Context) -> Result<Vec<OutOfFold<'a>>> {
+        let folds = self.folds;
         if let Some(shortcut) = &self.shortcut {
-            let predictions = shortcut.cross_predict(params, self.seed, context)?;
-            let restore = |(prediction, truth): (_, &Vec<_>)| {
-                Ok((self.whole.classes.restore(prediction, truth.len())?, true))
+            let restore = |(k, prediction)| {
+                let (truth, classes) = (folds.truth(k), folds.classes.clone());
+                let prediction = classes.restore(prediction, truth.labels.len())?;
+                Ok(OutOfFold { prediction, truth, classes })
             };
-            return predictions.into_iter().zip(&self.truths).map(restore).collect();
+            let predictions = shortcut.cross_predict(params, self.seed, context)?;
+            return predictions.into_iter().enumerate().map(restore).collect();
         }
-        let learner = self.estimator.learner(params)?;
-        let steps = self.estimator.steps(&self.examples, params)?;
+        let learner = self.estimator.learner_for(folds.extras, params)?;
+        let steps = self.steps(params)?;
         let predict = |k: usize, PreparedFold { train, test }: &PreparedFold| {
             let model = train.fit(&*learner, self.seed.nth(k), context)?;
-            Ok((model.predict(test.view(), context)?, train.training().is_some()))
+            let prediction = model.predict(test.view(), context)?;
+            Ok(OutOfFold { prediction, truth: folds.truth(k), classes: train.classes.clone() })
         };
-        let on_fold = |(k, split)| match self.kept.get(k) {
+        let on_fold = |k| match self.kept.get(k) {
             Some(fold) => predict(k, fold),
-            None => predict(k, &self.prepare(split, steps)?),
+            None => predict(k, &folds.prepare(k, steps, context)?),
         };
-        self.folds.iter().enumerate().map(on_fold).collect()
+        (0..folds.splits.len()).map(on_fold).collect()
     }
 
     /// Each objective's mean over the folds where it is defined.
     pub(crate) fn score(&self, params: &Params, context: &Context) -> Result<Vec<f64>> {
-        let predictions = self.predict(params, context)?;
+        let spec = self.estimator.spec;
+        let mut folds = self.predict(params, context)?;
+        if let Some(fit) = self.steps(params)?.calibrate {
+            folds = self.calibrated(fit, &folds);
+        }
+        // In time order nothing calibrates the first fold, and all candidates must meet the same.
+        let folds = &folds[usize::from(self.folds.examples.ordered && spec.may_calibrate())..];
         let score = |&measure: &Measure| {
-            let folds = predictions.iter().zip(&self.truths);
-            mean(folds.filter_map(|((prediction, _), truth)| measure.of(prediction, truth)))
+            mean(folds.iter().filter_map(|fold| measure.against(&fold.prediction, fold.truth)))
                 .ok_or_else(|| {
                     Error::Failed(format!(
                         "the objective `{}` is undefined in every fold, for want of probabilities \
@@ -133,30 +98,27 @@ impl<'a> CrossValidation<'a> {
                     ))
                 })
         };
-        self.estimator.spec.search.objectives.iter().map(score).collect()
+        spec.search.objectives.iter().map(score).collect()
     }
 
-    /// The best threshold on the pooled out-of-fold scores; `None` if they hold only one class.
-    pub(crate) fn cut_point(
-        &self,
-        rule: CutPoint,
-        params: &Params,
-        context: &Context,
-    ) -> Result<Option<f64>> {
-        let (mut scores, mut truths) = (Vec::<f64>::new(), Vec::new());
-        for ((prediction, learnt), truth) in self.predict(params, context)?.iter().zip(&self.truths)
-        {
-            // A constant answer is not on the learner's scale.
-            if *learnt {
-                scores.extend(prediction.scores.values().column(1));
-                truths.extend(truth);
-            }
+    /// Each fold as the other folds' scores calibrate it, or in time order the earlier folds'.
+    fn calibrated(&self, fit: FitCurve, folds: &[OutOfFold<'a>]) -> Vec<OutOfFold<'a>> {
+        let calibrate = |(k, fold): (usize, &OutOfFold<'a>)| {
+            let later = if self.folds.examples.ordered { &[] } else { &folds[k + 1..] };
+            let calibration = Calibration::fit(fit, &fold.classes, folds[..k].iter().chain(later));
+            let prediction = calibration.apply(&fold.prediction.scores);
+            OutOfFold { prediction, truth: fold.truth, classes: fold.classes.clone() }
+        };
+        folds.iter().enumerate().map(calibrate).collect()
+    }
+
+    /// The calibration and the cut-point that the winner's out-of-fold scores call for.
+    pub(crate) fn decision(&self, params: &Params, context: &Context) -> Result<Decision> {
+        let (calibrate, cut_point) = (self.steps(params)?.calibrate, self.estimator.spec.cut_point);
+        if calibrate.is_none() && cut_point.is_none() {
+            return Ok(Decision::default());
         }
-        let ranking = Ranking::new(ArrayView1::from(&scores), &truths, 1);
-        Ok(ranking.map(|ranking| ranking.cut_point(rule)))
+        let folds = self.predict(params, context)?;
+        Ok(Decision::fit(calibrate, cut_point, &self.folds.classes, &folds))
     }
-}
-
-fn pick<T: Copy>(values: &[T], places: &[usize]) -> Vec<T> {
-    places.iter().map(|&place| values[place]).collect()
 }

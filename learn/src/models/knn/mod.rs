@@ -128,6 +128,24 @@ impl FittedKnn {
     }
 }
 
+/// For each of more than `k` rows, the `k` others that are nearest by Euclidean distance.
+pub(crate) fn nearest_others(
+    x: ArrayView2<f64>,
+    k: usize,
+    context: &Context,
+) -> Result<Vec<Vec<usize>>> {
+    check_size(x)?;
+    let points = &Points::new(x);
+    let rows =
+        |found: &[Neighbour]| found.iter().map(|neighbour| neighbour.row).collect::<Vec<_>>();
+    let mut nearest = Search { points, k: k + 1, term: SquaredGap }.run(points, rows, context)?;
+    for (own, rows) in nearest.iter_mut().enumerate() {
+        rows.retain(|&row| row != own);
+        rows.truncate(k);
+    }
+    Ok(nearest)
+}
+
 fn check_size(x: ArrayView2<f64>) -> Result<()> {
     match x.iter().find(|value| value.abs() > LARGEST_VALUE) {
         Some(value) => Err(Error::Failed(format!(

@@ -1,0 +1,81 @@
+//! What a step makes of one column.
+
+use ndarray::Array2;
+
+use super::{FitImputation, FitScaling, NumericColumn};
+
+/// From a column's values, of type `V`, to their features.
+pub(super) trait Encoding<V: ?Sized>: Send + Sync {
+    /// The number of features.
+    fn width(&self) -> usize;
+
+    /// Appends the value's features.
+    fn encode(&self, value: &V, features: &mut Vec<f64>);
+
+    /// The number of codes, if its one feature is still a category.
+    fn codes(&self) -> Option<usize> {
+        None
+    }
+}
+
+/// A category by the table's number for it, or `None` for a gap.
+pub(super) type Category = Option<usize>;
+
+pub(super) fn category(value: f64) -> Category {
+    (!value.is_nan()).then_some(value as usize)
+}
+
+pub(super) struct FittedEncoding<V: ?Sized> {
+    pub(super) encoding: Box<dyn Encoding<V>>,
+    /// If it has read the labels: features for the training rows that owe nothing to their own.
+    pub(super) out_of_fold: Option<Array2<f64>>,
+}
+
+impl<V: ?Sized> FittedEncoding<V> {
+    pub(super) fn new(encoding: impl Encoding<V> + 'static) -> Self {
+        Self { encoding: Box::new(encoding), out_of_fold: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scaling {
+    centre: f64,
+    spread: f64,
+}
+
+impl Scaling {
+    pub(super) fn new(centre: f64, spread: f64) -> Self {
+        let spread = match spread {
+            // It would turn every value into 0, where NaN gets the error that the column deserves.
+            f64::INFINITY => f64::NAN,
+            _ if spread > 0.0 => spread,
+            _ => 1.0,
+        };
+        Self { centre, spread }
+    }
+
+    /// Infinite where the arithmetic fails, so that among features NaN always means a gap.
+    pub(super) fn apply(self, value: f64) -> f64 {
+        let scaled = (value - self.centre) / self.spread;
+        if scaled.is_nan() { f64::INFINITY } else { scaled }
+    }
+}
+
+pub(super) struct NumberEncoding {
+    fill: Option<f64>,
+    scaling: Scaling,
+    /// Nothing was learnt from a column that had no value, so later values count as gaps.
+    was_empty: bool,
+}
+
+impl NumberEncoding {
+    pub(super) fn fit(impute: FitImputation, scale: FitScaling, column: &NumericColumn) -> Self {
+        let fill = impute(column);
+        Self { fill, scaling: scale(column, fill), was_empty: column.moments.count == 0.0 }
+    }
+
+    pub(super) fn encode(&self, value: f64) -> f64 {
+        let value = if value.is_nan() || self.was_empty { self.fill } else { Some(value) };
+        value.map_or(f64::NAN, |value| self.scaling.apply(value))
+    }
+}
