@@ -42,6 +42,7 @@ impl From<ReadOptions> for FileOptions {
             decimal: options.decimal,
             header: options.header,
             sheet: options.sheet,
+            ..Self::default()
         }
     }
 }

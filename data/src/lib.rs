@@ -14,7 +14,8 @@ mod vocabulary;
 pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset};
 pub use files::{
-    FileOptions, Provenance, ReadError, Summary, Values, read_columns, read_file, table_name,
+    FileOptions, Provenance, ReadError, ReadErrorKind, Summary, Values, read_columns, read_file,
+    table_name,
 };
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_until};

@@ -38,7 +38,10 @@ impl Vocabulary for Keys {
     }
 
     fn setting(&self, key: &str, value: &str) -> String {
-        let is_bare = value.parse::<bool>().is_ok() || value.parse::<f64>().is_ok();
+        // Bare, `007` would not be TOML, and `1.10` would be read as 1.1.
+        let is_number =
+            value.parse::<f64>().is_ok_and(|x| x.abs() < 1e15 && x.to_string() == value);
+        let is_bare = is_number || value.parse::<bool>().is_ok();
         if is_bare { format!("`{key} = {value}`") } else { format!("`{key} = {value:?}`") }
     }
 }

@@ -3,9 +3,16 @@
 use bakeoff_shared::LoadedFile;
 use bakeoff_shared::data::Vocabulary;
 
+/// More files than this get a line each.
+const MOST_IN_FULL: usize = 3;
+
 pub(crate) fn log(files: &[LoadedFile], vocabulary: &dyn Vocabulary) {
     for LoadedFile { name, summary, .. } in files {
-        tracing::info!("{}", summary.worded(vocabulary));
+        if files.len() <= MOST_IN_FULL {
+            tracing::info!("{name}:\n{}", summary.worded(vocabulary));
+        } else {
+            tracing::info!("{name}: {}", summary.worded_briefly(vocabulary));
+        }
         for warning in summary.warnings_worded(vocabulary) {
             tracing::warn!("{name}: {warning}");
         }

@@ -4,6 +4,7 @@
 mod basics;
 mod compare;
 mod faults;
+mod files;
 mod growth;
 mod harness;
 mod protocol;

@@ -1,14 +1,21 @@
-"""`bakeoff compare` against scikit-learn, on the same splits and with the same preprocessing."""
+"""Files as real programs write them, and `bakeoff compare` on them against scikit-learn."""
 
+import bz2
+import csv
+import gzip
 import io
 import json
+import lzma
 import os
+import resource
 import sqlite3
 import subprocess
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from sklearn import metrics
@@ -131,7 +138,11 @@ def test_what_pandas_and_scikit_learn_write_is_one_data_set(customers, tmp_path)
     table.to_csv(tmp_path / "plain", index=False)
     table.to_csv(tmp_path / "indexed")
     table.to_csv(tmp_path / "european", index=False, sep=";", decimal=",", encoding="utf-16")
-    table.to_csv(tmp_path / "gzipped", index=False, sep="\t", compression="gzip")
+    table.to_csv(tmp_path / "single", index=False, quotechar="'", quoting=csv.QUOTE_ALL)
+    for compression in ["gzip", "bz2", "xz", "zip"]:
+        table.to_csv(tmp_path / compression, index=False, sep="\t", compression=compression)
+    table.to_excel(tmp_path / "workbook.xlsx", index=False)
+    table.rename_axis("customer").to_parquet(tmp_path / "named-index")
     for compression in ["snappy", "gzip", "zstd", "lz4"]:
         table.to_parquet(tmp_path / f"parquet-{compression}", compression=compression)
     dump_svmlight_file(table[["x1", "x2", "x3"]], table.label, str(tmp_path / "libsvm"))
@@ -142,3 +153,69 @@ def test_what_pandas_and_scikit_learn_write_is_one_data_set(customers, tmp_path)
         listed = pd.read_csv(io.StringIO(bakeoff(tmp_path, "dataset", "c.toml")), dtype=str)
         seen = pd.read_csv(io.StringIO(bakeoff(tmp_path, "dataset", "c.toml", listed.dataset[0])))
         np.testing.assert_allclose(seen[table.columns], table, rtol=1e-14, err_msg=file.name)
+
+
+def refusal(folder, file, **options):
+    done = subprocess.run(
+        [BAKEOFF, "compare", file], cwd=folder, capture_output=True, text=True, **options
+    )
+    assert done.returncode == 2, done.stderr
+    return done.stderr
+
+
+def test_what_pandas_and_scikit_learn_write_besides_is_refused_by_name(customers, tmp_path):
+    customers.to_json(tmp_path / "JSON Lines", orient="records", lines=True)
+    customers.to_json(tmp_path / "JSON")
+    customers.to_csv(tmp_path / "tar", compression="tar")
+    customers.to_feather(tmp_path / "Feather")
+    customers.to_html(tmp_path / "HTML")
+    labels = np.array([[0, 1, 0], [1, 0, 1], [0, 0, 0]])
+    dump_svmlight_file(np.eye(3), labels, str(tmp_path / "multi-label LIBSVM"), multilabel=True)
+    for file in sorted(tmp_path.iterdir()):
+        assert file.name in refusal(tmp_path, file.rename(tmp_path / "data").name)
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    workbook = openpyxl.Workbook()
+    old, sheet = workbook.active, workbook.create_sheet()
+    old.sheet_state = "hidden"
+    for each in [old, sheet]:
+        each.append(["x", "twice", "y"])
+        for row in range(2, 22):
+            each.append([row + 0.125, f"=A{row}*2", "no" if row < 14 else "yes"])
+    sheet.merge_cells("C2:C13")
+    sheet.merge_cells("C14:C21")
+    workbook.save(tmp_path / "w.xlsx")
+    assert "never calculated" in refusal(tmp_path, "w.xlsx")
+    results, _ = compare(tmp_path, "w.xlsx", "--drop", "twice", "--models", "majority")
+    assert json.loads(results.confusion["majority"]) == [[12, 0], [8, 0]]
+
+
+BLOCK = b"0,a\n1,b\n" * (2 << 20)
+BLOCKS_PAST_THE_LIMIT = 65
+
+
+def write_zip(path, name, *others):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for other in others:
+            archive.writestr(other, "")
+        with archive.open(name, "w") as member:
+            for _ in range(BLOCKS_PAST_THE_LIMIT):
+                member.write(BLOCK)
+
+
+@pytest.mark.parametrize("kind", ["gzip", "bzip2", "xz", "zip", "xlsx"])
+def test_an_archive_past_the_limit_gets_its_message_within_2_gib(kind, tmp_path):
+    file = tmp_path / "huge"
+    if kind == "zip":
+        write_zip(file, "huge.csv")
+    elif kind == "xlsx":
+        write_zip(file, "xl/sharedStrings.xml", "xl/workbook.xml")
+    else:
+        stream = {"gzip": gzip, "bzip2": bz2, "xz": lzma}[kind].compress(BLOCK)
+        file.write_bytes(stream * BLOCKS_PAST_THE_LIMIT)
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+    assert "limit of 1 GiB" in refusal(tmp_path, file.name, preexec_fn=cap)

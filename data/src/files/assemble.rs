@@ -5,43 +5,56 @@ use std::hash::{Hash, Hasher};
 
 use ndarray::Array2;
 
-use super::column::{Selection, View};
-use super::features::{self, Feature};
-use super::roles::Roles;
-use super::table::{Cells, Table};
+use super::column::{ColumnView, Selection};
+use super::error::{Refusal, refusal};
+use super::features::{self, FeatureColumn};
+use super::levels::CategoricalColumn;
+use super::message::option;
+use super::notes::Notes;
+use super::numeric::NumericColumn;
+use super::raw::RawTable;
+use super::roles::Asked;
 use super::target::Target;
-use super::{FileOptions, Problem, Provenance, Summary, dates, warnings};
-use crate::Dataset;
+use super::{FileOptions, Provenance, Summary, dates, missing, warnings};
+use crate::{Dataset, Keys};
 
 pub(super) fn dataset(
-    mut table: Table,
+    mut table: RawTable,
     options: &FileOptions,
-) -> Result<(Dataset, Summary), Problem> {
+) -> Result<(Dataset, Summary), Refusal> {
     // Separators at the ends of lines must not make an empty column the default target.
-    while table.columns.pop_if(|column| Cells::is_blank(column)).is_some() {}
+    while table.columns.pop_if(|column| column.is_blank()).is_some() {}
     if table.lines.is_empty() || table.columns.is_empty() {
-        return Err("it has no rows of data".into());
+        return Err(refusal!(Empty, "it has no rows of data"));
     }
-    let mut summary = Summary::default();
-    let mut parts = Parts::read(&table, options, &mut summary)?;
+    let mut summary = Summary {
+        format: std::mem::take(&mut table.format),
+        notes: std::mem::take(&mut table.notes),
+        ..Summary::default()
+    };
+    let mut labelled = LabelledRows::read(&table, options, &mut summary)?;
     drop(table);
 
-    let mut rows: Vec<usize> = (0..parts.target.labels.len()).collect();
-    if let Some(times) = &parts.times {
+    let mut rows: Vec<usize> = (0..labelled.target.labels.len()).collect();
+    if let Some(times) = &labelled.times {
         rows.sort_by_key(|&row| times[row]);
     }
     let mut seen = HashSet::with_capacity(rows.len());
-    rows.retain(|&row| seen.insert(Row { parts: &parts, row }) || !options.drop_duplicates);
-    summary.duplicates = parts.target.labels.len() - seen.len();
+    rows.retain(|&row| {
+        seen.insert(RowKey { labelled: &labelled, row }) || !options.drop_duplicates
+    });
+    summary.duplicates = labelled.target.labels.len() - seen.len();
     summary.duplicates_dropped = options.drop_duplicates;
 
-    parts.target.labels = rows.iter().map(|&row| parts.target.labels[row]).collect();
-    parts.target.put_positive_second(options.positive.as_deref())?;
-    summary.classes = parts.target.classes.iter().cloned().zip(parts.target.counts()).collect();
-    warnings::shorten(&mut summary.warnings);
-    summary.warnings.extend(warnings::rare_classes(&summary.classes));
+    labelled.target.labels = rows.iter().map(|&row| labelled.target.labels[row]).collect();
+    labelled.target.put_positive_second(options.positive.as_deref())?;
+    summary.classes =
+        labelled.target.classes.iter().cloned().zip(labelled.target.counts()).collect();
+    summary.notes.shorten_warnings();
+    summary.notes.warn(warnings::rare_classes(&summary.classes));
+    summary.warnings = summary.warnings_worded(&Keys);
 
-    let Parts { features, target, groups, times, table_rows } = parts;
+    let LabelledRows { features, target, groups, times, table_rows } = labelled;
     summary.provenance = Provenance::new(
         rows.iter().map(|&row| table_rows[row]),
         times.map(|times| rows.iter().map(|&row| times[row]).collect()),
@@ -60,8 +73,8 @@ pub(super) fn dataset(
 }
 
 /// The labelled rows, in the file's order.
-struct Parts {
-    features: Vec<Feature>,
+struct LabelledRows {
+    features: Vec<FeatureColumn>,
     target: Target,
     groups: Option<Vec<u32>>,
     /// Each row's rank in the column to order by.
@@ -70,57 +83,64 @@ struct Parts {
     table_rows: Vec<usize>,
 }
 
-impl Parts {
-    fn read(table: &Table, options: &FileOptions, summary: &mut Summary) -> Result<Self, Problem> {
-        let roles = Roles::new(table, options)?;
-        let selection = Selection::new(table, roles.target, options)?;
+impl LabelledRows {
+    fn read(
+        table: &RawTable,
+        options: &FileOptions,
+        summary: &mut Summary,
+    ) -> Result<Self, Refusal> {
+        let selection = Selection::new(table, options)?;
+        let (roles, notes) = (&selection.roles, &mut summary.notes);
+        missing::report(&selection, notes)?;
         let column = selection.column(roles.target);
         if selection.rows.is_empty() {
-            return Err(format!(
-                "the target, {}, has no values; choose another with --target",
-                column.title()
+            let title = column.title();
+            return Err(refusal!(
+                UnsuitableTarget,
+                "the target, {title}, has no values; choose another with ",
+                option("target"),
             ));
         }
-        summary.format.clone_from(&table.format);
         summary.target = column.title();
         summary.unlabelled = table.lines.len() - selection.rows.len();
-        let is_categorical = roles.categorical.contains(&roles.target);
-        let target = Target::read(&column, is_categorical, options, &mut summary.warnings)?;
+        let target = Target::read(&column, notes)?;
         Ok(Self {
-            groups: roles.group.map(|index| groups(&selection.column(index))).transpose()?,
-            times: roles.order.map(|index| times(&selection.column(index), options)).transpose()?,
-            features: features::read(&selection, &roles, &target.labels, summary)?,
+            groups: roles.group.map(|index| groups(&selection.column(index), notes)).transpose()?,
+            times: roles.order.map(|index| times(&selection.column(index), notes)).transpose()?,
+            features: features::read(&selection, &target.labels, summary)?,
             target,
             table_rows: selection.rows,
         })
     }
 }
 
-fn require_values(column: &View, flag: &str) -> Result<(), Problem> {
-    match column.cells().position(|cell| cell.is_none()) {
-        Some(row) => Err(format!(
-            "{}: {flag} needs a value in every row; fill it in or remove the row",
-            column.place(row)
+fn require_values(column: &ColumnView, key: &'static str) -> Result<(), Refusal> {
+    match column.absences.iter().position(Option::is_some) {
+        Some(row) => Err(refusal!(
+            InvalidValue,
+            column.place(row),
+            ": ",
+            option(key),
+            " needs a value in every row; fill it in or remove the row",
         )),
         None => Ok(()),
     }
 }
 
-fn groups(column: &View) -> Result<Vec<u32>, Problem> {
-    require_values(column, "--group")?;
-    Ok(column.categories().codes.into_iter().flatten().collect())
+fn groups(column: &ColumnView, notes: &mut Notes) -> Result<Vec<u32>, Refusal> {
+    require_values(column, "group")?;
+    Ok(CategoricalColumn::read(column, notes).codes.into_iter().flatten().collect())
 }
 
-fn times(column: &View, options: &FileOptions) -> Result<Vec<usize>, Problem> {
-    require_values(column, "--order-by")?;
-    let format = options.date_format.as_deref();
-    if format.is_none()
-        && !dates::holds_dates(column)
-        && let Some(numbers) = column.numbers()?
+fn times(column: &ColumnView, notes: &mut Notes) -> Result<Vec<usize>, Refusal> {
+    require_values(column, "order_by")?;
+    let is_dated = column.selection.options.date_format.is_some() || dates::holds_dates(column);
+    if (!is_dated || column.asked == Asked::Numbers)
+        && let Some(numbers) = NumericColumn::read(column)?
     {
-        return Ok(ranks(&numbers, f64::total_cmp));
+        return Ok(ranks(&numbers.noted(column, notes), f64::total_cmp));
     }
-    Ok(ranks(&dates::read(column, format)?, Ord::cmp))
+    Ok(ranks(&dates::read(column, notes)?, Ord::cmp))
 }
 
 /// How many values come before each.
@@ -158,14 +178,14 @@ fn describe(dataset: &Dataset, summary: &mut Summary) {
 }
 
 /// Equal to its duplicates: the rows with its features, label, group and time.
-struct Row<'a> {
-    parts: &'a Parts,
+struct RowKey<'a> {
+    labelled: &'a LabelledRows,
     row: usize,
 }
 
-impl Row<'_> {
+impl RowKey<'_> {
     fn words(&self) -> impl Iterator<Item = u64> {
-        let Parts { features, target, groups, times, .. } = self.parts;
+        let LabelledRows { features, target, groups, times, .. } = self.labelled;
         (features.iter().map(|feature| feature.values[self.row].to_bits()))
             .chain([target.labels[self.row].into()])
             .chain(groups.iter().map(|groups| groups[self.row].into()))
@@ -173,16 +193,18 @@ impl Row<'_> {
     }
 }
 
-impl PartialEq for Row<'_> {
+impl PartialEq for RowKey<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.words().eq(other.words())
     }
 }
 
-impl Eq for Row<'_> {}
+impl Eq for RowKey<'_> {}
 
-impl Hash for Row<'_> {
+impl Hash for RowKey<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.words().for_each(|word| state.write_u64(word));
+        for word in self.words() {
+            state.write_u64(word);
+        }
     }
 }

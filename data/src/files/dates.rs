@@ -3,9 +3,12 @@
 use chrono::format::{Parsed, StrftimeItems, parse};
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::Problem;
-use super::column::View;
-use super::text::quoted;
+use super::column::ColumnView;
+use super::error::{Refusal, refusal};
+use super::message::{option, setting};
+use super::notes::Notes;
+use super::raw::{Declared, Stored};
+use super::text::trim;
 
 #[rustfmt::skip]
 const DATES: [&str; 20] = [
@@ -30,55 +33,92 @@ fn instant(cell: &str, format: &str) -> Option<NaiveDateTime> {
             parse(&mut with_time, time, StrftimeItems::new(format)).ok().map(|()| with_time)
         })?;
     }
-    if parsed.day().is_none() && parsed.month().is_some() {
-        parsed.set_day(1).ok()?;
+    // What the format leaves out is the same for all rows, so any value keeps their order.
+    let has_year = parsed.year().or(parsed.year_mod_100()).is_some();
+    if !has_year && parsed.isoyear().is_none() && parsed.timestamp().is_none() {
+        parsed.set_year(2000).ok()?;
+    }
+    if parsed.ordinal().is_none() && parsed.weekday().is_none() && parsed.timestamp().is_none() {
+        parsed.set_month(parsed.month().unwrap_or(1).into()).ok()?;
+        parsed.set_day(parsed.day().unwrap_or(1).into()).ok()?;
     }
     // `%Y` also takes the 01 of 01/02/03 for a year.
     let date: NaiveDate = parsed.to_naive_date().ok().filter(|date| date.year() >= 1000)?;
     let time = match parsed.hour_mod_12() {
-        Some(_) => parsed.to_naive_time().ok()?,
+        Some(_) => {
+            parsed.set_minute(parsed.minute().unwrap_or(0).into()).ok()?;
+            parsed.to_naive_time().ok()?
+        }
         None => NaiveTime::MIN,
     };
     date.and_time(time).checked_sub_signed(TimeDelta::seconds(parsed.offset().unwrap_or(0).into()))
 }
 
-/// Whether most of the column's first values are dates.
-pub(super) fn holds_dates(column: &View) -> bool {
+fn instant_at(column: &ColumnView, row: usize, format: &str) -> Option<NaiveDateTime> {
+    match column.stored(row) {
+        Stored::Instant(instant) => Some(instant),
+        _ => instant(trim(&column.spelling(row)), format),
+    }
+}
+
+/// Whether the file says so, or says nothing against it and most of the first values are dates.
+pub(super) fn holds_dates(column: &ColumnView) -> bool {
+    match column.declared() {
+        Declared::Dates(_) => return true,
+        Declared::Numbers | Declared::Nominal(_) | Declared::Unusable => return false,
+        Declared::Nothing | Declared::Strings => {}
+    }
     let sample: Vec<_> = column.present().take(20).collect();
-    let is_date = |cell: &str| {
-        cell.parse::<f64>().is_err() && DATES.iter().any(|format| instant(cell, format).is_some())
+    let is_date = |&&row: &&usize| {
+        column.spelling(row).parse::<f64>().is_err()
+            && DATES.iter().any(|format| instant_at(column, row, format).is_some())
     };
-    2 * sample.iter().filter(|(_, cell)| is_date(cell)).count() > sample.len()
+    2 * sample.iter().filter(is_date).count() > sample.len()
 }
 
 /// Refuses a column that two formats fit with different meanings.
-pub(super) fn read(column: &View, format: Option<&str>) -> Result<Vec<NaiveDateTime>, Problem> {
+pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Result<Vec<NaiveDateTime>, Refusal> {
+    let given = match (&column.selection.options.date_format, column.declared()) {
+        (Some(format), _) | (None, Declared::Dates(Some(format))) => Some(format.as_str()),
+        (None, _) => None,
+    };
     let mut fitting: Option<(&str, Vec<NaiveDateTime>)> = None;
     let mut furthest = 0;
-    for format in format.map_or(DATES.to_vec(), |format| vec![format]) {
-        let dates: Vec<_> = column.cells().map_while(|cell| instant(cell?, format)).collect();
+    for format in given.map_or(DATES.to_vec(), |format| vec![format]) {
+        let dates: Vec<_> =
+            (0..column.len()).map_while(|row| instant_at(column, row, format)).collect();
         if dates.len() < column.len() {
             furthest = furthest.max(dates.len());
         } else if let Some((first, others)) = &fitting {
             if let Some(row) = (0..dates.len()).find(|&row| dates[row] != others[row]) {
-                return Err(format!(
-                    "{}: {} could be {} or {}; pass --date-format '{first}' or '{format}'",
+                let (one, other) = (others[row].date(), dates[row].date());
+                return Err(refusal!(
+                    Ambiguous,
                     column.place(row),
-                    quoted(column.raw(row)),
-                    others[row].date(),
-                    dates[row].date(),
+                    ": ",
+                    column.shown(row),
+                    " could be {one} or {other}; pass ",
+                    setting("date_format", first),
+                    " or ",
+                    setting("date_format", format),
                 ));
             }
         } else {
             fitting = Some((format, dates));
         }
     }
-    fitting.map(|(_, dates)| dates).ok_or_else(|| {
-        format!(
-            "{}: {} is not a date in the column's format; correct it, or give the format, as in \
-             --date-format '%d/%m/%Y'",
+    let Some((format, dates)) = fitting else {
+        return Err(refusal!(
+            InvalidValue,
             column.place(furthest),
-            quoted(column.raw(furthest)),
-        )
-    })
+            ": ",
+            column.shown(furthest),
+            " is not a date in the column's format; correct it, or give the format, as in ",
+            setting("date_format", "%d/%m/%Y"),
+        ));
+    };
+    if given.is_none() && column.texts().next().is_some() {
+        notes.guess_for(column.name(), format!("dates as {format}"), option("date_format"));
+    }
+    Ok(dates)
 }

@@ -2,46 +2,60 @@
 
 use std::collections::HashSet;
 
-use super::column::{Selection, View};
-use super::roles::Roles;
-use super::table::Declared;
-use super::text::quoted;
-use super::{Problem, Summary, dates, warnings};
+use super::column::{ColumnView, Selection};
+use super::error::{Refusal, refusal};
+use super::levels::CategoricalColumn;
+use super::message::{Message, message, option, setting};
+use super::missing::{Absence, looks_missing};
+use super::notes::Notes;
+use super::numbers::is_number;
+use super::numeric::NumericColumn;
+use super::raw::Declared;
+use super::roles::Asked;
+use super::text::{fold, trim};
+use super::{Summary, dates, units, warnings};
 use crate::Column;
 
 /// What pandas calls an index that has no name, in Parquet and after a trip through CSV.
 const INDEX_NAMES: [&str; 2] = ["__index_level_0__", "Unnamed: 0"];
 
-pub(super) struct Feature {
+pub(super) struct FeatureColumn {
     pub column: Column,
     pub values: Vec<f64>,
 }
 
 pub(super) fn read(
     selection: &Selection,
-    roles: &Roles,
     labels: &[u32],
     summary: &mut Summary,
-) -> Result<Vec<Feature>, Problem> {
+) -> Result<Vec<FeatureColumn>, Refusal> {
+    let mut features = Vec::new();
     let columns = &selection.table.columns;
     let first_named = columns.iter().position(|column| !column.name.is_empty()).unwrap_or(0);
-    let mut features = Vec::new();
-    for index in (0..columns.len()).filter(|&index| index != roles.target) {
+    for index in (0..columns.len()).filter(|&index| index != selection.roles.target) {
         let column = selection.column(index);
-        let is_named = roles.categorical.contains(&index);
-        let reason = match roles.other_use(index) {
-            Some(flag) => flag,
-            None if column.declared() == Declared::Unusable => {
-                let (title, name) = (column.title(), quoted(&column.name()));
-                return Err(format!("{title} holds neither numbers nor text; pass --drop {name}"));
+        let is_asked_for = column.asked != Asked::Nothing;
+        let reason = match (selection.roles.other_use(index), columns[index].excluded) {
+            (Some(key), _) => option(key),
+            (None, Some(reason)) if !is_asked_for => reason.into(),
+            _ if *column.declared() == Declared::Unusable => {
+                return Err(refusal!(
+                    Unsupported,
+                    column.title(),
+                    " holds neither numbers nor text; pass ",
+                    setting("drop", &column.name()),
+                ));
             }
-            None if column.present().next().is_none() => "no values",
-            None if !is_named && dates::holds_dates(&column) => "dates, which --order-by can use",
-            None if !is_named && is_row_index(&column, index < first_named) => "a row index",
-            None => {
-                let is_categorical = is_named || column.declared() == Declared::Categories;
-                let feature = typed(&column, is_categorical, &mut summary.warnings)?;
-                summary.warnings.extend(warnings::suspect_feature(&column, &feature, labels));
+            _ if column.present().next().is_none() => message!("no values"),
+            _ if !is_asked_for && dates::holds_dates(&column) => {
+                message!("dates, which ", option("order_by"), " can use")
+            }
+            _ if !is_asked_for && is_row_index(&column, index < first_named) => {
+                message!("a row index, unless ", option("numeric"), " names it")
+            }
+            _ => {
+                let feature = typed(&column, &mut summary.notes)?;
+                summary.notes.warn(warnings::suspect_feature(&column, &feature, labels));
                 features.push(feature);
                 continue;
             }
@@ -49,34 +63,83 @@ pub(super) fn read(
         summary.dropped.push((column.name(), reason));
     }
     if features.is_empty() {
-        return Err(
-            "no column is left to predict the target from; check --drop and --separator".into()
-        );
+        return Err(refusal!(
+            Empty,
+            "no column is left to predict the target from; check ",
+            option("drop"),
+            " and ",
+            option("separator"),
+        ));
     }
     Ok(features)
 }
 
 /// An unnamed column, ahead of the named ones, in which no value repeats.
-fn is_row_index(column: &View, precedes_names: bool) -> bool {
+fn is_row_index(column: &ColumnView, precedes_names: bool) -> bool {
     let mut seen = HashSet::new();
+    let value = |row: usize| column.absences[row].is_none().then(|| column.spelling(row));
     INDEX_NAMES.contains(&column.name().as_str())
-        || precedes_names && column.cells().all(|cell| seen.insert(cell))
+        || precedes_names && (0..column.len()).all(|row| seen.insert(value(row)))
 }
 
-fn typed(
-    column: &View,
-    is_categorical: bool,
-    warnings: &mut Vec<String>,
-) -> Result<Feature, Problem> {
+fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusal> {
     let name = column.name();
-    if !is_categorical && let Some(values) = column.numbers()? {
-        return Ok(Feature { column: Column { name, categories: None }, values });
+    let numbers = if column.holds_names() { None } else { NumericColumn::read(column)? };
+    if let Some(feature) = ticks(column, numbers.as_ref().map(|numbers| &numbers.values[..])) {
+        notes.guess_for(name, "a blank for the opposite of the only mark", setting("missing", ""));
+        return Ok(feature);
     }
-    let categories = column.categories();
-    warnings.extend(warnings::merged_spellings(column, &categories.levels));
-    let keys = categories.levels.into_iter().map(|level| level.key).collect();
-    Ok(Feature {
+    if let Some(numbers) = numbers {
+        let values = numbers.noted(column, notes);
+        return Ok(FeatureColumn { column: Column { name, categories: None }, values });
+    }
+    if column.asked == Asked::Nothing && !matches!(column.declared(), Declared::Nominal(_)) {
+        notes.warn(numbers_as_strings(column).or_else(|| units::read_as_categories(column)));
+    }
+    let CategoricalColumn { codes, levels } = CategoricalColumn::read(column, notes);
+    let keys = levels.into_iter().map(|level| level.key).collect();
+    Ok(FeatureColumn {
         column: Column { name, categories: Some(keys) },
-        values: categories.codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect(),
+        values: codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect(),
+    })
+}
+
+/// A column of one mark, such as `x` or 1, and blanks. Were those missing, imputing would tick
+/// every row.
+fn ticks(column: &ColumnView, numbers: Option<&[f64]>) -> Option<FeatureColumn> {
+    let may_tick = matches!(column.declared(), Declared::Nothing | Declared::Strings);
+    if !may_tick || !column.absences.contains(&Some(Absence::Blank)) {
+        return None;
+    }
+    let first = column.spelling(column.present().next()?);
+    let mark = fold(&first);
+    let merges = !column.selection.options.exact_labels && !column.declared().is_names();
+    let is_mark = |row: usize| match (numbers, column.spelling(row)) {
+        (Some(numbers), _) => numbers[row] == 1.0,
+        (None, other) => other == first || merges && fold(&other) == mark,
+    };
+    let value = |absence: &Option<Absence>| match absence {
+        None => 1.0,
+        Some(Absence::Blank) => 0.0,
+        Some(_) => f64::NAN,
+    };
+    column.present().all(is_mark).then(|| FeatureColumn {
+        column: Column {
+            name: column.name(),
+            categories: numbers.is_none().then(|| vec!["(blank)".to_owned(), mark.clone()]),
+        },
+        values: column.absences.iter().map(value).collect(),
+    })
+}
+
+fn numbers_as_strings(column: &ColumnView) -> Option<Message> {
+    let mut cells = column.texts().map(|(_, cell)| trim(cell)).filter(|cell| !looks_missing(cell));
+    let holds_numbers = cells.next().is_some_and(is_number) && cells.all(is_number);
+    (*column.declared() == Declared::Strings && holds_numbers).then(|| {
+        message!(
+            column.title(),
+            " stores digits as strings, so they are read as categories; for numbers, pass ",
+            setting("numeric", &column.name()),
+        )
     })
 }

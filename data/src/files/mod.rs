@@ -1,71 +1,85 @@
 //! Reads a user's file into a [`Dataset`].
 //!
-//! Every format becomes the same table of text cells, and everything after that is shared: so one
-//! table gives one data set, however it was saved.
+//! Every format becomes a raw table, which keeps the types that the file declares. Everything after
+//! that is shared, so one table gives one data set, however it was saved. What a file declares
+//! beats what we would guess, and each guess goes into the [`Summary`] with the option that undoes it.
 
 mod assemble;
 mod column;
 mod dates;
+mod error;
 mod features;
 mod formats;
+mod levels;
+mod message;
+mod missing;
+mod notes;
 mod numbers;
+mod numeric;
 mod options;
 mod provenance;
+mod raw;
 mod roles;
 mod summary;
-mod table;
 mod target;
 mod text;
+mod units;
 mod warnings;
 
 use std::path::{Path, PathBuf};
 
+pub use self::error::{ReadError, ReadErrorKind};
 pub use self::formats::memory::Values;
 pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
 pub use self::summary::Summary;
-use crate::{Dataset, Keys, Vocabulary};
+use crate::Dataset;
 
-/// Why a table could not be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", self.worded(&Keys))]
-pub struct ReadError {
-    path: Option<PathBuf>,
-    problem: Problem,
-}
-
-impl ReadError {
-    /// The message, with options named as in `vocabulary`.
-    pub fn worded(&self, _vocabulary: &dyn Vocabulary) -> String {
-        match &self.path {
-            Some(path) => format!("{}: {}", path.display(), self.problem),
-            None => self.problem.clone(),
-        }
-    }
-}
-
-/// What is wrong with a file, in words for its owner: the place, the cause and the fix.
-type Problem = String;
+const STANDARD_INPUT: &str = "-";
 
 /// Reads a file, whose format is told from its content and not from its name.
+/// The path `-` is standard input.
 pub fn read_file(path: &Path, options: &FileOptions) -> Result<(Dataset, Summary), ReadError> {
-    formats::load(path, options)
+    let (bytes, shown) = if path == Path::new(STANDARD_INPUT) {
+        (formats::bytes::of_standard_input(), Path::new("standard input"))
+    } else {
+        (formats::bytes::of_file(path), path)
+    };
+    bytes
+        .and_then(|bytes| formats::read(bytes, options))
         .and_then(|table| assemble::dataset(table, options))
-        .map_err(|problem| ReadError { path: Some(path.to_owned()), problem })
+        .map_err(|refusal| ReadError::new(Some(shown), refusal))
 }
 
 /// Reads named columns as it would a file that declares their types.
+///
+/// ```
+/// use bakeoff_data::{FileOptions, Values, read_columns};
+///
+/// let left = ["no", "yes", "no"].map(|label| Some(label.to_owned()));
+/// let columns = vec![
+///     ("age".to_owned(), Values::Numbers(vec![31.0, 45.0, f64::NAN])),
+///     ("left".to_owned(), Values::Texts(left.to_vec())),
+/// ];
+/// let (dataset, _summary) = read_columns(columns, &FileOptions::default())?;
+/// assert_eq!(dataset.classes, ["no", "yes"]);
+/// # Ok::<(), bakeoff_data::ReadError>(())
+/// ```
 pub fn read_columns(
     columns: Vec<(String, Values)>,
     options: &FileOptions,
 ) -> Result<(Dataset, Summary), ReadError> {
     formats::memory::read(columns)
         .and_then(|table| assemble::dataset(table, options))
-        .map_err(|problem| ReadError { path: None, problem })
+        .map_err(|refusal| ReadError::new(None, refusal))
 }
 
 /// A path without the endings of its compression and format: `iris/train.csv.gz` is `iris/train`.
+/// The path `-` is `stdin`.
 pub fn table_name(path: &Path) -> PathBuf {
-    let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
-    if is_packed { path.with_extension("").with_extension("") } else { path.with_extension("") }
+    if path == Path::new(STANDARD_INPUT) {
+        return "stdin".into();
+    }
+    let bare = path.with_extension("");
+    if formats::archive::has_its_ending(path) { bare.with_extension("") } else { bare }
 }

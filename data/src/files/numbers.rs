@@ -2,6 +2,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::error::{Refusal, refusal};
+use super::message::option;
+use super::text::quoted;
+
 /// The decimal mark. The other one may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Decimal {
@@ -10,6 +14,26 @@ pub(super) enum Decimal {
 }
 
 impl Decimal {
+    pub(super) fn named(mark: &str) -> Result<Self, Refusal> {
+        match mark {
+            "." => Ok(Self::Point),
+            "," => Ok(Self::Comma),
+            _ => Err(refusal!(
+                InvalidOption,
+                option("decimal"),
+                " must be '.' or ',', not ",
+                quoted(mark)
+            )),
+        }
+    }
+
+    pub(super) fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
+        }
+    }
+
     /// The result may be infinite, but is never NaN or −0.
     pub(super) fn parse(self, cell: &str) -> Option<f64> {
         let is_plain = self == Self::Point || !cell.contains('.');
@@ -63,11 +87,12 @@ pub(super) enum Evidence {
 }
 
 impl Evidence {
-    pub(super) fn of<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Self {
+    pub(super) fn of(cells: impl Iterator<Item = (usize, impl AsRef<str>)>) -> Self {
         // A vote, so that one mistyped cell is the one that gets the blame.
         const ENOUGH_VOTES: usize = 50;
         let (mut points, mut commas, mut ambiguous) = (0, 0, None);
-        for (row, cell) in cells.filter(|(_, cell)| cell.contains(['.', ','])) {
+        for (row, cell) in cells.filter(|(_, cell)| cell.as_ref().contains(['.', ','])) {
+            let cell = cell.as_ref();
             match (Decimal::Point.parse(cell), Decimal::Comma.parse(cell)) {
                 (Some(_), None) => points += 1,
                 (None, Some(_)) => commas += 1,

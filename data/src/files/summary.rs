@@ -3,25 +3,33 @@
 use std::fmt;
 
 use super::Provenance;
+use super::message::Message;
+use super::notes::Notes;
 use super::text::{counted, listed, quoted};
-use crate::Vocabulary;
+use crate::{Keys, Vocabulary};
 
+/// What was read from a file, and what was guessed about it.
+///
 /// Its `Display` leaves the warnings out, as they belong on standard error.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
+    /// The rows of the data set.
     pub rows: usize,
+    /// How many features are numbers.
     pub numeric_columns: usize,
     /// How many categories each categorical column has.
     pub categorical_columns: Vec<usize>,
     /// The name and the rows of each class. Of two, the second is the positive one.
     pub classes: Vec<(String, usize)>,
+    /// What may spoil a comparison, with options named by their keys.
     pub warnings: Vec<String>,
+    pub(super) notes: Notes,
     pub(super) format: Vec<String>,
     pub(super) target: String,
     /// The columns with missing values, and how many.
     pub(super) missing: Vec<(String, usize)>,
     /// The columns that are not features, and why.
-    pub(super) dropped: Vec<(String, &'static str)>,
+    pub(super) dropped: Vec<(String, Message)>,
     pub(super) unlabelled: usize,
     pub(super) duplicates: usize,
     pub(super) duplicates_dropped: bool,
@@ -31,29 +39,7 @@ pub struct Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (numeric, categorical) = (self.numeric_columns, self.categorical_columns.len());
-        let features =
-            format!("{} ({numeric} numeric, {categorical} categorical)", numeric + categorical);
-        let classes = self.classes.iter().map(|(name, rows)| format!("{name}: {rows}"));
-        let mut lines = vec![
-            ("Format", self.format.join(", ")),
-            ("Rows", self.describe_rows()),
-            ("Features", features),
-            ("Missing", self.describe_missing()),
-            ("Target", self.target.clone()),
-            ("Classes", classes.collect::<Vec<_>>().join(", ")),
-        ];
-        if let [_, (positive, _)] = &self.classes[..] {
-            lines.push(("Positive", positive.clone()));
-        }
-        if !self.dropped.is_empty() {
-            let dropped =
-                self.dropped.iter().map(|(name, why)| format!("{} ({why})", quoted(name)));
-            lines.push(("Dropped", listed(dropped)));
-        }
-        let lines: Vec<_> =
-            lines.iter().map(|(label, text)| format!("{label:<10}{text}")).collect();
-        f.write_str(&lines.join("\n"))
+        f.write_str(&self.worded(&Keys))
     }
 }
 
@@ -64,29 +50,92 @@ impl Summary {
     }
 
     /// What `Display` gives, with options named as in `vocabulary`.
-    pub fn worded(&self, _vocabulary: &dyn Vocabulary) -> String {
-        self.to_string()
+    pub fn worded(&self, vocabulary: &dyn Vocabulary) -> String {
+        let (numeric, categorical) = (self.numeric_columns, self.categorical_columns.len());
+        let features =
+            format!("{} ({numeric} numeric, {categorical} categorical)", numeric + categorical);
+        let classes = self.classes.iter().map(|(name, rows)| format!("{name}: {rows}"));
+        let mut lines = vec![
+            ("Format", self.format.join(", ")),
+            ("Rows", self.describe_rows(vocabulary)),
+            ("Features", features),
+            ("Missing", self.describe_missing()),
+            ("Target", self.target.clone()),
+            ("Classes", classes.collect::<Vec<_>>().join(", ")),
+        ];
+        lines.extend(self.positive().map(|class| ("Positive", class.to_owned())));
+        lines.extend(self.describe_dropped(vocabulary).map(|dropped| ("Dropped", dropped)));
+        for (place, guess) in self.notes.guesses().enumerate() {
+            lines.push((if place == 0 { "Guessed" } else { "" }, guess.worded(vocabulary)));
+        }
+        let lines: Vec<_> =
+            lines.iter().map(|(label, text)| format!("{label:<10}{text}")).collect();
+        lines.join("\n")
+    }
+
+    /// The summary on one line, for when there are many files. It leaves out no guess.
+    pub fn worded_briefly(&self, vocabulary: &dyn Vocabulary) -> String {
+        let features = self.numeric_columns + self.categorical_columns.len();
+        let positive = self.positive().map(|class| format!(" (positive: {})", quoted(class)));
+        let mut clauses = vec![
+            format!(
+                "{}, {}, {} classes{} in {}",
+                counted(self.rows, "row"),
+                counted(features, "feature"),
+                self.classes.len(),
+                positive.unwrap_or_default(),
+                self.target,
+            ),
+            self.format.join(", "),
+        ];
+        clauses.extend(self.describe_rows_apart(vocabulary));
+        clauses.extend(self.describe_dropped(vocabulary).map(|names| format!("dropped {names}")));
+        let guesses = self.notes.guesses().map(|guess| guess.worded(vocabulary));
+        clauses.extend(guesses.map(|guess| format!("guessed {guess}")));
+        clauses.join("; ")
     }
 
     /// The warnings, with options named as in `vocabulary`.
-    pub fn warnings_worded(&self, _vocabulary: &dyn Vocabulary) -> Vec<String> {
-        self.warnings.clone()
+    pub fn warnings_worded(&self, vocabulary: &dyn Vocabulary) -> Vec<String> {
+        self.notes.warnings.iter().map(|warning| warning.worded(vocabulary)).collect()
     }
 
-    fn describe_rows(&self) -> String {
+    fn positive(&self) -> Option<&str> {
+        if let [_, (positive, _)] = &self.classes[..] { Some(positive) } else { None }
+    }
+
+    fn describe_rows(&self, vocabulary: &dyn Vocabulary) -> String {
         let mut text = self.rows.to_string();
         if let Some(groups) = self.groups {
             text += &format!(" in {}", counted(groups, "group"));
         }
-        if self.unlabelled > 0 {
-            text += &format!("; {} with no label left out", self.unlabelled);
-        }
-        if self.duplicates > 0 {
-            let fate =
-                if self.duplicates_dropped { "removed" } else { "kept (see --drop-duplicates)" };
-            text += &format!("; {} {fate}", counted(self.duplicates, "duplicate"));
+        for clause in self.describe_rows_apart(vocabulary) {
+            text += &format!("; {clause}");
         }
         text
+    }
+
+    /// The unlabelled rows and the duplicates.
+    fn describe_rows_apart(&self, vocabulary: &dyn Vocabulary) -> Vec<String> {
+        let mut clauses = Vec::new();
+        if self.unlabelled > 0 {
+            clauses.push(format!("{} with no label left out", self.unlabelled));
+        }
+        let duplicates = counted(self.duplicates, "duplicate");
+        if self.duplicates > 0 && self.duplicates_dropped {
+            clauses.push(format!("{duplicates} removed"));
+        } else if self.duplicates > 0 {
+            clauses
+                .push(format!("{duplicates} kept (see {})", vocabulary.option("drop_duplicates")));
+        }
+        clauses
+    }
+
+    fn describe_dropped(&self, vocabulary: &dyn Vocabulary) -> Option<String> {
+        let describe = |(name, why): &(String, Message)| {
+            format!("{} ({})", quoted(name), why.worded(vocabulary))
+        };
+        (!self.dropped.is_empty()).then(|| listed(self.dropped.iter().map(describe)))
     }
 
     fn describe_missing(&self) -> String {

@@ -1,10 +1,17 @@
 //! Turns the target column into classes.
 
-use super::column::View;
+use std::collections::BTreeMap;
+
+use super::column::ColumnView;
+use super::error::{Refusal, refusal};
+use super::levels::{self, CategoricalColumn};
+use super::message::{message, option, setting};
+use super::notes::Notes;
 use super::numbers::Decimal;
-use super::table::Declared;
+use super::numeric::NumericColumn;
+use super::raw::{Declared, Stored};
+use super::roles::Asked;
 use super::text::{fold, listed, quoted};
-use super::{FileOptions, Problem, warnings};
 use crate::dataset::MAX_CLASSES;
 
 /// More distinct whole numbers than this are taken for a quantity.
@@ -17,34 +24,49 @@ pub(super) struct Target {
 
 impl Target {
     /// `column` has no missing values.
-    pub(super) fn read(
-        column: &View,
-        is_categorical: bool,
-        options: &FileOptions,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self, Problem> {
-        let is_categorical = is_categorical || column.declared() == Declared::Categories;
-        let numbers = match column.numbers() {
-            Err(_) if is_categorical && options.threshold.is_none() => None,
+    pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Result<Self, Refusal> {
+        let options = column.selection.options;
+        let numbers = match NumericColumn::read(column) {
+            Err(_) if column.holds_names() && options.threshold.is_none() => None,
             numbers => numbers?,
         };
+        let is_exact =
+            column.holds_names() || options.exact_labels && column.asked != Asked::Numbers;
         let target = match (numbers, options.threshold) {
-            (Some(values), Some(threshold)) => Self::by_threshold(column, &values, threshold)?,
+            (Some(numbers), Some(threshold)) => {
+                Self::by_threshold(column, &numbers.noted(column, notes), threshold)?
+            }
             (None, Some(_)) => {
-                return Err(format!(
-                    "{}: --threshold needs a target of numbers, not {}; use --positive for a class",
+                return Err(refusal!(
+                    InvalidOption,
                     column.place(0),
-                    quoted(column.raw(0)),
+                    ": ",
+                    option("threshold"),
+                    " needs a target of numbers, not ",
+                    column.shown(0),
+                    "; use ",
+                    option("positive"),
+                    " for a class",
                 ));
             }
-            (Some(values), None) => Self::by_number(column, &values, is_categorical)?,
-            (None, None) => Self::by_name(column, warnings),
+            (Some(numbers), None) => {
+                let target = Self::by_number(column, &numbers.values)?;
+                let merges = target.merges(column);
+                if is_exact && !(merges.is_empty() && target.keeps_spellings(column)) {
+                    Self::by_name(column, notes)
+                } else {
+                    numbers.noted(column, notes);
+                    levels::warn_of_merges(column, merges, notes);
+                    target
+                }
+            }
+            (None, None) => Self::by_name(column, notes),
         };
-        target.check(column, is_categorical)?;
+        target.check(column)?;
         Ok(target)
     }
 
-    fn by_threshold(column: &View, values: &[f64], threshold: f64) -> Result<Self, Problem> {
+    fn by_threshold(column: &ColumnView, values: &[f64], threshold: f64) -> Result<Self, Refusal> {
         let labels: Vec<u32> = values.iter().map(|&value| (value >= threshold).into()).collect();
         if labels.contains(&0) && labels.contains(&1) {
             return Ok(Self {
@@ -52,34 +74,42 @@ impl Target {
                 classes: vec!["below".into(), format!("at-least-{threshold}")],
             });
         }
-        Err(format!(
-            "--threshold {threshold} leaves one class, as {} runs from {} to {}; choose a value between",
+        let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let most = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Err(refusal!(
+            InvalidOption,
+            setting("threshold", &threshold.to_string()),
+            " leaves one class, as ",
             column.title(),
-            values.iter().copied().fold(f64::INFINITY, f64::min),
-            values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+            " runs from {least} to {most}; choose a value between",
         ))
     }
 
-    fn by_number(column: &View, values: &[f64], is_categorical: bool) -> Result<Self, Problem> {
+    fn by_number(column: &ColumnView, values: &[f64]) -> Result<Self, Refusal> {
         let mut firsts: Vec<usize> = (0..values.len()).collect();
         firsts.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
         firsts.dedup_by_key(|row| values[*row]);
-        let fraction = values.iter().position(|value| value.fract() != 0.0);
+        let (distinct, fraction) = (firsts.len(), values.iter().position(|x| x.fract() != 0.0));
         let is_quantity =
-            fraction.is_some() || firsts.len() > MAX_NUMBERED_CLASSES.min(values.len() / 2);
-        if !is_categorical && firsts.len() > 2 && is_quantity {
+            fraction.is_some() || distinct > MAX_NUMBERED_CLASSES.min(values.len() / 2);
+        if !column.holds_names() && distinct > 2 && is_quantity {
             let row = fraction.unwrap_or(0);
-            return Err(format!(
-                "{}: the target looks continuous, with {} distinct values such as {}; choose another \
-                 with --target, split it with --threshold, or pass --categorical {} if they are classes",
+            return Err(refusal!(
+                UnsuitableTarget,
                 column.place(row),
-                firsts.len(),
-                quoted(column.raw(row)),
-                quoted(&column.name()),
+                ": the target looks continuous, with {distinct} distinct values such as ",
+                column.shown(row),
+                "; choose another with ",
+                option("target"),
+                ", split it with ",
+                option("threshold"),
+                ", or pass ",
+                setting("categorical", &column.name()),
+                " if they are classes",
             ));
         }
         let name = |&row: &usize| {
-            format!("{}{}", if column.raw(row).starts_with('+') { "+" } else { "" }, values[row])
+            format!("{}{}", if column.text(row).starts_with('+') { "+" } else { "" }, values[row])
         };
         let label = |&value: &f64| firsts.partition_point(|&row| values[row] < value) as u32;
         Ok(Self {
@@ -88,31 +118,62 @@ impl Target {
         })
     }
 
-    fn by_name(column: &View, warnings: &mut Vec<String>) -> Self {
-        let categories = column.categories();
-        warnings.extend(warnings::merged_spellings(column, &categories.levels));
+    fn by_name(column: &ColumnView, notes: &mut Notes) -> Self {
+        let CategoricalColumn { codes, levels } = CategoricalColumn::read(column, notes);
         Self {
-            labels: categories.codes.into_iter().flatten().collect(),
-            classes: categories
-                .levels
-                .into_iter()
-                .map(|mut level| level.spellings.swap_remove(0))
-                .collect(),
+            labels: codes.into_iter().flatten().collect(),
+            classes: levels.into_iter().map(|level| level.name).collect(),
         }
     }
 
-    fn check(&self, column: &View, is_categorical: bool) -> Result<(), Problem> {
+    /// The spellings that share a numbered class with another, such as 1.1 and 1.10.
+    fn merges(&self, column: &ColumnView) -> Vec<String> {
+        let (mut firsts, mut merges) = (vec![None; self.classes.len()], BTreeMap::new());
+        for (row, &label) in self.labels.iter().enumerate() {
+            let text = column.text(row);
+            let first = *firsts[label as usize].get_or_insert(text);
+            if text != first {
+                merges.insert(text, first);
+            }
+        }
+        merges.into_iter().map(|(text, first)| levels::as_one(text, first)).collect()
+    }
+
+    /// Whether numbered classes are named as the file names them, but for the `.0` of a whole number.
+    fn keeps_spellings(&self, column: &ColumnView) -> bool {
+        self.labels.iter().enumerate().all(|(row, &label)| {
+            let (text, name) = (column.text(row), &self.classes[label as usize]);
+            let is_padding = |rest: &str| rest.trim_end_matches('0') == ".";
+            text.is_empty() && matches!(column.stored(row), Stored::Number(_))
+                || text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || is_padding(rest))
+        })
+    }
+
+    fn check(&self, column: &ColumnView) -> Result<(), Refusal> {
         let (classes, rows) = (self.classes.len(), self.labels.len());
-        let cause = if classes == 1 {
-            format!("has the single value {} in every row", quoted(column.raw(0)))
+        let is_classes =
+            column.asked == Asked::Categories || matches!(column.declared(), Declared::Nominal(_));
+        let has_blanks = rows < column.selection.table.lines.len();
+        let cause = if classes == 1 && has_blanks {
+            let value = column.shown(0);
+            message!("has the single value {value}; if its blanks are a class, fill them in, or")
+        } else if classes == 1 {
+            message!("has the single value ", column.shown(0), " in every row;")
         } else if classes > MAX_CLASSES {
-            format!("has {classes} distinct values, and the limit is {MAX_CLASSES} classes")
-        } else if !is_categorical && classes > (rows / 2).max(5) {
-            format!("has {classes} distinct values in {rows} rows, like an identifier")
+            message!("has {classes} distinct values, and the limit is {MAX_CLASSES} classes;")
+        } else if !is_classes && classes > (rows / 2).max(5) {
+            message!("has {classes} distinct values in {rows} rows, like an identifier;")
         } else {
             return Ok(());
         };
-        Err(format!("{}: the target {cause}; choose another with --target", column.place(0)))
+        Err(refusal!(
+            UnsuitableTarget,
+            column.place(0),
+            ": the target ",
+            cause,
+            " choose another with ",
+            option("target"),
+        ))
     }
 
     pub(super) fn counts(&self) -> Vec<usize> {
@@ -125,7 +186,7 @@ impl Target {
 
     /// Makes the positive class the second of two. Several classes stay as they are, unless one of
     /// them is named.
-    pub(super) fn put_positive_second(&mut self, positive: Option<&str>) -> Result<(), Problem> {
+    pub(super) fn put_positive_second(&mut self, positive: Option<&str>) -> Result<(), Refusal> {
         let positive = match (positive, &self.counts()[..]) {
             (Some(name), _) => self.find(name)?,
             (None, [first, second]) => usize::from(second <= first),
@@ -142,14 +203,24 @@ impl Target {
         Ok(())
     }
 
-    fn find(&self, name: &str) -> Result<usize, Problem> {
+    /// By exact name, then by name in any case, then by number.
+    fn find(&self, name: &str) -> Result<usize, Refusal> {
         let number = Decimal::Point.parse(name);
-        let is_same = |class: &String| {
-            fold(class) == fold(name) || number.is_some() && Decimal::Point.parse(class) == number
-        };
-        self.classes.iter().position(is_same).ok_or_else(|| {
-            let classes = listed(self.classes.iter().map(|class| quoted(class)));
-            format!("--positive: there is no class {}; choose one of {classes}", quoted(name))
-        })
+        let position =
+            |is_same: &dyn Fn(&str) -> bool| self.classes.iter().position(|class| is_same(class));
+        position(&|class| class == name)
+            .or_else(|| position(&|class| fold(class) == fold(name)))
+            .or_else(|| {
+                position(&|class| number.is_some() && Decimal::Point.parse(class) == number)
+            })
+            .ok_or_else(|| {
+                let classes = listed(self.classes.iter().map(|class| quoted(class)));
+                let name = quoted(name);
+                refusal!(
+                    InvalidOption,
+                    option("positive"),
+                    ": there is no class {name}; choose one of {classes}"
+                )
+            })
     }
 }

@@ -2,8 +2,6 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-const MISSING: [&str; 8] = ["", "?", "NA", "N/A", "#N/A", "NaN", "null", "<null>"];
-
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}' | '\u{feff}')
 }
@@ -25,10 +23,6 @@ pub(super) fn fold(text: &str) -> String {
         key.pop();
     }
     key
-}
-
-pub(super) fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 
 /// Short, and safe to print on a terminal.

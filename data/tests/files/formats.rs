@@ -1,6 +1,6 @@
 //! Each format gives what the same table gives as CSV.
 
-use crate::{CLEAN, assert_refused, assert_same, dataset, options, read_with, text};
+use crate::{CLEAN, assert_refused, assert_same, assert_says, dataset, options, read_with, text};
 
 const XLSX: &[u8] = include_bytes!("fixtures/people.xlsx");
 const PARQUET: &[u8] = include_bytes!("fixtures/people.parquet");
@@ -68,13 +68,14 @@ fn libsvm_fills_in_zeros_and_counts_from_zero_or_one() {
 fn a_workbook_is_read_from_the_sheet_that_holds_a_table() {
     let (found, summary) = read_with(XLSX, options!());
     assert_same(&found, &dataset(CLEAN));
-    assert!(summary.to_string().contains("sheet \"People\", 1 row above the table skipped"));
+    assert_says(&summary, "sheet \"People\"");
+    assert_says(&summary, "1 row above the table skipped (see `skip`)");
     assert_refused(XLSX, options!(sheet: text("Staff")), &["no sheet \"Staff\"", "\"People\""]);
 }
 
 #[test]
 fn parquet_matches_csv_once_its_nested_column_is_dropped() {
-    assert_refused(PARQUET, options!(), &["column 1", "--drop \"tags\""]);
+    assert_refused(PARQUET, options!(), &["column 1", "`drop = \"tags\"`"]);
     assert_same(&read_with(PARQUET, options!(drop: [text("tags")])).0, &dataset(CLEAN));
 }
 

@@ -1,10 +1,18 @@
 //! Reads files as users save them, through the public interface.
 
+mod archives;
+mod declared;
 mod formats;
+mod guesses;
+mod interface;
+mod layouts;
 mod mistakes;
 mod properties;
 mod roles;
 mod spellings;
+mod workbooks;
+
+use std::io::Write;
 
 use bakeoff_data::{Dataset, FileOptions, ReadError, Summary, read_file};
 
@@ -48,6 +56,35 @@ fn assert_same(found: &Dataset, expected: &Dataset) {
 fn assert_refused(content: impl AsRef<[u8]>, options: &FileOptions, phrases: &[&str]) {
     let message = try_read(content, options).expect_err("it should be refused").to_string();
     assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{phrases:?} in {message}");
+}
+
+/// Asserts that the summary or a warning holds `phrase`.
+#[track_caller]
+fn assert_says(summary: &Summary, phrase: &str) {
+    let said = format!("{summary}\n{}", summary.warnings.join("\n"));
+    assert!(said.contains(phrase), "no {phrase:?} in\n{said}");
+}
+
+fn column(dataset: &Dataset, index: usize) -> Vec<f64> {
+    dataset.features.column(index).to_vec()
+}
+
+fn names(dataset: &Dataset) -> Vec<&str> {
+    dataset.columns.iter().map(|column| column.name.as_str()).collect()
+}
+
+#[track_caller]
+fn categories(dataset: &Dataset, index: usize) -> &[String] {
+    dataset.columns[index].categories.as_deref().expect("a categorical column")
+}
+
+fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).expect("a new name");
+        archive.write_all(content).expect("room for it");
+    }
+    archive.finish().expect("a whole archive").into_inner()
 }
 
 /// Options with some fields set, each converted with `into`.

@@ -15,7 +15,7 @@ fn a_ragged_row_is_reported_by_its_line_in_the_file() {
 #[test]
 fn a_word_among_numbers_is_reported_and_can_be_settled() {
     let stray = CLEAN.replace("45", "old");
-    assert_refused(&stray, options!(), &["line 3, column 1 (\"age\")", "--missing \"old\""]);
+    assert_refused(&stray, options!(), &["line 3, column 1 (\"age\")", "`missing = \"old\"`"]);
     assert!(read_with(&stray, options!(missing: [text("old")])).0.features[[1, 0]].is_nan());
     assert_eq!(
         read_with(&stray, options!(categorical: [text("age")])).1.categorical_columns,
@@ -29,7 +29,7 @@ fn a_word_among_numbers_is_reported_and_can_be_settled() {
 #[test]
 fn a_first_row_that_is_half_a_header_is_a_question() {
     let file = "9,old,3,a\n1,2,3,a\n4,5,6,b\n7,8,9,b\n";
-    assert_refused(file, options!(), &["line 1", "--header"]);
+    assert_refused(file, options!(), &["line 1", "`header"]);
     assert_eq!(read_with(file, options!(header: true)).0.columns[1].name, "old");
     assert_refused(file, options!(header: false), &["line 1, column 2", "\"old\""]);
 }
@@ -39,7 +39,7 @@ fn a_target_that_holds_no_classes_is_refused() {
     assert_refused(
         CLEAN,
         options!(target: text("rate")),
-        &["line 2, column 2", "continuous", "--threshold"],
+        &["line 2, column 2", "continuous", "`threshold`"],
     );
     assert_refused(CLEAN.replace("yes", "NO"), options!(), &["column 4", "single value"]);
     assert_refused("x,y\n1,0\n2,1\n3,yes\n4,0\n", options!(), &["line 4, column 2", "\"yes\""]);
@@ -84,11 +84,11 @@ fn identifiers_leaks_and_merged_labels_draw_warnings_and_honest_columns_none() {
     assert_eq!(
         read_with(file, options!()).1.warnings,
         [
-            r#"column 7 ("left"): read "YES" as "yes""#,
-            r#"column 1 ("n") looks like an identifier; consider --drop "n""#,
-            r#"column 2 ("name") looks like an identifier; consider --drop "name""#,
-            r#"column 3 ("fee") gives away the target on its own; consider --drop "fee""#,
-            r#"column 4 ("status") gives away the target on its own; consider --drop "status""#,
+            r#"column 7 ("left"): read "YES" as "yes"; `exact_labels` keeps them apart"#,
+            r#"column 1 ("n") looks like an identifier; consider `drop = "n"`"#,
+            r#"column 2 ("name") looks like an identifier; consider `drop = "name"`"#,
+            r#"column 3 ("fee") gives away the target on its own; consider `drop = "fee"`"#,
+            r#"column 4 ("status") gives away the target on its own; consider `drop = "status"`"#,
         ]
     );
 }

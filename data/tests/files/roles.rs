@@ -10,7 +10,7 @@ fn a_column_is_found_by_name_before_position() {
     assert_eq!(classes("1"), ["x", "y"]);
     assert_eq!(classes(" C"), ["q", "p"]);
     assert_refused(CLEAN, options!(target: text("lefft")), &["did you mean \"left\"?"]);
-    assert_refused(CLEAN, options!(drop: [text("9")]), &["--drop", "from 1 to 4"]);
+    assert_refused(CLEAN, options!(drop: [text("9")]), &["`drop`", "from 1 to 4"]);
     assert_refused(CLEAN, options!(drop: [text("left")]), &["is the target"]);
     assert_refused(
         CLEAN.replace("rate", "age"),
@@ -63,7 +63,7 @@ fn the_group_and_the_order_are_not_features() {
     let (dataset, _) = read_with(file, options!(group: text("who"), order_by: text("t")));
     assert_eq!(dataset.features.as_slice().unwrap(), [3.0, 2.0, 4.0, 1.0]);
     assert_eq!(dataset.groups.unwrap(), [0, 1, 2, 0]);
-    assert_refused(file.replace("al", ""), options!(group: text("who")), &["line 3", "--group"]);
+    assert_refused(file.replace("al", ""), options!(group: text("who")), &["line 3", "`group`"]);
 }
 
 fn dated([first, second, third]: [&str; 3]) -> String {
@@ -94,7 +94,7 @@ fn dates_that_read_two_ways_need_their_format() {
     assert_refused(
         &file,
         options!(order_by: text("day")),
-        &["line 2", "2024-02-01 or 2024-01-02", "--date-format"],
+        &["line 2", "2024-02-01 or 2024-01-02", "`date_format"],
     );
     let (dataset, _) =
         read_with(&file, options!(order_by: text("day"), date_format: text("%m/%d/%Y")));

@@ -18,7 +18,7 @@ fn the_clean_file_gives_these_values_and_this_summary() {
     assert_eq!(dataset.labels, [0, 1, 0, 0, 1, 0]);
     assert_eq!(
         summary.to_string(),
-        r#"Format    text separated by ','
+        r#"Format    text separated by ',', with a header
 Rows      6
 Features  3 (2 numeric, 1 categorical)
 Missing   2 values: 1 in "age", 1 in "city"
@@ -109,17 +109,17 @@ fn text_may_be_gzipped_or_in_a_named_or_marked_encoding() {
     let utf16: Vec<_> =
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_same(&dataset(&utf16), &dataset(CLEAN));
-    assert_refused(&utf16[2..], options!(), &["line 1", "--encoding"]);
+    assert_refused(&utf16[2..], options!(), &["line 1", "`encoding"]);
 
     let (legacy, ..) = encoding_rs::WINDOWS_1252.encode(CLEAN);
-    assert_refused(&legacy, options!(), &["line 2 is not UTF-8", "--encoding"]);
+    assert_refused(&legacy, options!(), &["line 2 is not UTF-8", "`encoding"]);
     assert_same(&read_with(&legacy, options!(encoding: text("windows-1252"))).0, &dataset(CLEAN));
 }
 
 #[test]
 fn a_number_that_reads_two_ways_follows_the_other_columns_or_the_option() {
     let unclear = "a;b;c\n1.500;2;x\n2.250;3;y\n";
-    assert_refused(unclear, options!(), &["line 2, column 1", "\"1.500\"", "--decimal"]);
+    assert_refused(unclear, options!(), &["line 2, column 1", "\"1.500\"", "`decimal"]);
     assert_eq!(read_with(unclear, options!(decimal: text(","))).0.features[[0, 0]], 1500.0);
     assert_eq!(dataset(unclear.replace(";2;", ";2,5;")).features[[0, 0]], 1500.0);
     assert_eq!(dataset(unclear.replace(";2;", ";2.5;")).features[[0, 0]], 1.5);

@@ -21,6 +21,12 @@ pub(super) const KEYS: &[&str] = &[
     "date_format",
     "categorical",
     "missing",
+    "numeric",
+    "exact_labels",
+    "exact_missing",
+    "quote",
+    "comment",
+    "skip",
 ];
 
 pub(super) fn read(table: &Table) -> Result<FileOptions> {
@@ -28,12 +34,13 @@ pub(super) fn read(table: &Table) -> Result<FileOptions> {
     let labels = |key| -> Result<Vec<String>> {
         table.get(key).iter().flat_map(Field::items).map(|item| item.label()).collect()
     };
+    let flag = |key| -> Result<bool> { Ok(table.optional(key, Field::flag)?.unwrap_or(false)) };
     let mut options = FileOptions::default();
     options.target = label("target")?;
     options.positive = label("positive")?;
     options.threshold = table.optional("threshold", Field::number)?;
     options.drop = labels("drop")?;
-    options.drop_duplicates = table.optional("drop_duplicates", Field::flag)?.unwrap_or(false);
+    options.drop_duplicates = flag("drop_duplicates")?;
     options.group = label("group")?;
     options.order_by = label("order_by")?;
     options.encoding = label("encoding")?;
@@ -44,5 +51,12 @@ pub(super) fn read(table: &Table) -> Result<FileOptions> {
     options.date_format = label("date_format")?;
     options.categorical = labels("categorical")?;
     options.missing = labels("missing")?;
+    options.numeric = labels("numeric")?;
+    options.exact_labels = flag("exact_labels")?;
+    options.exact_missing = flag("exact_missing")?;
+    options.quote = label("quote")?;
+    options.comment = label("comment")?;
+    let lines = |field: &Field| Ok(field.whole(0..=u32::MAX.into())? as usize);
+    options.skip = table.optional("skip", lines)?;
     Ok(options)
 }

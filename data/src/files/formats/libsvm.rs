@@ -1,7 +1,7 @@
 //! LIBSVM: a label, then `index:value` for each feature that is not zero.
 
-use crate::files::Problem;
-use crate::files::table::{Cells, Declared, Table, check_size};
+use crate::files::error::{Refusal, refusal};
+use crate::files::raw::{Declared, RawColumn, RawTable, RawValue, check_size};
 use crate::files::text::quoted;
 
 /// Each line's number, label and features.
@@ -17,23 +17,43 @@ fn feature(word: &str) -> Option<(usize, &str)> {
     Some((index.parse().ok()?, value)).filter(|_| !value.is_empty())
 }
 
+fn is_feature(word: &str) -> bool {
+    feature(word).is_some_and(|(_, value)| value.parse::<f64>().is_ok())
+}
+
+/// Labels with commas between them, as in `2,7`.
+fn is_multi_label(label: &str) -> bool {
+    label.contains(',') && label.split(',').all(|label| label.parse::<i64>().is_ok())
+}
+
 pub(super) fn recognises(text: &str) -> bool {
     // A row of zeros is only a label, so the first row may not tell.
-    let first = rows(text).take(100).find_map(|(_, label, mut words)| Some((label, words.next()?)));
-    first.is_some_and(|(label, word)| {
-        !label.contains([',', ';'])
-            && feature(word).is_some_and(|(_, value)| value.parse::<f64>().is_ok())
-            && (label.parse::<f64>().is_ok() || label.chars().all(char::is_alphabetic))
+    let first =
+        rows(text).take(100).find_map(|(_, label, mut words)| Some((label, words.next()?, words)));
+    first.is_some_and(|(label, word, mut others)| {
+        let is_label = label.parse::<f64>().is_ok() || label.chars().all(char::is_alphabetic);
+        is_feature(word) && (is_label || is_multi_label(label) && others.all(is_feature))
     })
 }
 
-pub(super) fn read(text: &str) -> Result<Table, Problem> {
+pub(super) fn read(text: &str) -> Result<RawTable, Refusal> {
     // Indices start at 1, or at 0 as scikit-learn writes them.
     let (mut first, mut last, mut count) = (1, 0, 0);
-    for (line, _, words) in rows(text) {
+    let mut labels = Declared::Numbers;
+    for (line, label, words) in rows(text) {
+        if is_multi_label(label) || is_feature(label) {
+            return Err(refusal!(
+                Unsupported,
+                "line {line} has several labels or none, as in multi-label LIBSVM, which bakeoff \
+                 does not read; give each row one label"
+            ));
+        }
+        if label.parse::<f64>().is_err() {
+            labels = Declared::Nothing;
+        }
         for word in words {
             let (index, _) = feature(word).ok_or_else(|| {
-                format!("line {line}: expected index:value, not {}", quoted(word))
+                refusal!(Malformed, "line {line}: expected index:value, not ", quoted(word))
             })?;
             (first, last) = (index.min(first), index.max(last));
         }
@@ -42,17 +62,21 @@ pub(super) fn read(text: &str) -> Result<Table, Problem> {
     let width = last.saturating_add(1) - first;
     check_size(count, width.saturating_add(1))?;
     let mut columns: Vec<_> =
-        (1..=width).map(|i| Cells::new(&format!("x{i}"), Declared::Numbers)).collect();
-    columns.push(Cells::new("label", Declared::Nothing));
-    let mut table = Table::new("LIBSVM", "line", columns);
+        (1..=width).map(|i| RawColumn::new(&format!("x{i}"), Declared::Numbers)).collect();
+    columns.push(RawColumn::new("label", labels));
+    let mut table = RawTable::new("LIBSVM", "line", columns);
     for (line, label, words) in rows(text) {
-        let mut cells = vec![None; width];
+        let mut values = vec![None; width];
         for (index, value) in words.filter_map(feature) {
-            if cells[index - first].replace(value).is_some() {
-                return Err(format!("line {line}: feature {index} is given twice; remove one"));
+            if values[index - first].replace(value).is_some() {
+                return Err(refusal!(
+                    Malformed,
+                    "line {line}: feature {index} is given twice; remove one"
+                ));
             }
         }
-        table.push(line, cells.into_iter().map(|cell| cell.unwrap_or("0")).chain([label]))?;
+        let values = values.into_iter().map(|value| value.unwrap_or("0")).chain([label]);
+        table.push(line, &values.map(RawValue::text).collect::<Vec<_>>())?;
     }
     Ok(table)
 }

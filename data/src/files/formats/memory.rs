@@ -1,7 +1,7 @@
 //! Tables that a program holds in memory.
 
-use crate::files::Problem;
-use crate::files::table::{Cells, Declared, Table};
+use crate::files::error::{Refusal, refusal};
+use crate::files::raw::{Declared, RawColumn, RawTable, RawValue, Stored, check_size};
 use crate::files::text::{counted, quoted};
 
 /// A column's values, for [`read_columns`](crate::read_columns). Their type is kept.
@@ -21,26 +21,34 @@ impl Values {
             Self::Texts(texts) => texts.len(),
         }
     }
+
+    fn declared(&self) -> Declared {
+        match self {
+            Self::Numbers(_) => Declared::Numbers,
+            Self::Texts(_) => Declared::Strings,
+        }
+    }
+
+    fn cell(&self, row: usize) -> RawValue<'_> {
+        match self {
+            Self::Numbers(numbers) => RawValue::number(numbers[row]),
+            Self::Texts(texts) => texts[row].as_deref().map_or(Stored::Null.into(), RawValue::text),
+        }
+    }
 }
 
-pub(in crate::files) fn read(columns: Vec<(String, Values)>) -> Result<Table, Problem> {
+pub(in crate::files) fn read(columns: Vec<(String, Values)>) -> Result<RawTable, Refusal> {
     let rows = columns.first().map_or(0, |(_, values)| values.len());
     if let Some((name, values)) = columns.iter().find(|(_, values)| values.len() != rows) {
-        let found = counted(values.len(), "value");
-        return Err(format!("column {} has {found}, but the first has {rows}", quoted(name)));
+        let (name, found) = (quoted(name), counted(values.len(), "value"));
+        return Err(refusal!(Malformed, "column {name} has {found}, but the first has {rows}"));
     }
-    let empty = columns.iter().map(|(name, values)| match values {
-        Values::Numbers(_) => Cells::new(name, Declared::Numbers),
-        Values::Texts(_) => Cells::new(name, Declared::Categories),
-    });
-    let mut table = Table::new("columns in memory", "row", empty.collect());
+    check_size(rows, columns.len())?;
+    let empty = columns.iter().map(|(name, values)| RawColumn::new(name, values.declared()));
+    let mut table = RawTable::new("columns in memory", "row", empty.collect());
     for row in 0..rows {
-        let cell = |(_, values): &(String, Values)| match values {
-            Values::Numbers(numbers) => format!("{:?}", numbers[row]),
-            Values::Texts(texts) => texts[row].clone().unwrap_or_default(),
-        };
-        let cells: Vec<_> = columns.iter().map(cell).collect();
-        table.push(row + 1, cells.iter().map(String::as_str))?;
+        let cells: Vec<_> = columns.iter().map(|(_, values)| values.cell(row)).collect();
+        table.push(row + 1, &cells)?;
     }
     Ok(table)
 }

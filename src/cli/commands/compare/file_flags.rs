@@ -15,14 +15,23 @@ pub(super) struct FileFlags {
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     threshold: Option<f64>,
     /// Leave these columns out
-    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    #[arg(long, value_name = "COLUMNS")]
     drop: Vec<String>,
     /// Read these columns as categories, even if they hold numbers
-    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    #[arg(long, value_name = "COLUMNS")]
     categorical: Vec<String>,
+    /// Read these columns as numbers, even if they are stored as strings or carry a unit
+    #[arg(long, value_name = "COLUMNS")]
+    numeric: Vec<String>,
+    /// Keep apart labels and categories that differ only in spelling, such as Bb and bb
+    #[arg(long)]
+    exact_labels: bool,
     /// Another spelling of a missing value; repeatable
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
+    /// Take only blanks and --missing for missing values, and not NA, ? and the like
+    #[arg(long)]
+    exact_missing: bool,
     /// Keep only the first of identical rows
     #[arg(long)]
     drop_duplicates: bool,
@@ -38,9 +47,18 @@ pub(super) struct FileFlags {
     /// The text's encoding, such as windows-1252 [default: UTF-8, or what its byte-order mark says]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
-    /// One character, `tab` or `space` [default: told from the first rows]
+    /// One character, `tab`, or `space` for runs of spaces and tabs [default: told from the first rows]
     #[arg(long, value_name = "CHAR")]
     separator: Option<String>,
+    /// The character that quotes a cell, or `none` [default: told from the first rows]
+    #[arg(long, value_name = "CHAR")]
+    quote: Option<String>,
+    /// The character that starts a comment, or `none` [default: #, where a line is no row]
+    #[arg(long, value_name = "CHAR")]
+    comment: Option<String>,
+    /// How many lines lie above the table [default: those that look like a title]
+    #[arg(long, value_name = "N")]
+    skip: Option<usize>,
     /// The decimal mark [default: told from the numbers]
     #[arg(long, value_name = "MARK", value_parser = [".", ","])]
     decimal: Option<String>,
@@ -70,6 +88,12 @@ impl From<FileFlags> for FileOptions {
         options.decimal = flags.decimal;
         options.header = flags.header;
         options.sheet = flags.sheet;
+        options.numeric = flags.numeric;
+        options.exact_labels = flags.exact_labels;
+        options.exact_missing = flags.exact_missing;
+        options.quote = flags.quote;
+        options.comment = flags.comment;
+        options.skip = flags.skip;
         options
     }
 }

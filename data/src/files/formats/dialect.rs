@@ -1,0 +1,114 @@
+//! The characters that separate, quote and comment out the cells of a text file.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::layout::{SAMPLE_ROWS, commonest};
+use crate::files::FileOptions;
+use crate::files::error::{Refusal, refusal};
+use crate::files::message::option;
+use crate::files::text::{quoted, trim};
+
+/// Where two fit equally well the later wins, as commas also occur inside numbers.
+const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
+
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    /// A space stands for any run of spaces and tabs.
+    pub separator: u8,
+    pub quote: Option<u8>,
+    /// Only as the user gave it. Otherwise the table's layout tells which lines are comments.
+    pub comment: Option<u8>,
+}
+
+impl Dialect {
+    /// As the options say, and where they are silent, as the first rows suggest.
+    pub(super) fn of(text: &str, options: &FileOptions) -> Result<Self, Refusal> {
+        let optional = |key, value: Option<&str>, default| match value {
+            None => Ok(default),
+            Some("none") => Ok(None),
+            Some(value) => character(key, value, "or none").map(Some),
+        };
+        let mut dialect = Self {
+            separator: b',',
+            quote: optional("quote", options.quote.as_deref(), Some(b'"'))?,
+            comment: optional("comment", options.comment.as_deref(), None)?,
+        };
+        dialect.separator = match options.separator.as_deref() {
+            None => dialect.likeliest_separator(text),
+            Some("tab" | "\\t") => b'\t',
+            Some("space") => b' ',
+            Some(other) => character("separator", other, "tab or space")?,
+        };
+        if options.quote.is_none() && dialect.has_single_quotes(text) {
+            dialect.quote = Some(b'\'');
+        }
+        Ok(dialect)
+    }
+
+    pub(super) fn reader(self, text: &str) -> csv::Reader<&[u8]> {
+        ReaderBuilder::new()
+            .delimiter(self.separator)
+            .quoting(self.quote.is_some())
+            .quote(self.quote.unwrap_or(b'"'))
+            .comment(self.comment)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes())
+    }
+
+    pub(super) fn cells(self, record: &StringRecord) -> impl Iterator<Item = &str> {
+        let cells = record.iter().filter(move |cell| self.separator != b' ' || !cell.is_empty());
+        cells.map(move |cell| self.unquoted(cell).unwrap_or(cell))
+    }
+
+    /// After a space, the CSV reader takes quotes for part of the value.
+    fn unquoted(self, cell: &str) -> Option<&str> {
+        let quote = char::from(self.quote?);
+        trim(cell.strip_prefix(' ')?).strip_prefix(quote)?.strip_suffix(quote)
+    }
+
+    /// The first rows that are filled, from below any opening comments.
+    fn sample(self, text: &str) -> Vec<StringRecord> {
+        let is_comment = |line: &&str| line.starts_with('#') || line.trim().is_empty();
+        let comments: usize = text.split_inclusive('\n').take_while(is_comment).map(str::len).sum();
+        let text = if comments < text.len() { &text[comments..] } else { text };
+        let records = self.reader(text).into_records().map_while(Result::ok);
+        records.filter(|record| !trim(record.as_slice()).is_empty()).take(SAMPLE_ROWS).collect()
+    }
+
+    /// The one that splits most of the first rows into the same number of cells; else runs of spaces.
+    fn likeliest_separator(self, text: &str) -> u8 {
+        let agreement = |separator: u8| {
+            let sample = Self { separator, ..self }.sample(text);
+            let (width, rows) = commonest(sample.iter().map(StringRecord::len))?;
+            (width > 1).then_some((rows, separator))
+        };
+        let best = SEPARATORS.into_iter().filter_map(agreement).max_by_key(|&(rows, _)| rows);
+        best.map_or(b' ', |(_, separator)| separator)
+    }
+
+    /// Whether most rows have cells in single quotes, all are closed, and none has double quotes.
+    fn has_single_quotes(self, text: &str) -> bool {
+        let sample = Self { quote: None, ..self }.sample(text);
+        let rows_with =
+            |is_such: fn(&StringRecord) -> bool| sample.iter().filter(|row| is_such(row)).count();
+        let has_double = |row: &StringRecord| row.iter().any(|cell| trim(cell).starts_with('"'));
+        let has_single = |row: &StringRecord| {
+            let opened = row.iter().filter(|cell| trim(cell).starts_with('\'')).count();
+            opened > 0 && opened == row.iter().filter(|cell| trim(cell).ends_with('\'')).count()
+        };
+        2 * rows_with(has_single) > sample.len() && rows_with(has_double) == 0
+    }
+}
+
+fn character(key: &'static str, value: &str, words: &str) -> Result<u8, Refusal> {
+    match *value.as_bytes() {
+        [byte] if byte != b'\n' && byte != b'\r' => Ok(byte),
+        _ => Err(refusal!(
+            InvalidOption,
+            option(key),
+            " must be one ASCII character, {words}, not ",
+            quoted(value),
+        )),
+    }
+}

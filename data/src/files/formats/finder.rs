@@ -1,0 +1,144 @@
+//! Finds the table in rows that people laid out: under a title, between empty rows and comments.
+
+use super::header;
+use super::layout::{Layout, SAMPLE_ROWS, SampleRow, extent, is_hashed};
+use crate::files::FileOptions;
+use crate::files::error::{Refusal, refusal};
+use crate::files::message::option;
+use crate::files::raw::{RawColumn, RawTable, RawValue, check_size};
+use crate::files::text::{counted, trim};
+
+/// Opening comments do not count towards the sample, until they have this many cells.
+const MAX_COMMENT_CELLS: usize = 100_000;
+
+pub(super) struct TableFinder<'a> {
+    table: RawTable,
+    options: &'a FileOptions,
+    /// A sheet does not store the empty cells at the end of a row; a line must.
+    is_sheet: bool,
+    /// The first rows and their lines, until the table has its columns.
+    sample: Vec<SampleRow>,
+    sample_lines: Vec<usize>,
+    opening_comments: usize,
+    opening_cells: usize,
+    layout: Layout,
+    /// The fewest cells that a row may have.
+    least_cells: usize,
+    comment_lines: Vec<usize>,
+}
+
+impl<'a> TableFinder<'a> {
+    pub(super) fn of_lines(table: RawTable, options: &'a FileOptions) -> Self {
+        Self {
+            table,
+            options,
+            is_sheet: false,
+            sample: Vec::new(),
+            sample_lines: Vec::new(),
+            opening_comments: 0,
+            opening_cells: 0,
+            layout: Layout::default(),
+            least_cells: 0,
+            comment_lines: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_sheet(table: RawTable, options: &'a FileOptions) -> Self {
+        Self { is_sheet: true, ..Self::of_lines(table, options) }
+    }
+
+    pub(super) fn push(&mut self, line: usize, cells: &[RawValue]) -> Result<(), Refusal> {
+        if extent(cells) == 0 || line <= self.options.skip.unwrap_or(0) {
+            return Ok(());
+        }
+        if !self.table.columns.is_empty() {
+            return self.push_row(line, cells);
+        }
+        check_size(1, cells.len())?;
+        let is_opening = self.opening_comments == self.sample.len();
+        if is_opening && is_hashed(cells) && self.opening_cells < MAX_COMMENT_CELLS {
+            self.opening_comments += 1;
+            self.opening_cells += cells.len();
+        }
+        let trimmed = |cell: &RawValue| RawValue {
+            text: trim(&cell.text).to_owned().into(),
+            stored: cell.stored,
+        };
+        self.sample.push(cells.iter().map(trimmed).collect());
+        self.sample_lines.push(line);
+        if self.sample.len() == self.opening_comments + SAMPLE_ROWS {
+            self.lay_out()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Result<RawTable, Refusal> {
+        self.lay_out()?;
+        let mut table = self.table;
+        if table.lines.is_empty() {
+            return Err(refusal!(Empty, "it is empty"));
+        }
+        if let Some(first) = self.comment_lines.first() {
+            let (comments, noun) = (counted(self.comment_lines.len(), "comment"), table.line_noun);
+            table.notes.guess(
+                format!("{comments} among the rows, first at {noun} {first}"),
+                option("comment"),
+            );
+        }
+        header::settle(&mut table, self.options.header)?;
+        Ok(table)
+    }
+
+    fn lay_out(&mut self) -> Result<(), Refusal> {
+        let mut sample = std::mem::take(&mut self.sample);
+        let Some(widest) = sample.iter().map(Vec::len).max() else { return Ok(()) };
+        if self.is_sheet {
+            for row in &mut sample {
+                row.resize(widest, RawValue::default());
+            }
+        }
+        self.layout = Layout::of(&sample, self.options);
+        let above = self.layout.rows_above;
+        if above > 0 {
+            let is_comments = sample[..above].iter().all(|row| is_hashed(row));
+            let choice =
+                format!("{} above the table skipped", counted(above, self.table.line_noun));
+            self.table.notes.guess(choice, option(if is_comments { "comment" } else { "skip" }));
+        }
+        let mut top = std::mem::take(&mut sample[above]);
+        if self.layout.lacks_first_name {
+            top.insert(0, RawValue::default());
+            self.table.notes.guess("a header with no name for the first column", option("skip"));
+        }
+        self.table.columns.resize_with(top.len(), RawColumn::default);
+        self.least_cells = if self.is_sheet { 0 } else { extent(&top) };
+        self.table.push(self.sample_lines[above], &top)?;
+        for (row, cells) in sample.iter().enumerate().skip(above + 1) {
+            self.push_row(self.sample_lines[row], cells)?;
+        }
+        Ok(())
+    }
+
+    fn push_row(&mut self, line: usize, cells: &[RawValue]) -> Result<(), Refusal> {
+        let width = self.table.columns.len();
+        let fits = cells.len() >= self.least_cells && extent(cells) <= width;
+        if self.layout.has_comments && is_hashed(cells) && (!fits || self.layout.is_prose(cells)) {
+            self.comment_lines.push(line);
+            return Ok(());
+        }
+        if fits {
+            return self.table.push(line, cells);
+        }
+        let (noun, top) = (self.table.line_noun, self.table.lines[0]);
+        let (column, found) = (cells.len().min(width) + 1, counted(cells.len(), "cell"));
+        Err(refusal!(
+            Malformed,
+            "{noun} {line}, column {column}: the row has {found}, but {noun} {top} has {width}; \
+             complete or remove it, quote values that hold the separator, or pass ",
+            option("separator"),
+            " or ",
+            option("skip"),
+        ))
+    }
+}

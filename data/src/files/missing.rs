@@ -1,0 +1,122 @@
+//! Which cells have no value.
+
+use std::collections::BTreeSet;
+
+use super::column::{ColumnView, Selection};
+use super::error::{Refusal, refusal};
+use super::message::{message, option, setting};
+use super::notes::Notes;
+use super::numbers::Decimal;
+use super::raw::{Declared, Stored};
+use super::roles::Asked;
+use super::text::{counted, listed, quoted, trim};
+use super::{numeric, units};
+
+const USUAL_SPELLINGS: [&str; 7] = ["?", "NA", "N/A", "#N/A", "NaN", "null", "<null>"];
+const CALCULATE: &str = "open the workbook in a spreadsheet program and save it";
+
+/// Why a cell has no value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Absence {
+    /// The file says so.
+    Null,
+    Blank,
+    UsualSpelling,
+    /// It is one of the option `missing`.
+    Named,
+}
+
+/// Whether text is blank, or one of the usual ways to write "no value".
+pub(super) fn looks_missing(text: &str) -> bool {
+    text.is_empty() || USUAL_SPELLINGS.iter().any(|spelling| text.eq_ignore_ascii_case(spelling))
+}
+
+/// Fills in the column's `absences`.
+pub(super) fn mark(column: &mut ColumnView) {
+    let options = column.selection.options;
+    let is_declared = column.declared().is_names() && column.asked != Asked::Numbers;
+    let takes_usual = !options.exact_missing && !is_declared;
+    let absence = |row| match (column.stored(row), trim(column.text(row))) {
+        (Stored::Null | Stored::Uncalculated, _) => Some(Absence::Null),
+        _ if options.missing.iter().any(|named| is_spelled(column, row, named)) => {
+            Some(Absence::Named)
+        }
+        (Stored::Text, "") => Some(Absence::Blank),
+        (Stored::Text, text) if takes_usual && looks_missing(text) => Some(Absence::UsualSpelling),
+        _ => None,
+    };
+    column.absences = (0..column.len()).map(absence).collect();
+    for named in &options.missing {
+        for row in rows_equal_to(column, named, column.present()) {
+            column.absences[row] = Some(Absence::Named);
+        }
+    }
+}
+
+fn is_spelled(column: &ColumnView, row: usize, named: &str) -> bool {
+    trim(&column.spelling(row)).eq_ignore_ascii_case(trim(named))
+}
+
+/// Those of `rows` that hold the number `named`, however they write it. Codes are not numbers.
+fn rows_equal_to(
+    column: &ColumnView,
+    named: &str,
+    rows: impl Iterator<Item = usize>,
+) -> Vec<usize> {
+    let parse = |text: &str, mark: Decimal| mark.parse(text).or_else(|| mark.other().parse(text));
+    let Some(sentinel) = parse(named, Decimal::Point).filter(|_| !column.holds_names()) else {
+        return Vec::new();
+    };
+    let unit = units::shared(column);
+    let mark = numeric::decimal_mark(column, unit).unwrap_or(Decimal::Point);
+    let is_equal = |&row: &usize| match column.stored(row) {
+        Stored::Number(number) => number == sentinel,
+        _ => parse(&units::without(column.text(row), unit), mark) == Some(sentinel),
+    };
+    rows.filter(is_equal).collect()
+}
+
+/// Reports the spellings that were taken for missing, formulas without results, and values of the
+/// option `missing` that no cell has.
+pub(super) fn report(selection: &Selection, notes: &mut Notes) -> Result<(), Refusal> {
+    let all: Vec<_> = (0..selection.table.lines.len()).collect();
+    let mut spellings = BTreeSet::new();
+    let mut unmatched: Vec<_> = selection.options.missing.iter().collect();
+    for index in 0..selection.table.columns.len() {
+        let column = selection.whole_column(index, &all);
+        unmatched.retain(|named| {
+            !column.absent(Absence::Named).any(|row| is_spelled(&column, row, named))
+                && rows_equal_to(&column, named, column.absent(Absence::Named)).is_empty()
+        });
+        if selection.roles.other_use(index) != Some("drop") {
+            if *column.declared() == Declared::Nothing || column.asked == Asked::Numbers {
+                spellings.extend(column.absent(Absence::UsualSpelling).map(|row| column.text(row)));
+            }
+            report_formulas(&column, notes)?;
+        }
+    }
+    if !spellings.is_empty() {
+        let spellings = listed(spellings.into_iter().map(quoted));
+        notes.guess(format!("{spellings} for a missing value"), option("exact_missing"));
+    }
+    for named in unmatched {
+        notes.warn(message!(setting("missing", named), " matches no cell; check its spelling"));
+    }
+    Ok(())
+}
+
+fn report_formulas(column: &ColumnView, notes: &mut Notes) -> Result<(), Refusal> {
+    let mut rows = (0..column.len()).filter(|&row| column.stored(row) == Stored::Uncalculated);
+    let Some(first) = rows.next() else { return Ok(()) };
+    let (place, formulas) = (column.place(first), counted(1 + rows.count(), "formula"));
+    if column.present().next().is_none() {
+        return Err(refusal!(
+            InvalidValue,
+            "{place}: the column holds only formulas that were never calculated; {CALCULATE}"
+        ));
+    }
+    notes.warn(message!(
+        "{place}: read {formulas} as missing, for never having been calculated; {CALCULATE}"
+    ));
+    Ok(())
+}

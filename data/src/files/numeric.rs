@@ -1,0 +1,149 @@
+//! Reads a column as numbers. Stored numbers are taken as they are, and only text is parsed.
+
+use std::collections::HashSet;
+
+use super::column::{ColumnView, Selection};
+use super::error::{Refusal, refusal};
+use super::message::{message, option, setting};
+use super::notes::Notes;
+use super::numbers::{Decimal, Evidence};
+use super::raw::{Declared, Stored};
+use super::roles::Asked;
+use super::text::{quoted, trim};
+use super::units;
+
+/// The marks that some column's text shows beyond doubt.
+pub(super) fn marks_shown(selection: &Selection) -> Vec<Decimal> {
+    let (mut marks, mut stores_fractions) = (Vec::new(), false);
+    for index in 0..selection.table.columns.len() {
+        let column = selection.column(index);
+        if let Evidence::Shows(mark) = evidence(&column, units::shared(&column))
+            && !marks.contains(&mark)
+        {
+            marks.push(mark);
+        }
+        let is_fraction = |row| matches!(column.stored(row), Stored::Number(x) if x.fract() != 0.0);
+        stores_fractions = stores_fractions || column.present().any(is_fraction);
+    }
+    // Text that a spreadsheet left among its numbers is most often written with a point.
+    if marks.is_empty() && stores_fractions { vec![Decimal::Point] } else { marks }
+}
+
+fn evidence(column: &ColumnView, unit: Option<&str>) -> Evidence {
+    Evidence::of(column.texts().map(|(row, cell)| (row, units::without(trim(cell), unit))))
+}
+
+pub(super) fn decimal_mark(column: &ColumnView, unit: Option<&str>) -> Result<Decimal, Refusal> {
+    let Selection { table, decimal, marks_shown, .. } = column.selection;
+    let is_declared = *column.declared() == Declared::Numbers;
+    match (*decimal, evidence(column, unit), &marks_shown[..]) {
+        (Some(mark), ..) if !is_declared => Ok(mark),
+        (_, Evidence::Shows(mark), _) => Ok(mark),
+        (_, Evidence::Indifferent, _) => Ok(Decimal::Point),
+        (_, Evidence::Ambiguous(row), _)
+            if !table.point_may_group && !column.text(row).contains(',') =>
+        {
+            Ok(Decimal::Point)
+        }
+        (Some(mark), ..) | (_, _, &[mark]) => Ok(mark),
+        (None, Evidence::Ambiguous(row), _) => Err(refusal!(
+            Ambiguous,
+            column.place(row),
+            ": ",
+            column.shown(row),
+            " may have decimals or be thousands; pass ",
+            setting("decimal", "."),
+            " or ",
+            setting("decimal", ","),
+        )),
+    }
+}
+
+/// A column's numbers, and how its text was read.
+pub(super) struct NumericColumn<'a> {
+    /// NaN where there is none.
+    pub values: Vec<f64>,
+    mark: Decimal,
+    unit: Option<&'a str>,
+}
+
+impl<'a> NumericColumn<'a> {
+    /// `None` for a column of words.
+    /// Words among numbers are an error: taking the column for categories would hide a typo.
+    pub(super) fn read(column: &ColumnView<'a>) -> Result<Option<Self>, Refusal> {
+        let unit = units::shared(column);
+        let mark = decimal_mark(column, unit)?;
+        let mut values = vec![f64::NAN; column.len()];
+        let mut words = Vec::new();
+        for row in column.present() {
+            let number = match column.stored(row) {
+                Stored::Number(number) => Some(number),
+                _ => mark.parse(&units::without(trim(column.text(row)), unit)),
+            };
+            match number.filter(|number| number.is_finite()) {
+                Some(number) => values[row] = number,
+                None => words.push(row),
+            }
+        }
+        let Some(&stray) = words.first() else { return Ok(Some(Self { values, mark, unit })) };
+        let numbers: Vec<_> = values.iter().filter(|x| !x.is_nan()).map(|x| x.to_bits()).collect();
+        let distinct_words: HashSet<_> = words.iter().map(|&row| column.spelling(row)).collect();
+        let is_numeric = column.asked == Asked::Numbers
+            || *column.declared() == Declared::Numbers
+            || numbers.len() > words.len()
+            || numbers.iter().collect::<HashSet<_>>().len() > distinct_words.len().max(3);
+        if is_numeric { Err(stray_word(column, stray, numbers.len())) } else { Ok(None) }
+    }
+
+    /// The values, once the guesses behind them are noted.
+    pub(super) fn noted(self, column: &ColumnView, notes: &mut Notes) -> Vec<f64> {
+        let has = |mark| column.texts().any(|(_, cell)| cell.contains(mark));
+        let choice = match self.mark {
+            _ if column.selection.decimal.is_some() => None,
+            Decimal::Comma if has(',') => Some("a decimal comma"),
+            Decimal::Comma if has('.') => Some("a point between thousands"),
+            Decimal::Point if has(',') => Some("a comma between thousands"),
+            Decimal::Point
+                if column.selection.table.point_may_group
+                    && matches!(evidence(column, self.unit), Evidence::Ambiguous(_)) =>
+            {
+                Some("a decimal point")
+            }
+            Decimal::Point | Decimal::Comma => None,
+        };
+        if let Some(choice) = choice {
+            notes.guess_for(column.name(), choice, option("decimal"));
+        }
+        if let Some(unit) = self.unit.filter(|_| column.asked == Asked::Nothing) {
+            let choice = format!("numbers with the unit {}", quoted(unit));
+            notes.guess_for(column.name(), choice, option("categorical"));
+        }
+        self.values
+    }
+}
+
+fn stray_word(column: &ColumnView, row: usize, numbers: usize) -> Refusal {
+    let (place, word, name) = (column.place(row), column.shown(row), column.name());
+    let values = column.present().count();
+    let unlike = match numbers {
+        0 => message!(""),
+        _ => message!(", unlike {numbers} of the column's {values} values"),
+    };
+    let as_numbers = if units::is_amount(column.text(row)) && column.asked != Asked::Numbers {
+        message!(setting("numeric", &name), " if all are in its unit, ")
+    } else {
+        message!("")
+    };
+    refusal!(
+        InvalidValue,
+        "{place}: {word} is not a finite number",
+        unlike,
+        "; correct it, or pass ",
+        setting("missing", &column.spelling(row)),
+        " if it means no value, ",
+        as_numbers,
+        setting("categorical", &name),
+        " or ",
+        setting("drop", &name),
+    )
+}

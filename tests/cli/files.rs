@@ -1,0 +1,64 @@
+//! The options that say how to read a file, and what is printed about each file.
+
+use crate::harness::Folder;
+
+const QUICK: &str = "--models nb --repetitions 1 --folds 2";
+
+/// Twelve rows, from a function of each row's number and class.
+fn rows(row: impl Fn(usize, &str) -> String) -> String {
+    (0..12).map(|number| row(number, ["no", "yes"][number % 2]) + "\n").collect()
+}
+
+fn plain() -> String {
+    format!("a,y\n{}", rows(|number, class| format!("{number}.5,{class}")))
+}
+
+#[test]
+fn each_flag_is_a_key_of_the_same_meaning() {
+    let folder = Folder::new();
+    let row = |number: usize, class: &str| {
+        let (gene, region) = (["Bb", "bb"][number % 2], ["NA", "EU", "AS"][number % 3]);
+        format!("{} kg,{gene},{region},\"{number},1,{class}\n% checked", number % 4)
+    };
+    folder.write("t.csv", format!("a,b,c,d,e,f\nmass,gene,region,note,b,y\n{}", rows(row)));
+    let flags = "--numeric mass --exact-labels --exact-missing --quote none --comment % --skip 1";
+    let output = folder.ok(&format!("compare t.csv {QUICK} {flags} --drop note,b"));
+    let output = output.said("3 (1 numeric, 2 categorical)").said("Missing   none");
+    assert!(!output.stderr.contains("keeps them apart"), "{}", output.stderr);
+
+    let keys = "numeric = 'mass'\nexact_labels = true\nexact_missing = true\nquote = 'none'\n\
+                comment = '%'\nskip = 1\ndrop = ['note', 'b']";
+    folder.write(
+        "c.toml",
+        format!("name = 'keys'\nmodels = ['nb']\n[[data]]\npath = 't.csv'\n{keys}"),
+    );
+    folder.ok("run c.toml");
+    let id = |db| folder.query::<String>(db, "SELECT dataset FROM results WHERE repetition = 0");
+    assert_eq!(id("keys.db"), id("t.db"));
+}
+
+#[test]
+fn a_name_with_a_comma_is_one_column() {
+    let folder = Folder::new();
+    let body = rows(|number, class| format!("{number},{number}.5,{class}"));
+    folder.write("t.csv", format!("\"distance, km\",b,y\n{body}"));
+    folder.ok(&format!("compare t.csv {QUICK} --drop 'distance, km'")).said("1 (1 numeric");
+}
+
+#[test]
+fn a_summary_begins_with_its_name_and_many_files_get_a_line_each() {
+    let folder = Folder::with("models = ['nb']\n[[data]]\npath = '*.csv'");
+    let write = |name: &str| folder.write(name, plain().replace("3.5", "NA"));
+    for name in ["a.csv", "b.csv", "c.csv"] {
+        write(name);
+    }
+    folder.ok("plan c.toml").said("a:\nFormat ").said("b:\nFormat ");
+    write("d.csv");
+    let log = folder.ok("plan c.toml").stderr;
+    let lines: Vec<_> = log.lines().filter(|line| !line.starts_with("warning")).collect();
+    assert_eq!(lines.len(), 4, "{log}");
+    for (line, name) in lines.iter().zip(["a", "b", "c", "d"]) {
+        assert!(line.starts_with(&format!("{name}: 12 rows, 1 feature, 2 classes")), "{line}");
+        assert!(line.contains("guessed \"NA\" for a missing value"), "{line}");
+    }
+}
