@@ -72,6 +72,15 @@ impl Counts {
         Self { cells, ..*self }
     }
 
+    /// What naming the classes as often, but at random, would give, on a larger scale.
+    pub(crate) fn shuffled(&self) -> Self {
+        let named: Vec<u64> =
+            (0..self.classes).map(|class| self.rows().map(|row| row[class]).sum()).collect();
+        let sizes = (0..self.classes).map(|class| self.size(class));
+        let cells = sizes.flat_map(|size| named.iter().map(move |&n| size.saturating_mul(n)));
+        Self { cells: cells.collect(), ..*self }
+    }
+
     pub(crate) fn add(&mut self, other: &Self) {
         if self.classes != other.classes {
             return self.clone_from(other);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use crate::samples::{Basis, Sample, Samples};
-use crate::stats::{self, LEVEL, MIN_PAIRS, Test};
+use crate::stats::{self, Adjusted, LEVEL, MIN_PAIRS, Test};
 
 /// `a` has the better mean, and the wins are its own.
 #[derive(Clone, Debug, Serialize)]
@@ -48,11 +48,12 @@ pub(super) fn compare(samples: &Samples, any_differ: bool) -> Vec<Pair> {
         }
     }
     let tests: Vec<Test> = tests.into_iter().collect::<Option<_>>().unwrap_or_default();
-    let adjusted = stats::holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
-    for ((pair, test), p_holm) in pairs.iter_mut().zip(tests).zip(adjusted) {
+    for ((pair, test), Adjusted { p, p_holm }) in
+        pairs.iter_mut().zip(&tests).zip(stats::adjust(&tests))
+    {
         let favoured = if sign * test.statistic > 0.0 { &pair.a } else { &pair.b };
         pair.winner = (any_differ && p_holm < LEVEL).then(|| favoured.clone());
-        (pair.p, pair.p_holm) = (Some(test.p), Some(p_holm));
+        (pair.p, pair.p_holm) = (Some(p), Some(p_holm));
     }
     pairs
 }

@@ -1,6 +1,6 @@
 //! How often equally good models are called different, how often noise is said to beat guessing, and
 //! how often a real difference is found. Small learners are fitted on the product's own splits, and
-//! ranked by every measure. `--nocapture` prints the rates.
+//! ranked by every measure. `--nocapture` prints the rates, and `BAKEOFF_TRIALS` sharpens them.
 
 use bakeoff_shared::data::Dataset;
 use bakeoff_shared::learn::{Order, Seed, Split, Splitter};
@@ -11,10 +11,7 @@ use super::*;
 use crate::FileDesign;
 use crate::testing::{Dice, add_folds, fold, generated, on_file, table};
 
-const TRIALS: u64 = 400;
-
-/// 5%, and two standard errors of a rate over [`TRIALS`].
-const AT_MOST: f64 = 0.072;
+const TRIALS: u64 = 150;
 
 /// In these, noise and the baseline are equally good.
 const AT_CHANCE: [Measure; 4] =
@@ -150,43 +147,46 @@ impl Study {
 
     #[track_caller]
     fn check(self, name: &str) {
+        let trials = std::env::var("BAKEOFF_TRIALS").map_or(TRIALS, |text| text.parse().unwrap());
         let differ = |ranking: &Ranking| ranking.pairs.iter().any(|pair| pair.winner.is_some());
-        let equal = rates(TRIALS, |seed| self.run(seed, [1.0, 1.0], false), differ);
-        let noise = rates(
-            TRIALS,
-            |seed| self.run(seed, [0.0, 0.0], true),
-            |ranking| {
-                let is_at_chance = AT_CHANCE.contains(&ranking.measure);
-                ranking.beats_guessing() == Some(true) || (is_at_chance && differ(ranking))
-            },
-        );
-        let found = rates(
-            20,
-            |seed| self.run(seed, [3.5, 0.0], false),
-            |ranking| differ(ranking) && ranking.beats_guessing() == Some(true),
-        );
-        let [equal, noise] = [equal, noise]
-            .map(|rates| rates.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap());
-        let found = found[Measure::BALANCED_ACCURACY.index()].1;
-        println!("{name}: equal learners {equal:?}, noise {noise:?}, found {found}");
-        assert!(equal.1 < AT_MOST && noise.1 < AT_MOST, "{equal:?} and {noise:?}");
-        assert!(found >= 0.5, "{found}");
+        let equal = worst(trials, |seed| self.run(seed, [1.0, 1.0], false), differ);
+        let misleads = |ranking: &Ranking| {
+            let are_equal = |pair: &&Pair| {
+                AT_CHANCE.contains(&ranking.measure)
+                    || (pair.a != "majority" && pair.b != "majority")
+            };
+            ranking.beats_guessing() == Some(true)
+                || ranking.pairs.iter().filter(are_equal).any(|pair| pair.winner.is_some())
+        };
+        let noise = worst(trials, |seed| self.run(seed, [0.0, 0.0], true), misleads);
+        let is_found = |&seed: &u64| {
+            let ranking = Ranking::of(self.run(seed, [3.5, 0.0], false));
+            differ(&ranking) && ranking.beats_guessing() == Some(true)
+        };
+        let found = (0..trials / 5).filter(is_found).count() as f64 / (trials / 5) as f64;
+        println!("{name}: equal learners {equal:.3?}, noise {noise:.3?}, found {found:.3}");
+
+        // The worst of twenty measures can well be two and a half standard errors too high.
+        let at_most = LEVEL + 2.5 * (LEVEL * (1.0 - LEVEL) / trials as f64).sqrt();
+        assert!(equal.1 < at_most && noise.1 < at_most, "{equal:?} and {noise:?}");
+        assert!(found >= 0.8, "{found}");
     }
 }
 
-/// For each measure, the share of the trials whose ranking makes the claim.
-fn rates(
+/// The measure whose ranking makes the claim most often, and in what share of the trials.
+fn worst(
     trials: u64,
     table: impl Fn(u64) -> Table,
     claims: impl Fn(&Ranking) -> bool,
-) -> Vec<(Measure, f64)> {
-    let mut rates: Vec<(Measure, f64)> = Measure::all().map(|measure| (measure, 0.0)).collect();
+) -> (Measure, f64) {
+    let mut counts: Vec<(Measure, u32)> = Measure::all().map(|measure| (measure, 0)).collect();
     for table in (0..trials).map(table) {
-        for (measure, rate) in &mut rates {
-            *rate += f64::from(claims(&Ranking::overall(&table, *measure, None))) / trials as f64;
+        for (measure, count) in &mut counts {
+            *count += u32::from(claims(&Ranking::overall(&table, *measure, None)));
         }
     }
-    rates
+    let (measure, count) = counts.into_iter().max_by_key(|&(_, count)| count).unwrap();
+    (measure, f64::from(count) / trials as f64)
 }
 
 #[test]

@@ -104,6 +104,10 @@ impl Skill {
         let samples = Samples::of(&paired);
         let sample = samples.models.first()?;
         let test = samples.test_against(sample, &chances)?;
-        Some(if test.statistic > 0.0 && Some(sample.mean) > mean(chances) { test.p } else { 1.0 })
+        Some(if test.statistic > 0.0 && Some(sample.mean) > mean(chances) {
+            test.cautious_p
+        } else {
+            1.0
+        })
     }
 }

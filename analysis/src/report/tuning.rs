@@ -8,7 +8,7 @@ use crate::page::Block;
 use crate::paired::Paired;
 use crate::quantity::Quantity;
 use crate::samples::Samples;
-use crate::stats::{self, Estimate, LEVEL};
+use crate::stats::{self, Adjusted, Estimate, LEVEL, Test};
 use crate::table::Table;
 use crate::text_table::TextTable;
 use crate::words::{self, list, number, optional, short, signed};
@@ -35,6 +35,8 @@ pub(super) struct Effect {
     /// Tuned minus default.
     #[serde(flatten)]
     difference: Estimate,
+    #[serde(skip)]
+    test: Option<Test>,
     p: Option<f64>,
     /// Corrected over the tuned models, for this metric and subset.
     p_holm: Option<f64>,
@@ -103,7 +105,7 @@ impl Effect {
         let [tuned, default] = &samples.models[..] else { return None };
         let differences = stats::differences(&tuned.values, &default.values);
         let difference = samples.estimate_difference(&differences)?;
-        let p = samples.t_test(tuned, default).map(|test| test.p);
+        let test = samples.t_test(tuned, default);
         let (tuned, default) = (tuned.model, default.model);
         let deviation =
             stats::variance(&differences).map(f64::sqrt).filter(|&deviation| deviation > 1e-12);
@@ -114,7 +116,8 @@ impl Effect {
             metric: paired.quantity,
             subset,
             difference,
-            p,
+            test,
+            p: None,
             p_holm: None,
             effect_size: deviation.map(|deviation| difference.mean / deviation),
             cost: time(tuned).zip(time(default)).map(|(tuned, default)| tuned / default),
@@ -124,9 +127,11 @@ impl Effect {
 }
 
 fn judge(family: &mut [Effect]) {
-    let adjusted = stats::holm(&family.iter().filter_map(|effect| effect.p).collect::<Vec<_>>());
-    for (effect, p_holm) in family.iter_mut().filter(|effect| effect.p.is_some()).zip(adjusted) {
-        effect.p_holm = Some(p_holm);
+    let adjusted =
+        stats::adjust(&family.iter().filter_map(|effect| effect.test).collect::<Vec<_>>());
+    let tested = family.iter_mut().filter(|effect| effect.test.is_some());
+    for (effect, Adjusted { p, p_holm }) in tested.zip(adjusted) {
+        (effect.p, effect.p_holm) = (Some(p), Some(p_holm));
         effect.verdict = match effect.metric.sign() * effect.difference.mean {
             _ if p_holm >= LEVEL => Judgement::NoClearEffect,
             0.0.. => Judgement::Helps,

@@ -157,7 +157,8 @@ impl MapCell {
             |mut rivals, other| {
                 let test =
                     stats::paired_t_test(&stats::differences(&columns[leader], &columns[other]))?;
-                rivals.extend((test.p >= LEVEL).then(|| paired.models[other].name.clone()));
+                rivals
+                    .extend((test.cautious_p >= LEVEL).then(|| paired.models[other].name.clone()));
                 Some(rivals)
             },
         );

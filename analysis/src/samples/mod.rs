@@ -37,6 +37,8 @@ pub(crate) struct Sample<'t> {
     pub(crate) model: &'t ModelResults,
     pub(crate) mean: f64,
     pub(crate) values: Vec<f64>,
+    /// What would bring its mean level with guessing, if it is worse than that.
+    to_chance: f64,
     reach: Reach<'t>,
     row_error: Option<RowError>,
 }
@@ -90,7 +92,14 @@ impl<'t> Samples<'t> {
     pub(crate) fn of_units(paired: &Paired<'t>, columns: Vec<Vec<f64>>) -> Self {
         let sample = |(&model, values): (&&'t ModelResults, Vec<f64>)| {
             let mean = stats::mean(values.iter().copied())?;
-            Some(Sample { model, mean, values, reach: Reach::NONE, row_error: None })
+            Some(Sample {
+                model,
+                mean,
+                values,
+                to_chance: 0.0,
+                reach: Reach::NONE,
+                row_error: None,
+            })
         };
         Self {
             quantity: paired.quantity,
@@ -140,7 +149,7 @@ impl<'t> Samples<'t> {
             Basis::Units => stats::paired_t_test(&differences),
             Basis::Resamples(correction) if differences.len() >= stats::MIN_RESAMPLES => {
                 let test = stats::t_test(&differences, correction)?;
-                Some(checked(test, || reach::rows_to_close(a.mean - b.mean, [&a.reach, &b.reach])))
+                Some(if test.p < LEVEL { second_look(test, [a, b], correction) } else { test })
             }
             Basis::Resamples(_) | Basis::TestRows(_) | Basis::Lacking(_) => None,
         }
@@ -161,7 +170,7 @@ impl<'t> Samples<'t> {
             Basis::Units | Basis::Resamples(_) | Basis::Lacking(_) => return None,
         };
         let gap = sample.mean - level;
-        Some(checked(test, || reach::rows_to_close(gap, [&sample.reach, &Reach::NONE])))
+        Some(test.resting_on(reach::rows_to_close(gap, [&sample.reach, &Reach::NONE])))
     }
 
     fn correction(&self) -> Option<Correction> {
@@ -184,7 +193,17 @@ impl Serialize for Basis {
     }
 }
 
-/// Holds a significant t-test to the number of test rows that would undo it.
-fn checked(test: Test, rows: impl FnOnce() -> Option<u64>) -> Test {
-    (test.p < LEVEL).then(rows).flatten().map_or(test, |rows| test.resting_on(rows))
+/// Doubts a significant difference on one file in three ways.
+///
+/// 1. The luck of the file also acts through the training rows, which all folds share, and their
+///    spread does not show it. Twice the correction covers that in the simulations.
+/// 2. A score below chance is no evidence against a model.
+/// 3. The difference may rest on a few test rows.
+fn second_look(test: Test, [a, b]: [&Sample; 2], correction: Correction) -> Test {
+    let (gap, lift) = (a.mean - b.mean, a.to_chance - b.to_chance);
+    let lift = if lift * gap < 0.0 { lift.clamp(-gap.abs(), gap.abs()) } else { 0.0 };
+    let lifted = a.values.iter().zip(&b.values).map(|(a, b)| stats::snap(a - b + lift));
+    let wider = Correction { test_ratio: 2.0 * correction.test_ratio, ..correction };
+    let cautious_p = stats::t_test(&lifted.collect::<Vec<_>>(), wider).map_or(1.0, |test| test.p);
+    Test { cautious_p, ..test }.resting_on(reach::rows_to_close(gap, [&a.reach, &b.reach]))
 }

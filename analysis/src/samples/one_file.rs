@@ -1,6 +1,7 @@
 //! The samples of a single file, whose values share rows and so are not independent.
 
 use bakeoff_shared::Protocol;
+use bakeoff_shared::learn::Measure;
 
 use super::{Basis, Design, FoldValues, Lack, Reach, RowError, Sample, Samples};
 use crate::design::Groups;
@@ -39,9 +40,11 @@ pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
             Some(folds) => folds[index].iter().flat_map(|task| &task.values).copied().collect(),
             None => of_tasks().collect(),
         };
+        let mean = mean(of_tasks())?;
         Some(Sample {
             model,
-            mean: mean(of_tasks())?,
+            mean,
+            to_chance: file.to_chance(model, mean).unwrap_or(0.0),
             values,
             reach: file.reach(model, design, basis),
             row_error: file.row_error(model).filter(|_| matches!(basis, Basis::TestRows(_))),
@@ -119,6 +122,20 @@ impl<'p, 't> OneFile<'p, 't> {
             most_values: self.groups.map_or(distinct, |groups| distinct.min(groups.all)),
             most_freedom: informative.min(cases as usize).saturating_sub(1),
         })
+    }
+
+    /// Resamples of one file lean away from each other: what a model learns by luck from its training
+    /// rows is the reverse of what its test rows have. So noise scores below chance, and steadily.
+    fn to_chance(&self, model: &'t ModelResults, score: f64) -> Option<f64> {
+        let measure = self.paired.quantity.measure().filter(|_| model.role != Role::Baseline)?;
+        if measure == Measure::ROC_AUC {
+            return Some((0.5 - score).max(0.0));
+        }
+        let lifts = self.details(model).filter_map(|Detail { confusion, .. }| {
+            let lift = confusion.shuffled().score(measure)? - confusion.score(measure)?;
+            Some(if self.paired.quantity.sign() * lift > 0.0 { lift } else { 0.0 })
+        });
+        mean(lifts)
     }
 
     /// The baseline has none: it guesses by rule, and no row could have gone another way.

@@ -71,6 +71,17 @@ fn noise_does_not_beat_a_baseline_that_pooling_has_sunk() {
 }
 
 #[test]
+fn a_score_below_chance_is_no_evidence() {
+    let models =
+        [("unlucky", leave_one_out([5, 25, 25, 5])), ("lucky", leave_one_out([17, 13, 13, 17]))];
+    let table = one_repetition(Protocol::Kfold, models);
+    for measure in [Measure::BALANCED_ACCURACY, Measure::F1, Measure::LABEL_RMSE] {
+        let verdict = rank(&table, measure).verdict();
+        assert!(verdict.contains("no two models can be told apart"), "{verdict}");
+    }
+}
+
+#[test]
 fn a_difference_that_five_rows_would_undo_is_not_significant() {
     let models = [("a", vec![counted([10, 0, 0, 10]); 5]), ("b", vec![counted([9, 1, 0, 10]); 5])];
     let ranking = rank(&one_repetition(Protocol::Kfold, models), Measure::ACCURACY);

@@ -29,14 +29,40 @@ pub(crate) struct Test {
     /// Positive when the differences lean above zero.
     pub(crate) statistic: f64,
     pub(crate) p: f64,
+    /// What a significant result must also survive. It is never below `p`.
+    pub(crate) cautious_p: f64,
+}
+
+/// A test's p-value, before and after Holm's correction over its family.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Adjusted {
+    pub(crate) p: f64,
+    pub(crate) p_holm: f64,
 }
 
 impl Test {
+    fn new(statistic: f64, p: f64) -> Self {
+        Self { statistic, p, cautious_p: p }
+    }
+
     /// For a result that rests on only this many cases: even if all of them fall on one side, no
     /// exact test gives a p below 2/2ⁿ.
-    pub(crate) fn resting_on(self, cases: u64) -> Self {
-        Self { p: self.p.max((1.0 - cases as f64).exp2().min(1.0)), ..self }
+    pub(crate) fn resting_on(self, cases: Option<u64>) -> Self {
+        let least = cases.map_or(0.0, |cases| (1.0 - cases as f64).exp2().min(1.0));
+        Self { cautious_p: self.cautious_p.max(least), ..self }
     }
+}
+
+/// Corrects a family of tests. One that is significant, but not by its cautious p-value, is given
+/// that p-value; so exactly those are significant that are so by their cautious ones.
+pub(crate) fn adjust(tests: &[Test]) -> Vec<Adjusted> {
+    let holm_of = |p: fn(&Test) -> f64| holm(&tests.iter().map(p).collect::<Vec<_>>());
+    let both = holm_of(|test| test.p).into_iter().zip(holm_of(|test| test.cautious_p));
+    let p_values = tests.iter().zip(both).map(|(test, (plain, cautious))| {
+        if plain < LEVEL && cautious >= LEVEL { test.cautious_p } else { test.p }
+    });
+    let p_values: Vec<f64> = p_values.collect();
+    p_values.iter().zip(holm(&p_values)).map(|(&p, p_holm)| Adjusted { p, p_holm }).collect()
 }
 
 /// The sample variance, of at least two values.
@@ -62,7 +88,7 @@ pub(crate) fn differences(a: &[f64], b: &[f64]) -> Vec<f64> {
 }
 
 /// Holm's step-down adjustment of a family of p-values, in their given order.
-pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
+fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut adjusted = vec![0.0; order.len()];

@@ -51,7 +51,7 @@ pub(crate) fn wilcoxon(differences: &[f64]) -> Test {
         let deviation = signed_ranks().map(|rank| rank * rank).sum::<f64>().sqrt();
         2.0 * Normal::standard().sf(statistic.abs() / deviation)
     };
-    Test { statistic, p }
+    Test::new(statistic, p)
 }
 
 /// The share of all assignments of signs that are as lopsided. Twice a midrank is a whole number.

@@ -62,7 +62,7 @@ fn wilcoxon_matches_with_and_without_ties_and_zeros() {
 fn four_wins_are_no_more_telling_for_twenty_ties() {
     let differences = [[0.01; 4].as_slice(), &[0.0; 20]].concat();
     assert_eq!(wilcoxon(&differences).p, 0.125);
-    assert_eq!(paired_t_test(&differences).unwrap().p, 0.125);
+    assert_eq!(adjust(&[paired_t_test(&differences).unwrap()])[0].p, 0.125);
 }
 
 #[test]
@@ -109,6 +109,21 @@ fn kendall_and_the_slope_match() {
 fn holm_steps_down_and_keeps_the_order() {
     assert_close(&holm(&[0.04, 0.01, 0.03, 0.005, 0.6]), &[0.09, 0.04, 0.09, 0.025, 0.6]);
     assert_close(&holm(&[0.7, 0.8]), &[1.0, 1.0]);
+}
+
+#[test]
+fn a_family_is_decided_by_its_cautious_p_values() {
+    let mut dice = crate::testing::Dice::new(1);
+    for _ in 0..2000 {
+        let tests = [0; 5].map(|_| {
+            let p = 0.1 * dice.unit().powi(3);
+            Test { cautious_p: p + 0.03 * dice.unit().powi(3), ..Test::new(1.0, p) }
+        });
+        let cautious = holm(&tests.map(|test| test.cautious_p));
+        for (adjusted, cautious) in adjust(&tests).iter().zip(cautious) {
+            assert_eq!(adjusted.p_holm < LEVEL, cautious < LEVEL, "{tests:?}");
+        }
+    }
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Test {
     /// Tests that an estimate with this standard error is zero.
     pub(crate) fn student(estimate: f64, error: f64, freedom: usize) -> Option<Self> {
         let statistic = if estimate == 0.0 { 0.0 } else { estimate / error };
-        Some(Self { statistic, p: 2.0 * student(freedom)?.sf(statistic.abs()) })
+        Some(Self::new(statistic, 2.0 * student(freedom)?.sf(statistic.abs())))
     }
 }
 
@@ -91,7 +91,7 @@ pub(crate) fn t_test(differences: &[f64], correction: Correction) -> Option<Test
 pub(crate) fn paired_t_test(differences: &[f64]) -> Option<Test> {
     let test = t_test(differences, Correction::NONE).filter(|_| differences.len() >= MIN_PAIRS)?;
     let untied = differences.iter().filter(|&&difference| difference != 0.0).count();
-    Some(if test.p < LEVEL { test.resting_on(untied as u64) } else { test })
+    Some(test.resting_on(Some(untied as u64)))
 }
 
 /// The least-squares slope of `[x, y]` points.
