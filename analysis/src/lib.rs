@@ -5,7 +5,7 @@
 
 mod chart;
 mod compat;
-mod counts;
+mod confusion;
 mod design;
 mod page;
 mod paired;

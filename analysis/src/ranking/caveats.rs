@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
-use crate::counts::is_class_wise;
+use crate::confusion::is_class_wise;
 use crate::paired::Paired;
 use crate::table::CellKind;
 use crate::words::{count, list, number};

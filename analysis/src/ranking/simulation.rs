@@ -25,12 +25,12 @@ struct Study {
     rows_per_group: usize,
     /// Features are rounded to multiples of this.
     grain: f64,
-    learner: Learner,
+    learner: Rule,
     splitting: Splitting,
 }
 
 #[derive(Clone, Copy)]
-enum Learner {
+enum Rule {
     /// A normal law for each class, with this prior for the positive one, or else its share.
     Means(Option<f64>),
     /// The class of the nearest training row.
@@ -53,7 +53,7 @@ const PLAIN: Study = Study {
     rarity: 2,
     rows_per_group: 1,
     grain: 1e-9,
-    learner: Learner::Means(None),
+    learner: Rule::Means(None),
     splitting: Splitting::Folds { folds: 5, repetitions: 3 },
 };
 
@@ -130,12 +130,12 @@ impl Study {
         let share = sizes[1] / (sizes[0] + sizes[1]);
         let probability = |&row: &usize| match (feature, self.learner) {
             (None, _) => share,
-            (_, Learner::Means(prior)) => {
+            (_, Rule::Means(prior)) => {
                 let distance = |class: usize| (x[row] - sums[class] / sizes[class]).powi(2) / 2.0;
                 let prior = prior.unwrap_or(share);
                 1.0 / (1.0 + (1.0 / prior - 1.0) * (distance(1) - distance(0)).exp())
             }
-            (_, Learner::Nearest) => {
+            (_, Rule::Nearest) => {
                 let distance = |&&other: &&usize| (x[other] - x[row]).abs().to_bits();
                 0.1 + 0.8
                     * f64::from(data.labels[*split.train.iter().min_by_key(distance).unwrap()])
@@ -196,12 +196,12 @@ fn verdicts_hold_on_balanced_folds() {
 
 #[test]
 fn verdicts_hold_under_imbalance() {
-    Study { rows: 120, rarity: 10, learner: Learner::Means(Some(0.5)), ..PLAIN }.check("imbalance");
+    Study { rows: 120, rarity: 10, learner: Rule::Means(Some(0.5)), ..PLAIN }.check("imbalance");
 }
 
 #[test]
 fn verdicts_hold_when_the_rare_class_is_seldom_found() {
-    Study { rows: 120, rarity: 6, learner: Learner::Nearest, ..PLAIN }.check("seldom found");
+    Study { rows: 120, rarity: 6, learner: Rule::Nearest, ..PLAIN }.check("seldom found");
 }
 
 #[test]
@@ -223,7 +223,7 @@ fn verdicts_hold_under_leave_one_out() {
 #[test]
 fn verdicts_hold_under_leave_one_out_and_imbalance() {
     let splitting = Splitting::Folds { folds: 60, repetitions: 1 };
-    Study { rows: 60, rarity: 4, learner: Learner::Nearest, splitting, ..PLAIN }
+    Study { rows: 60, rarity: 4, learner: Rule::Nearest, splitting, ..PLAIN }
         .check("leave-one-out, imbalance");
 }
 

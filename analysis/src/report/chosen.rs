@@ -6,19 +6,19 @@ use serde::Serialize;
 
 use crate::chart::{Ink, Palette, Plot, Rows, Scale};
 use crate::page::Figure;
-use crate::table::{Histogram, SearchSpace, Table};
+use crate::table::{ChoiceCounts, SearchSpace, Table};
 use crate::words::{count, percent, short};
 
 #[derive(Serialize)]
 pub(super) struct Chosen {
     model: String,
     #[serde(flatten)]
-    histogram: Histogram,
+    histogram: ChoiceCounts,
 }
 
 pub(super) fn tally(table: &Table, campaign: &Campaign) -> Vec<Chosen> {
     let mut all = Vec::new();
-    for definition in campaign.models() {
+    for definition in campaign.named_models() {
         let Some(model) = table.model(&definition.name) else { continue };
         for histogram in model.choices.histograms(definition) {
             all.push(Chosen { model: model.name.clone(), histogram });
@@ -37,7 +37,7 @@ pub(super) fn figures(all: &[Chosen], palette: &Palette) -> Vec<Figure> {
 
 impl Chosen {
     fn figure(&self, ink: Ink) -> Option<Figure> {
-        let Self { model, histogram: Histogram { parameter, space, counts } } = self;
+        let Self { model, histogram: ChoiceCounts { parameter, space, counts } } = self;
         let (favourite, &most) = counts
             .iter()
             .enumerate()

@@ -28,7 +28,7 @@ struct OfModel {
 
 impl Degenerates {
     pub(super) fn of(table: &Table, campaign: &Campaign) -> Self {
-        let models = campaign.models().iter().filter_map(|model| table.model(&model.name));
+        let models = campaign.named_models().iter().filter_map(|model| table.model(&model.name));
         let counts = models.filter(|model| model.tasks.ok > 0).map(|model| OfModel {
             model: model.name.clone(),
             tasks: model.tasks.ok,

@@ -160,7 +160,7 @@ impl Profile {
 /// Colours follow the campaign's order, so that they survive a filter or another metric. Of too
 /// many models, the best are drawn.
 fn palette(about: &About, ranking: &Ranking) -> Palette {
-    match about.campaign.models() {
+    match about.campaign.named_models() {
         models if models.len() <= Palette::SIZE => {
             Palette::new(models.iter().map(|model| model.name.clone()))
         }

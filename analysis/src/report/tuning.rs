@@ -1,7 +1,7 @@
 //! Does tuning help? Each tuned model against its default, paired by data set.
 
-use bakeoff_shared::learn::{Measure, Setting};
-use bakeoff_shared::{Axis, Campaign, ModelDef};
+use bakeoff_shared::learn::{Measure, PipelineSpec, Setting};
+use bakeoff_shared::{Axis, Campaign, NamedModel};
 use serde::Serialize;
 
 use crate::page::Block;
@@ -70,7 +70,7 @@ fn family(table: &Table, campaign: &Campaign, measure: Measure, subset: Subset) 
         let cell = table.cell(dataset);
         holds([cell.axis(Axis::Noise), cell.axis(Axis::Unbal), table.datasets[dataset].overlap])
     });
-    let tuned = campaign.models().iter().filter(|model| model.spec.is_tuned());
+    let tuned = campaign.named_models().iter().filter(|model| model.pipeline.is_tuned());
     let effects = tuned.filter_map(|tuned| {
         let pair = [table.model(&tuned.name)?, table.model(&default_of(tuned, campaign)?.name)?];
         Effect::new(&Paired::new(table, measure.into(), pair.into(), &datasets), name)
@@ -82,21 +82,24 @@ fn family(table: &Table, campaign: &Campaign, measure: Measure, subset: Subset) 
 
 /// The campaign's untuned model of the same learner: the one that the name points to, or else the
 /// one with the same fixed settings, or else the one with none.
-fn default_of<'c>(tuned: &ModelDef, campaign: &'c Campaign) -> Option<&'c ModelDef> {
-    let kin = campaign.models().iter().map(|model| &**model).filter(|model| {
-        !model.spec.is_tuned()
-            && model.spec.family == tuned.spec.family
-            && model.python == tuned.python
-    });
-    let mut fixed = tuned.spec.settings.clone();
-    fixed.retain(|_, setting| matches!(setting, Setting::Fixed(_)));
-    let named = |model: &&ModelDef| tuned.name.strip_suffix("_tuned") == Some(&model.name);
-    let alike = |model: &&ModelDef| {
-        model.spec.cut_point == tuned.spec.cut_point && model.spec.settings == fixed
+fn default_of<'c>(tuned: &NamedModel, campaign: &'c Campaign) -> Option<&'c NamedModel> {
+    let is_fixed = |setting: &Setting| matches!(setting, Setting::Fixed(_));
+    let mut fixed = tuned.pipeline.clone();
+    fixed.settings.retain(|_, setting| is_fixed(setting));
+    fixed.steps.retain(|_, setting| is_fixed(setting));
+    let plain = PipelineSpec::new(fixed.learner.clone());
+
+    let kin = campaign.named_models().iter().map(|model| &**model);
+    let kin =
+        kin.filter(|model| !model.pipeline.is_tuned() && model.pipeline.learner == fixed.learner);
+    let set_like = |like: &PipelineSpec| {
+        kin.clone().find(|NamedModel { pipeline: own, .. }| {
+            (&own.settings, &own.steps, own.cut_point)
+                == (&like.settings, &like.steps, like.cut_point)
+        })
     };
-    let plain =
-        |model: &&ModelDef| model.spec.cut_point.is_none() && model.spec.settings.is_empty();
-    kin.clone().find(named).or_else(|| kin.clone().find(alike)).or_else(|| kin.clone().find(plain))
+    let named = kin.clone().find(|model| tuned.name.strip_suffix("_tuned") == Some(&model.name));
+    named.or_else(|| set_like(&fixed)).or_else(|| set_like(&plain))
 }
 
 impl Effect {

@@ -8,7 +8,7 @@
 use bakeoff_shared::FoldRow;
 use bakeoff_shared::learn::{Measure, MeasureValues};
 
-use crate::counts::Counts;
+use crate::confusion::ConfusionMatrix;
 use crate::stats::mean;
 
 pub(crate) struct FoldValues {
@@ -52,8 +52,8 @@ struct Pooled {
 
 impl Pooled {
     fn new(folds: &[FoldRow]) -> Option<Self> {
-        let counts = || folds.iter().map(|fold| Counts::new(fold.confusion.clone()));
-        let mut pooled = Counts::default();
+        let counts = || folds.iter().map(|fold| ConfusionMatrix::new(fold.confusion.clone()));
+        let mut pooled = ConfusionMatrix::default();
         for fold in counts() {
             pooled.add(&fold?);
         }

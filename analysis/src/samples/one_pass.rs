@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use bakeoff_shared::FoldPredictions;
 use bakeoff_shared::learn::{Measure, MeasureValues, Prediction, Scores, confusion, select_rows};
 
-use crate::counts::Counts;
+use crate::confusion::ConfusionMatrix;
 use crate::stats::{self, MIN_RESAMPLES, Test};
 
 const BLOCKS: usize = 30;
@@ -29,8 +29,13 @@ pub(crate) struct BlockVariances {
 
 impl RowError {
     /// `counts` has each row `repetitions` times.
-    pub(super) fn of_counts(measure: Measure, counts: &Counts, repetitions: u64) -> Option<Self> {
-        let score = |(rows, rest): (u64, Counts)| Some((rows as f64, rest.score(measure)?));
+    pub(super) fn of_counts(
+        measure: Measure,
+        counts: &ConfusionMatrix,
+        repetitions: u64,
+    ) -> Option<Self> {
+        let score =
+            |(rows, rest): (u64, ConfusionMatrix)| Some((rows as f64, rest.score(measure)?));
         let without: Vec<_> = counts.without_each_row().map(score).collect::<Option<_>>()?;
         let error = (jackknife_variance(&without) * repetitions as f64).sqrt();
         let cases = match counts.minority() {
@@ -63,7 +68,8 @@ impl BlockVariances {
     ) -> Option<Self> {
         let FoldPredictions { truth, prediction, .. } = predictions;
         let classes = prediction.scores.values().ncols();
-        let largest = Counts::new(confusion(truth, &prediction.labels, classes))?.largest_class();
+        let largest =
+            ConfusionMatrix::new(confusion(truth, &prediction.labels, classes))?.largest_class();
         let (block_of, blocks) = deal(&predictions.rows, groups)?;
         let mut has_minority = vec![false; blocks];
         for (&block, &class) in block_of.iter().zip(truth) {

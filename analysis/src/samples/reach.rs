@@ -6,19 +6,19 @@
 
 use bakeoff_shared::learn::Measure;
 
-use crate::counts::Counts;
+use crate::confusion::ConfusionMatrix;
 use crate::stats::snap;
 
 /// A result that rests on more rows than this is left to the t-test.
 const MAX_ROWS: u64 = 16;
 
 /// One model's counts on each entry of a file.
-pub(super) struct Reach<'t>(Vec<Scored<'t>>);
+pub(super) struct Reach<'t>(Vec<OnEntry<'t>>);
 
-struct Scored<'t> {
+struct OnEntry<'t> {
     measure: Measure,
     score: f64,
-    counts: &'t Counts,
+    counts: &'t ConfusionMatrix,
     /// How often `counts` has each row.
     weight: u64,
     /// The classes from the smallest up, and from the largest down.
@@ -29,13 +29,16 @@ impl<'t> Reach<'t> {
     /// Of what no row can move.
     pub(super) const NONE: Self = Self(Vec::new());
 
-    pub(super) fn new(measure: Measure, entries: impl Iterator<Item = (&'t Counts, u64)>) -> Self {
-        let scored = |(counts, weight): (&'t Counts, u64)| {
+    pub(super) fn new(
+        measure: Measure,
+        entries: impl Iterator<Item = (&'t ConfusionMatrix, u64)>,
+    ) -> Self {
+        let scored = |(counts, weight): (&'t ConfusionMatrix, u64)| {
             let score = counts.score(measure)?;
             let mut classes: Vec<usize> = counts.present().collect();
             classes.sort_by_key(|&class| counts.size(class));
             let orders = [classes.iter().rev().copied().collect(), classes];
-            Some(Scored { measure, score, counts, weight, orders })
+            Some(OnEntry { measure, score, counts, weight, orders })
         };
         Self(entries.filter_map(scored).collect())
     }
@@ -43,7 +46,7 @@ impl<'t> Reach<'t> {
     /// How far down and how far up the measure would go, had this many rows gone the other way.
     pub(super) fn of(&self, rows: u64) -> [f64; 2] {
         let [mut down, mut up] = [0.0f64; 2];
-        for &Scored { measure, score, counts, weight, ref orders } in &self.0 {
+        for &OnEntry { measure, score, counts, weight, ref orders } in &self.0 {
             let changed = orders.iter().flat_map(|classes| {
                 [counts.corrected(classes, rows * weight), counts.spoilt(classes, rows * weight)]
             });

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use bakeoff_shared::ModelDef;
-use bakeoff_shared::learn::{Params, Setting, Value};
+use bakeoff_shared::NamedModel;
+use bakeoff_shared::learn::{Params, PipelineSpec, Setting, Value};
 use serde::{Deserialize, Serialize};
 
 const BINS: usize = 20;
@@ -14,13 +14,13 @@ const MAX_WAITING: usize = 256;
 #[derive(Default)]
 pub(crate) struct Choices {
     /// `None` while the model's definition is unknown.
-    counted: Option<Vec<Histogram>>,
+    counted: Option<Vec<ChoiceCounts>>,
     /// Each distinct `params` text, and how many rows have it.
     waiting: HashMap<Box<str>, usize>,
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Histogram {
+pub(crate) struct ChoiceCounts {
     pub(crate) parameter: String,
     pub(crate) space: SearchSpace,
     /// The searches that ended in each of the space's values or bins.
@@ -42,8 +42,8 @@ enum StoredParams {
 }
 
 impl Choices {
-    pub(super) fn of(definition: &ModelDef) -> Self {
-        Self { counted: Some(Histogram::all(definition)), waiting: HashMap::new() }
+    pub(super) fn of(definition: &NamedModel) -> Self {
+        Self { counted: Some(ChoiceCounts::all(definition)), waiting: HashMap::new() }
     }
 
     pub(super) fn add(&mut self, params: &str) {
@@ -59,14 +59,14 @@ impl Choices {
     }
 
     /// One for each parameter that is searched.
-    pub(crate) fn histograms(&self, definition: &ModelDef) -> Vec<Histogram> {
-        let mut histograms = self.counted.clone().unwrap_or_else(|| Histogram::all(definition));
+    pub(crate) fn histograms(&self, definition: &NamedModel) -> Vec<ChoiceCounts> {
+        let mut histograms = self.counted.clone().unwrap_or_else(|| ChoiceCounts::all(definition));
         count(&mut histograms, &self.waiting);
         histograms
     }
 }
 
-fn count(histograms: &mut [Histogram], texts: &HashMap<Box<str>, usize>) {
+fn count(histograms: &mut [ChoiceCounts], texts: &HashMap<Box<str>, usize>) {
     for (json, &rows) in texts {
         let searches = match serde_json::from_str(json) {
             Ok(StoredParams::One(params)) => vec![params],
@@ -81,10 +81,12 @@ fn count(histograms: &mut [Histogram], texts: &HashMap<Box<str>, usize>) {
     }
 }
 
-impl Histogram {
-    fn all(definition: &ModelDef) -> Vec<Self> {
-        let settings = definition.spec.settings.iter();
-        settings.filter_map(|(parameter, setting)| Self::new(parameter, setting)).collect()
+impl ChoiceCounts {
+    fn all(definition: &NamedModel) -> Vec<Self> {
+        let PipelineSpec { settings, steps, .. } = &definition.pipeline;
+        let settings = settings.iter().map(|(parameter, setting)| (parameter.as_str(), setting));
+        let steps = steps.iter().map(|(kind, setting)| (kind.key(), setting));
+        settings.chain(steps).filter_map(|(name, setting)| Self::new(name, setting)).collect()
     }
 
     fn new(parameter: &str, setting: &Setting) -> Option<Self> {

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use bakeoff_shared::{Curves, TaskRow};
 use serde::de::DeserializeOwned;
 
-use crate::counts::Counts;
+use crate::confusion::ConfusionMatrix;
 
 #[derive(Default)]
 pub(crate) struct Detail {
     /// For a file, summed over its `repetitions`.
-    pub(crate) confusion: Counts,
+    pub(crate) confusion: ConfusionMatrix,
     pub(crate) repetitions: u64,
     pub(crate) roc: MeanCurve,
     pub(crate) precision_recall: MeanCurve,
@@ -20,7 +20,7 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    pub(super) fn add_counts(&mut self, counts: &Counts) {
+    pub(super) fn add_counts(&mut self, counts: &ConfusionMatrix) {
         self.confusion.add(counts);
         self.repetitions += 1;
     }

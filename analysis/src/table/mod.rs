@@ -17,13 +17,13 @@ use bakeoff_shared::{
     Axis, Campaign, DataKind, DatasetId, FoldPredictions, Protocol, Status, TaskRow,
 };
 
-use crate::counts::{Counts, is_class_wise};
+use crate::confusion::{ConfusionMatrix, is_class_wise};
 use crate::design::FileDesign;
 use crate::quantity::Quantity;
 use crate::ranking::ALSO_SHOWN;
 use crate::samples::{BlockVariances, FoldValues};
 pub(crate) use census::Census;
-pub(crate) use choices::{Choices, Histogram, SearchSpace};
+pub(crate) use choices::{ChoiceCounts, Choices, SearchSpace};
 pub(crate) use detail::Detail;
 pub(crate) use model::{Degeneracies, HIGH_ACCURACY, ModelResults, Role, Tasks};
 use scores::TaskScores;
@@ -101,7 +101,7 @@ pub(crate) struct DatasetInfo {
 impl Table {
     /// An empty table for the campaign's results, to be ranked by `measure`.
     pub fn of(campaign: &Campaign, measure: Measure, contents: Contents) -> Self {
-        let models = campaign.models().iter();
+        let models = campaign.named_models().iter();
         Self {
             awaited: models.map(|model| (model.name.clone(), ModelResults::of(model))).collect(),
             thinning: Thinning::BOUNDED,
@@ -144,7 +144,8 @@ impl Table {
     pub fn add(&mut self, row: &TaskRow) {
         *self.numerics.entry(row.numerics).or_default() += 1;
         let index = self.model_of(row.model);
-        let (model, counts) = (&mut self.models[index], row.confusion.and_then(Counts::parse));
+        let (model, counts) =
+            (&mut self.models[index], row.confusion.and_then(ConfusionMatrix::parse));
         model.tally(row, counts.as_ref(), self.contents);
 
         let mut scores = TaskScores::new(row, counts);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use bakeoff_shared::learn::{Measure, MeasureValues, Named};
-use bakeoff_shared::{DataKind, ModelDef, Status, TaskRow};
+use bakeoff_shared::{DataKind, NamedModel, Status, TaskRow};
 use serde::Serialize;
 
 use super::{Choices, Contents, Detail, put};
-use crate::counts::Counts;
+use crate::confusion::ConfusionMatrix;
 use crate::quantity::Quantity;
 use crate::samples::{BlockVariances, FoldValues};
 use crate::stats::snap;
@@ -75,9 +75,9 @@ pub(crate) struct Degeneracies {
 }
 
 impl ModelResults {
-    pub(super) fn of(definition: &ModelDef) -> Self {
+    pub(super) fn of(definition: &NamedModel) -> Self {
         Self {
-            role: Role::of_family(&definition.spec.family),
+            role: Role::of_family(definition.pipeline.learner.family()),
             choices: Choices::of(definition),
             ..Self::named(&definition.name)
         }
@@ -125,7 +125,12 @@ impl ModelResults {
     }
 
     /// Adds a task to the totals, which cover every row.
-    pub(super) fn tally(&mut self, row: &TaskRow, counts: Option<&Counts>, contents: Contents) {
+    pub(super) fn tally(
+        &mut self,
+        row: &TaskRow,
+        counts: Option<&ConfusionMatrix>,
+        contents: Contents,
+    ) {
         self.tasks.count(Ending::of(row));
         if row.status != Status::Ok {
             return self.record_failure(row);
@@ -207,7 +212,7 @@ impl Tasks {
 }
 
 impl Degeneracies {
-    fn count(&mut self, measures: &MeasureValues, counts: Option<&Counts>) {
+    fn count(&mut self, measures: &MeasureValues, counts: Option<&ConfusionMatrix>) {
         let [accuracy, f1, label_auc] = [Measure::ACCURACY, Measure::F1, Measure::LABEL_AUC]
             .map(|measure| measures[measure].map(snap));
         let majority = counts.map(|counts| 1.0 - counts.minority() as f64 / counts.total() as f64);

@@ -5,16 +5,16 @@ use std::borrow::Cow;
 use bakeoff_shared::learn::{Measure, MeasureValues};
 use bakeoff_shared::{FoldRow, Status, TaskRow};
 
-use crate::counts::Counts;
+use crate::confusion::ConfusionMatrix;
 
 pub(super) struct TaskScores<'r> {
     pub(super) measures: MeasureValues,
     pub(super) folds: Cow<'r, [FoldRow]>,
-    counts: Option<Counts>,
+    counts: Option<ConfusionMatrix>,
 }
 
 impl<'r> TaskScores<'r> {
-    pub(super) fn new(row: &'r TaskRow, counts: Option<Counts>) -> Self {
+    pub(super) fn new(row: &'r TaskRow, counts: Option<ConfusionMatrix>) -> Self {
         let measures = if row.status == Status::Ok { row.measures } else { Default::default() };
         Self { measures, folds: Cow::Borrowed(&row.folds), counts }
     }
@@ -45,7 +45,7 @@ impl<'r> TaskScores<'r> {
         let bayes_accuracy = regret.map(|(regret, accuracy)| regret + accuracy);
         self.measures = rescored(&self.measures, &counts.all_named(class), bayes_accuracy);
         for fold in self.folds.to_mut() {
-            if let Some(counts) = Counts::new(fold.confusion.clone()) {
+            if let Some(counts) = ConfusionMatrix::new(fold.confusion.clone()) {
                 let guessed = counts.all_named(class);
                 fold.measures = rescored(&fold.measures, &guessed, None);
                 fold.confusion = guessed.cells().to_vec();
@@ -55,7 +55,11 @@ impl<'r> TaskScores<'r> {
     }
 }
 
-fn rescored(stored: &MeasureValues, counts: &Counts, bayes_accuracy: Option<f64>) -> MeasureValues {
+fn rescored(
+    stored: &MeasureValues,
+    counts: &ConfusionMatrix,
+    bayes_accuracy: Option<f64>,
+) -> MeasureValues {
     let of_scores = Measure::all().filter(|measure| measure.needs_scores());
     let kept: MeasureValues = of_scores.map(|measure| (measure, stored[measure])).collect();
     kept.with_counts(counts.cells(), bayes_accuracy)

@@ -4,12 +4,12 @@ use bakeoff_shared::learn::Measure;
 
 /// Classes × classes counts of test rows, row-major, with a row for each true class.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Counts {
+pub(crate) struct ConfusionMatrix {
     cells: Vec<u64>,
     classes: usize,
 }
 
-impl Counts {
+impl ConfusionMatrix {
     /// `None` unless the cells make a square, and count something.
     pub(crate) fn new(cells: Vec<u64>) -> Option<Self> {
         let classes = cells.len().isqrt();
@@ -151,8 +151,8 @@ pub(crate) fn is_class_wise(measure: Measure) -> bool {
 mod tests {
     use super::*;
 
-    fn counts(cells: [u64; 4]) -> Counts {
-        Counts::new(cells.into()).unwrap()
+    fn counts(cells: [u64; 4]) -> ConfusionMatrix {
+        ConfusionMatrix::new(cells.into()).unwrap()
     }
 
     #[test]
