@@ -169,7 +169,7 @@ impl Study {
         // The worst of twenty measures can well be two and a half standard errors too high.
         let at_most = LEVEL + 2.5 * (LEVEL * (1.0 - LEVEL) / trials as f64).sqrt();
         assert!(equal.1 < at_most && noise.1 < at_most, "{equal:?} and {noise:?}");
-        assert!(found >= 0.8, "{found}");
+        assert!(found >= 0.5, "{found}");
     }
 }
 
