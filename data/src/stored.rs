@@ -23,16 +23,16 @@ pub enum StoredError {
 
 impl Dataset {
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut out = Writer(SIGNATURE.to_vec());
+        let mut out = ByteWriter(SIGNATURE.to_vec());
         out.number(&VERSION);
         out.list(&self.columns, |out, column| {
             out.text(&column.name);
             out.optional_list(column.categories.as_deref(), |out, name| out.text(name));
         });
         out.list(&self.classes, |out, name| out.text(name));
-        out.list(&self.labels, Writer::number);
-        out.optional_list(self.groups.as_deref(), Writer::number);
-        let Writer(mut bytes) = out;
+        out.list(&self.labels, ByteWriter::number);
+        out.optional_list(self.groups.as_deref(), ByteWriter::number);
+        let ByteWriter(mut bytes) = out;
         bytes.reserve_exact(self.features.len() * size_of::<f64>());
         for value in &self.features {
             bytes.extend(if value.is_nan() { MISSING } else { value.to_bits() }.to_le_bytes());
@@ -42,7 +42,7 @@ impl Dataset {
 
     /// Also checks that every label and category is in range, so that callers may index by them.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoredError> {
-        let mut input = Reader(bytes.strip_prefix(SIGNATURE).ok_or(StoredError::Damaged)?);
+        let mut input = ByteReader(bytes.strip_prefix(SIGNATURE).ok_or(StoredError::Damaged)?);
         match input.number() {
             Some(VERSION) | None => {}
             Some(other) => return Err(StoredError::Version(other)),
@@ -65,9 +65,9 @@ impl Dataset {
     }
 }
 
-struct Writer(Vec<u8>);
+struct ByteWriter(Vec<u8>);
 
-impl Writer {
+impl ByteWriter {
     fn number(&mut self, number: &u32) {
         self.0.extend(number.to_le_bytes());
     }
@@ -89,9 +89,9 @@ impl Writer {
     }
 }
 
-struct Reader<'a>(&'a [u8]);
+struct ByteReader<'a>(&'a [u8]);
 
-impl Reader<'_> {
+impl ByteReader<'_> {
     fn dataset(mut self) -> Option<Dataset> {
         let columns = self.list(|input| {
             Some(Column { name: input.text()?, categories: input.optional_list(Self::text)? })

@@ -8,13 +8,13 @@ use ndarray::Array2;
 use super::column::{ColumnView, Selection};
 use super::error::{Refusal, refusal};
 use super::features::{self, FeatureColumn};
-use super::levels::CategoricalColumn;
+use super::levels::ParsedCategories;
 use super::message::option;
 use super::notes::Notes;
-use super::numeric::NumericColumn;
+use super::numeric::ParsedNumbers;
 use super::raw::RawTable;
 use super::roles::Asked;
-use super::target::Target;
+use super::target::TargetColumn;
 use super::{FileOptions, Provenance, Summary, dates, missing, warnings};
 use crate::{Dataset, Keys};
 
@@ -75,7 +75,7 @@ pub(super) fn dataset(
 /// The labelled rows, in the file's order.
 struct LabelledRows {
     features: Vec<FeatureColumn>,
-    target: Target,
+    target: TargetColumn,
     groups: Option<Vec<u32>>,
     /// Each row's rank in the column to order by.
     times: Option<Vec<usize>>,
@@ -103,7 +103,7 @@ impl LabelledRows {
         }
         summary.target = column.title();
         summary.unlabelled = table.lines.len() - selection.rows.len();
-        let target = Target::read(&column, notes)?;
+        let target = TargetColumn::read(&column, notes)?;
         Ok(Self {
             groups: roles.group.map(|index| groups(&selection.column(index), notes)).transpose()?,
             times: roles.order.map(|index| times(&selection.column(index), notes)).transpose()?,
@@ -129,14 +129,14 @@ fn require_values(column: &ColumnView, key: &'static str) -> Result<(), Refusal>
 
 fn groups(column: &ColumnView, notes: &mut Notes) -> Result<Vec<u32>, Refusal> {
     require_values(column, "group")?;
-    Ok(CategoricalColumn::read(column, notes).codes.into_iter().flatten().collect())
+    Ok(ParsedCategories::read(column, notes).codes.into_iter().flatten().collect())
 }
 
 fn times(column: &ColumnView, notes: &mut Notes) -> Result<Vec<usize>, Refusal> {
     require_values(column, "order_by")?;
     let is_dated = column.selection.options.date_format.is_some() || dates::holds_dates(column);
     if (!is_dated || column.asked == Asked::Numbers)
-        && let Some(numbers) = NumericColumn::read(column)?
+        && let Some(numbers) = ParsedNumbers::read(column)?
     {
         return Ok(ranks(&numbers.noted(column, notes), f64::total_cmp));
     }

@@ -7,7 +7,7 @@ use super::error::Refusal;
 use super::missing::{self, Absence};
 use super::numbers::Decimal;
 use super::numeric;
-use super::raw::{Declared, RawColumn, RawTable, Stored};
+use super::raw::{Declared, RawColumn, RawTable, StoredValue};
 use super::roles::{Asked, Roles};
 use super::text::quoted;
 
@@ -101,7 +101,7 @@ impl<'a> ColumnView<'a> {
         format!("{} {}, {}", table.line_noun, table.lines[self.rows[row]], self.title())
     }
 
-    pub(super) fn stored(&self, row: usize) -> Stored {
+    pub(super) fn stored(&self, row: usize) -> StoredValue {
         self.raw.stored(self.rows[row])
     }
 
@@ -130,7 +130,7 @@ impl<'a> ColumnView<'a> {
 
     /// The rows whose value is text, with that text.
     pub(super) fn texts(&self) -> impl Iterator<Item = (usize, &'a str)> + Clone {
-        let is_text = |&row: &usize| self.stored(row) == Stored::Text;
+        let is_text = |&row: &usize| self.stored(row) == StoredValue::Text;
         self.present().filter(is_text).map(|row| (row, self.text(row)))
     }
 }

@@ -7,7 +7,7 @@ use super::column::ColumnView;
 use super::error::{Refusal, refusal};
 use super::message::{option, setting};
 use super::notes::Notes;
-use super::raw::{Declared, Stored};
+use super::raw::{Declared, StoredValue};
 use super::text::trim;
 
 #[rustfmt::skip]
@@ -56,7 +56,7 @@ fn instant(cell: &str, format: &str) -> Option<NaiveDateTime> {
 
 fn instant_at(column: &ColumnView, row: usize, format: &str) -> Option<NaiveDateTime> {
     match column.stored(row) {
-        Stored::Instant(instant) => Some(instant),
+        StoredValue::Instant(instant) => Some(instant),
         _ => instant(trim(&column.spelling(row)), format),
     }
 }

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use super::column::{ColumnView, Selection};
 use super::error::{Refusal, refusal};
-use super::levels::CategoricalColumn;
+use super::levels::ParsedCategories;
 use super::message::{Message, message, option, setting};
 use super::missing::{Absence, looks_missing};
 use super::notes::Notes;
 use super::numbers::is_number;
-use super::numeric::NumericColumn;
+use super::numeric::ParsedNumbers;
 use super::raw::Declared;
 use super::roles::Asked;
 use super::text::{fold, trim};
@@ -84,7 +84,7 @@ fn is_row_index(column: &ColumnView, precedes_names: bool) -> bool {
 
 fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusal> {
     let name = column.name();
-    let numbers = if column.holds_names() { None } else { NumericColumn::read(column)? };
+    let numbers = if column.holds_names() { None } else { ParsedNumbers::read(column)? };
     if let Some(feature) = ticks(column, numbers.as_ref().map(|numbers| &numbers.values[..])) {
         notes.guess_for(name, "a blank for the opposite of the only mark", setting("missing", ""));
         return Ok(feature);
@@ -96,7 +96,7 @@ fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusa
     if column.asked == Asked::Nothing && !matches!(column.declared(), Declared::Nominal(_)) {
         notes.warn(numbers_as_strings(column).or_else(|| units::read_as_categories(column)));
     }
-    let CategoricalColumn { codes, levels } = CategoricalColumn::read(column, notes);
+    let ParsedCategories { codes, levels } = ParsedCategories::read(column, notes);
     let keys = levels.into_iter().map(|level| level.key).collect();
     Ok(FeatureColumn {
         column: Column { name, categories: Some(keys) },

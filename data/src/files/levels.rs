@@ -9,7 +9,7 @@ use super::notes::Notes;
 use super::raw::Declared;
 use super::text::{fold, listed, quoted, tidy};
 
-pub(super) struct CategoricalColumn {
+pub(super) struct ParsedCategories {
     /// Each row's index into `levels`.
     pub codes: Vec<Option<u32>>,
     /// In the order of their folded spellings.
@@ -25,7 +25,7 @@ pub(super) struct Level {
     pub name: String,
 }
 
-impl CategoricalColumn {
+impl ParsedCategories {
     pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Self {
         let mut counts = HashMap::new();
         for row in column.present() {

@@ -7,7 +7,7 @@ use super::error::{Refusal, refusal};
 use super::message::{message, option, setting};
 use super::notes::Notes;
 use super::numbers::Decimal;
-use super::raw::{Declared, Stored};
+use super::raw::{Declared, StoredValue};
 use super::roles::Asked;
 use super::text::{counted, listed, quoted, trim};
 use super::{numeric, units};
@@ -37,12 +37,14 @@ pub(super) fn mark(column: &mut ColumnView) {
     let is_declared = column.declared().is_names() && column.asked != Asked::Numbers;
     let takes_usual = !options.exact_missing && !is_declared;
     let absence = |row| match (column.stored(row), trim(column.text(row))) {
-        (Stored::Null | Stored::Uncalculated, _) => Some(Absence::Null),
+        (StoredValue::Null | StoredValue::Uncalculated, _) => Some(Absence::Null),
         _ if options.missing.iter().any(|named| is_spelled(column, row, named)) => {
             Some(Absence::Named)
         }
-        (Stored::Text, "") => Some(Absence::Blank),
-        (Stored::Text, text) if takes_usual && looks_missing(text) => Some(Absence::UsualSpelling),
+        (StoredValue::Text, "") => Some(Absence::Blank),
+        (StoredValue::Text, text) if takes_usual && looks_missing(text) => {
+            Some(Absence::UsualSpelling)
+        }
         _ => None,
     };
     column.absences = (0..column.len()).map(absence).collect();
@@ -70,7 +72,7 @@ fn rows_equal_to(
     let unit = units::shared(column);
     let mark = numeric::decimal_mark(column, unit).unwrap_or(Decimal::Point);
     let is_equal = |&row: &usize| match column.stored(row) {
-        Stored::Number(number) => number == sentinel,
+        StoredValue::Number(number) => number == sentinel,
         _ => parse(&units::without(column.text(row), unit), mark) == Some(sentinel),
     };
     rows.filter(is_equal).collect()
@@ -106,7 +108,7 @@ pub(super) fn report(selection: &Selection, notes: &mut Notes) -> Result<(), Ref
 }
 
 fn report_formulas(column: &ColumnView, notes: &mut Notes) -> Result<(), Refusal> {
-    let mut rows = (0..column.len()).filter(|&row| column.stored(row) == Stored::Uncalculated);
+    let mut rows = (0..column.len()).filter(|&row| column.stored(row) == StoredValue::Uncalculated);
     let Some(first) = rows.next() else { return Ok(()) };
     let (place, formulas) = (column.place(first), counted(1 + rows.count(), "formula"));
     if column.present().next().is_none() {

@@ -78,7 +78,7 @@ pub(super) fn is_number(cell: &str) -> bool {
 
 /// What a column's cells say of its decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Evidence {
+pub(super) enum MarkEvidence {
     /// Either mark gives the same numbers.
     Indifferent,
     Shows(Decimal),
@@ -86,7 +86,7 @@ pub(super) enum Evidence {
     Ambiguous(usize),
 }
 
-impl Evidence {
+impl MarkEvidence {
     pub(super) fn of(cells: impl Iterator<Item = (usize, impl AsRef<str>)>) -> Self {
         // A vote, so that one mistyped cell is the one that gets the blame.
         const ENOUGH_VOTES: usize = 50;

@@ -6,8 +6,8 @@ use super::column::{ColumnView, Selection};
 use super::error::{Refusal, refusal};
 use super::message::{message, option, setting};
 use super::notes::Notes;
-use super::numbers::{Decimal, Evidence};
-use super::raw::{Declared, Stored};
+use super::numbers::{Decimal, MarkEvidence};
+use super::raw::{Declared, StoredValue};
 use super::roles::Asked;
 use super::text::{quoted, trim};
 use super::units;
@@ -17,20 +17,21 @@ pub(super) fn marks_shown(selection: &Selection) -> Vec<Decimal> {
     let (mut marks, mut stores_fractions) = (Vec::new(), false);
     for index in 0..selection.table.columns.len() {
         let column = selection.column(index);
-        if let Evidence::Shows(mark) = evidence(&column, units::shared(&column))
+        if let MarkEvidence::Shows(mark) = evidence(&column, units::shared(&column))
             && !marks.contains(&mark)
         {
             marks.push(mark);
         }
-        let is_fraction = |row| matches!(column.stored(row), Stored::Number(x) if x.fract() != 0.0);
+        let is_fraction =
+            |row| matches!(column.stored(row), StoredValue::Number(x) if x.fract() != 0.0);
         stores_fractions = stores_fractions || column.present().any(is_fraction);
     }
     // Text that a spreadsheet left among its numbers is most often written with a point.
     if marks.is_empty() && stores_fractions { vec![Decimal::Point] } else { marks }
 }
 
-fn evidence(column: &ColumnView, unit: Option<&str>) -> Evidence {
-    Evidence::of(column.texts().map(|(row, cell)| (row, units::without(trim(cell), unit))))
+fn evidence(column: &ColumnView, unit: Option<&str>) -> MarkEvidence {
+    MarkEvidence::of(column.texts().map(|(row, cell)| (row, units::without(trim(cell), unit))))
 }
 
 pub(super) fn decimal_mark(column: &ColumnView, unit: Option<&str>) -> Result<Decimal, Refusal> {
@@ -38,15 +39,15 @@ pub(super) fn decimal_mark(column: &ColumnView, unit: Option<&str>) -> Result<De
     let is_declared = *column.declared() == Declared::Numbers;
     match (*decimal, evidence(column, unit), &marks_shown[..]) {
         (Some(mark), ..) if !is_declared => Ok(mark),
-        (_, Evidence::Shows(mark), _) => Ok(mark),
-        (_, Evidence::Indifferent, _) => Ok(Decimal::Point),
-        (_, Evidence::Ambiguous(row), _)
+        (_, MarkEvidence::Shows(mark), _) => Ok(mark),
+        (_, MarkEvidence::Indifferent, _) => Ok(Decimal::Point),
+        (_, MarkEvidence::Ambiguous(row), _)
             if !table.point_may_group && !column.text(row).contains(',') =>
         {
             Ok(Decimal::Point)
         }
         (Some(mark), ..) | (_, _, &[mark]) => Ok(mark),
-        (None, Evidence::Ambiguous(row), _) => Err(refusal!(
+        (None, MarkEvidence::Ambiguous(row), _) => Err(refusal!(
             Ambiguous,
             column.place(row),
             ": ",
@@ -60,14 +61,14 @@ pub(super) fn decimal_mark(column: &ColumnView, unit: Option<&str>) -> Result<De
 }
 
 /// A column's numbers, and how its text was read.
-pub(super) struct NumericColumn<'a> {
+pub(super) struct ParsedNumbers<'a> {
     /// NaN where there is none.
     pub values: Vec<f64>,
     mark: Decimal,
     unit: Option<&'a str>,
 }
 
-impl<'a> NumericColumn<'a> {
+impl<'a> ParsedNumbers<'a> {
     /// `None` for a column of words.
     /// Words among numbers are an error: taking the column for categories would hide a typo.
     pub(super) fn read(column: &ColumnView<'a>) -> Result<Option<Self>, Refusal> {
@@ -77,7 +78,7 @@ impl<'a> NumericColumn<'a> {
         let mut words = Vec::new();
         for row in column.present() {
             let number = match column.stored(row) {
-                Stored::Number(number) => Some(number),
+                StoredValue::Number(number) => Some(number),
                 _ => mark.parse(&units::without(trim(column.text(row)), unit)),
             };
             match number.filter(|number| number.is_finite()) {
@@ -105,7 +106,7 @@ impl<'a> NumericColumn<'a> {
             Decimal::Point if has(',') => Some("a comma between thousands"),
             Decimal::Point
                 if column.selection.table.point_may_group
-                    && matches!(evidence(column, self.unit), Evidence::Ambiguous(_)) =>
+                    && matches!(evidence(column, self.unit), MarkEvidence::Ambiguous(_)) =>
             {
                 Some("a decimal point")
             }

@@ -37,7 +37,7 @@ impl Declared {
 
 /// What a format stores in one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Stored {
+pub(super) enum StoredValue {
     #[default]
     Text,
     Null,
@@ -52,16 +52,16 @@ pub(super) enum Stored {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct RawValue<'a> {
     pub text: Cow<'a, str>,
-    pub stored: Stored,
+    pub stored: StoredValue,
 }
 
 impl<'a> RawValue<'a> {
     pub(super) fn text(text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), stored: Stored::Text }
+        Self { text: text.into(), stored: StoredValue::Text }
     }
 
     pub(super) fn number(number: f64) -> Self {
-        if number.is_nan() { Stored::Null } else { Stored::Number(number + 0.0) }.into()
+        if number.is_nan() { StoredValue::Null } else { StoredValue::Number(number + 0.0) }.into()
     }
 
     /// Gives a stored value the name that its format would write.
@@ -71,9 +71,9 @@ impl<'a> RawValue<'a> {
 
     pub(super) fn is_filled(&self) -> bool {
         match self.stored {
-            Stored::Text => !trim(&self.text).is_empty(),
-            Stored::Null => false,
-            Stored::Number(_) | Stored::Instant(_) | Stored::Uncalculated => true,
+            StoredValue::Text => !trim(&self.text).is_empty(),
+            StoredValue::Null => false,
+            StoredValue::Number(_) | StoredValue::Instant(_) | StoredValue::Uncalculated => true,
         }
     }
 
@@ -82,8 +82,8 @@ impl<'a> RawValue<'a> {
     }
 }
 
-impl From<Stored> for RawValue<'_> {
-    fn from(stored: Stored) -> Self {
+impl From<StoredValue> for RawValue<'_> {
+    fn from(stored: StoredValue) -> Self {
         Self { text: "".into(), stored }
     }
 }
@@ -98,7 +98,7 @@ pub(super) struct RawColumn {
     text: String,
     ends: Vec<u32>,
     /// It ends at the last cell that is not text, so that plain text pays nothing for it.
-    stored: Vec<Stored>,
+    stored: Vec<StoredValue>,
 }
 
 impl RawColumn {
@@ -111,15 +111,15 @@ impl RawColumn {
         &self.text[start as usize..self.ends[row] as usize]
     }
 
-    pub(super) fn stored(&self, row: usize) -> Stored {
+    pub(super) fn stored(&self, row: usize) -> StoredValue {
         self.stored.get(row).copied().unwrap_or_default()
     }
 
     /// The cell as a category or a message names it.
     pub(super) fn spelling(&self, row: usize) -> Cow<'_, str> {
         match (self.text(row), self.stored(row)) {
-            ("", Stored::Number(number)) => format!("{number:?}").into(),
-            ("", Stored::Instant(instant)) => instant.to_string().into(),
+            ("", StoredValue::Number(number)) => format!("{number:?}").into(),
+            ("", StoredValue::Instant(instant)) => instant.to_string().into(),
             (text, _) => text.into(),
         }
     }
@@ -128,9 +128,9 @@ impl RawColumn {
         self.name.is_empty() && self.text.is_empty() && self.stored.is_empty()
     }
 
-    fn push(&mut self, text: &str, stored: Stored) {
-        if stored != Stored::Text {
-            self.stored.resize(self.ends.len(), Stored::Text);
+    fn push(&mut self, text: &str, stored: StoredValue) {
+        if stored != StoredValue::Text {
+            self.stored.resize(self.ends.len(), StoredValue::Text);
             self.stored.push(stored);
         }
         self.text.push_str(text);

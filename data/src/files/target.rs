@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::column::ColumnView;
 use super::error::{Refusal, refusal};
-use super::levels::{self, CategoricalColumn};
+use super::levels::{self, ParsedCategories};
 use super::message::{message, option, setting};
 use super::notes::Notes;
 use super::numbers::Decimal;
-use super::numeric::NumericColumn;
-use super::raw::{Declared, Stored};
+use super::numeric::ParsedNumbers;
+use super::raw::{Declared, StoredValue};
 use super::roles::Asked;
 use super::text::{fold, listed, quoted};
 use crate::dataset::MAX_CLASSES;
@@ -17,16 +17,16 @@ use crate::dataset::MAX_CLASSES;
 /// More distinct whole numbers than this are taken for a quantity.
 const MAX_NUMBERED_CLASSES: usize = 30;
 
-pub(super) struct Target {
+pub(super) struct TargetColumn {
     pub labels: Vec<u32>,
     pub classes: Vec<String>,
 }
 
-impl Target {
+impl TargetColumn {
     /// `column` has no missing values.
     pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Result<Self, Refusal> {
         let options = column.selection.options;
-        let numbers = match NumericColumn::read(column) {
+        let numbers = match ParsedNumbers::read(column) {
             Err(_) if column.holds_names() && options.threshold.is_none() => None,
             numbers => numbers?,
         };
@@ -119,7 +119,7 @@ impl Target {
     }
 
     fn by_name(column: &ColumnView, notes: &mut Notes) -> Self {
-        let CategoricalColumn { codes, levels } = CategoricalColumn::read(column, notes);
+        let ParsedCategories { codes, levels } = ParsedCategories::read(column, notes);
         Self {
             labels: codes.into_iter().flatten().collect(),
             classes: levels.into_iter().map(|level| level.name).collect(),
@@ -144,7 +144,7 @@ impl Target {
         self.labels.iter().enumerate().all(|(row, &label)| {
             let (text, name) = (column.text(row), &self.classes[label as usize]);
             let is_padding = |rest: &str| rest.trim_end_matches('0') == ".";
-            text.is_empty() && matches!(column.stored(row), Stored::Number(_))
+            text.is_empty() && matches!(column.stored(row), StoredValue::Number(_))
                 || text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || is_padding(rest))
         })
     }

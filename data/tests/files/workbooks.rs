@@ -76,6 +76,13 @@ fn a_merged_value_belongs_to_all_its_cells_but_a_title_stays_a_title() {
 }
 
 #[test]
+fn a_sheet_takes_the_options_for_what_surrounds_a_table() {
+    let file = of_one_sheet("Staff|2024\nx|y\n1|a\n% moved|b\n2|b", &[]);
+    let (found, _) = read_with(file, options!(skip: 1, comment: text("%")));
+    assert_same(&found, &dataset("x,y\n1,a\n2,b\n"));
+}
+
+#[test]
 fn numbers_typed_as_text_are_numbers_and_only_they_have_a_decimal_mark() {
     let file = of_one_sheet("x|y\n1.234|a\n'2,5|b\n0.5|a\n'1.000|b", &[]);
     for options in [options!(), options!(decimal: text(","))] {

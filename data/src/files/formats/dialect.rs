@@ -23,15 +23,13 @@ pub(super) struct Dialect {
 impl Dialect {
     /// As the options say, and where they are silent, as the first rows suggest.
     pub(super) fn of(text: &str, options: &FileOptions) -> Result<Self, Refusal> {
-        let optional = |key, value: Option<&str>, default| match value {
-            None => Ok(default),
-            Some("none") => Ok(None),
-            Some(value) => character(key, value, "or none").map(Some),
-        };
         let mut dialect = Self {
             separator: b',',
-            quote: optional("quote", options.quote.as_deref(), Some(b'"'))?,
-            comment: optional("comment", options.comment.as_deref(), None)?,
+            quote: options
+                .quote
+                .as_deref()
+                .map_or(Ok(Some(b'"')), |quote| character_or_none("quote", quote))?,
+            comment: comment(options)?,
         };
         dialect.separator = match options.separator.as_deref() {
             None => dialect.likeliest_separator(text),
@@ -99,6 +97,15 @@ impl Dialect {
         };
         2 * rows_with(has_single) > sample.len() && rows_with(has_double) == 0
     }
+}
+
+/// The character that the user says starts a comment.
+pub(super) fn comment(options: &FileOptions) -> Result<Option<u8>, Refusal> {
+    options.comment.as_deref().map_or(Ok(None), |mark| character_or_none("comment", mark))
+}
+
+fn character_or_none(key: &'static str, value: &str) -> Result<Option<u8>, Refusal> {
+    if value == "none" { Ok(None) } else { character(key, value, "or none").map(Some) }
 }
 
 fn character(key: &'static str, value: &str, words: &str) -> Result<u8, Refusal> {

@@ -1,7 +1,7 @@
 //! Finds the table in rows that people laid out: under a title, between empty rows and comments.
 
 use super::header;
-use super::layout::{Layout, SAMPLE_ROWS, SampleRow, extent, is_hashed};
+use super::layout::{SAMPLE_ROWS, SampleRow, TableLayout, extent, is_hashed};
 use crate::files::FileOptions;
 use crate::files::error::{Refusal, refusal};
 use crate::files::message::option;
@@ -21,7 +21,7 @@ pub(super) struct TableFinder<'a> {
     sample_lines: Vec<usize>,
     opening_comments: usize,
     opening_cells: usize,
-    layout: Layout,
+    layout: TableLayout,
     /// The fewest cells that a row may have.
     least_cells: usize,
     comment_lines: Vec<usize>,
@@ -37,7 +37,7 @@ impl<'a> TableFinder<'a> {
             sample_lines: Vec::new(),
             opening_comments: 0,
             opening_cells: 0,
-            layout: Layout::default(),
+            layout: TableLayout::default(),
             least_cells: 0,
             comment_lines: Vec::new(),
         }
@@ -98,7 +98,7 @@ impl<'a> TableFinder<'a> {
                 row.resize(widest, RawValue::default());
             }
         }
-        self.layout = Layout::of(&sample, self.options);
+        self.layout = TableLayout::of(&sample, self.options);
         let above = self.layout.rows_above;
         if above > 0 {
             let is_comments = sample[..above].iter().all(|row| is_hashed(row));

@@ -15,7 +15,7 @@ pub(super) const SAMPLE_ROWS: usize = 100;
 pub(super) type SampleRow = Vec<RawValue<'static>>;
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct TableLayout {
     /// The rows of titles and comments above the table.
     pub rows_above: usize,
     /// The header has no cell for the first column, as R writes it.
@@ -26,7 +26,7 @@ pub(super) struct Layout {
     numeric: Vec<usize>,
 }
 
-impl Layout {
+impl TableLayout {
     pub(super) fn of(sample: &[SampleRow], options: &FileOptions) -> Self {
         let from_plain = || sample.iter().skip_while(|row| is_hashed(row));
         let plain = || from_plain().filter(|row| !is_hashed(row));
@@ -83,7 +83,7 @@ pub(super) fn filled(cells: &[RawValue]) -> usize {
     cells.iter().filter(|cell| cell.is_filled()).count()
 }
 
-fn first_text<'a>(cells: &'a [RawValue]) -> &'a str {
+pub(super) fn first_text<'a>(cells: &'a [RawValue]) -> &'a str {
     cells.iter().find(|cell| cell.is_filled()).map_or("", |cell| cell.text.trim_start())
 }
 

@@ -1,7 +1,7 @@
 //! Tables that a program holds in memory.
 
 use crate::files::error::{Refusal, refusal};
-use crate::files::raw::{Declared, RawColumn, RawTable, RawValue, Stored, check_size};
+use crate::files::raw::{Declared, RawColumn, RawTable, RawValue, StoredValue, check_size};
 use crate::files::text::{counted, quoted};
 
 /// A column's values, for [`read_columns`](crate::read_columns). Their type is kept.
@@ -32,7 +32,9 @@ impl Values {
     fn cell(&self, row: usize) -> RawValue<'_> {
         match self {
             Self::Numbers(numbers) => RawValue::number(numbers[row]),
-            Self::Texts(texts) => texts[row].as_deref().map_or(Stored::Null.into(), RawValue::text),
+            Self::Texts(texts) => {
+                texts[row].as_deref().map_or(StoredValue::Null.into(), RawValue::text)
+            }
         }
     }
 }

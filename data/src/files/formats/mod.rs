@@ -14,8 +14,6 @@ mod parquet;
 mod unsupported;
 mod xlsx;
 
-use std::borrow::Cow;
-
 use encoding_rs::{Encoding, UTF_8};
 
 use super::FileOptions;
@@ -32,7 +30,7 @@ pub(super) fn read(bytes: Vec<u8>, options: &FileOptions) -> Result<RawTable, Re
     } else if bytes.starts_with(archive::ZIP) {
         xlsx::read(&bytes, options)?
     } else {
-        read_text(&decode(&bytes, options)?, options)?
+        read_text(&decode(bytes, options)?, options)?
     };
     table.format.extend(member.map(|name| format!("from {} in the archive", quoted(&name))));
     Ok(table)
@@ -50,14 +48,14 @@ fn read_text(text: &str, options: &FileOptions) -> Result<RawTable, Refusal> {
 }
 
 /// The whole text, with "\n" for every kind of line end.
-fn decode<'a>(bytes: &'a [u8], options: &FileOptions) -> Result<Cow<'a, str>, Refusal> {
+fn decode(bytes: Vec<u8>, options: &FileOptions) -> Result<String, Refusal> {
     let encoding = options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             let advice = "is unknown; try windows-1252, utf-16le or shift_jis";
             refusal!(InvalidOption, option("encoding"), " ", quoted(label), " {advice}")
         })
     })?;
-    let (text, encoding, is_malformed) = encoding.decode(bytes);
+    let (text, encoding, is_malformed) = encoding.decode(&bytes);
     // A NUL this early is UTF-16 without its mark, or no text at all.
     if is_malformed || text.bytes().take(4).any(|byte| byte == 0) {
         let line = text.lines().position(|line| line.contains(['\u{fffd}', '\0'])).unwrap_or(0) + 1;
@@ -68,9 +66,7 @@ fn decode<'a>(bytes: &'a [u8], options: &FileOptions) -> Result<Cow<'a, str>, Re
             setting("encoding", "windows-1252"),
         ));
     }
-    if !text.contains('\r') {
-        return Ok(text);
-    }
     let text = text.replace("\r\n", "\n");
-    Ok(if text.contains('\r') { text.replace('\r', "\n") } else { text }.into())
+    drop(bytes);
+    Ok(if text.contains('\r') { text.replace('\r', "\n") } else { text })
 }

@@ -12,7 +12,7 @@ use parquet::schema::types::Type;
 
 use crate::files::error::{Refusal, refusal};
 use crate::files::raw::{
-    Declared, MAX_BYTES, RawColumn, RawTable, RawValue, Stored, check_size, too_many_bytes,
+    Declared, MAX_BYTES, RawColumn, RawTable, RawValue, StoredValue, check_size, too_many_bytes,
 };
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<RawTable, Refusal> {
@@ -148,5 +148,5 @@ fn cell(value: Field, field: &Type) -> RawValue<'static> {
         }
         Field::Null | Field::Group(_) | Field::ListInternal(_) | Field::MapInternal(_) => None,
     };
-    instant.map_or(Stored::Null, Stored::Instant).into()
+    instant.map_or(StoredValue::Null, StoredValue::Instant).into()
 }

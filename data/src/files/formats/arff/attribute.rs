@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::date_format;
-use super::scanner::{Scanner, Token};
+use super::scanner::{ArffValue, Scanner};
 use crate::files::error::{Refusal, refusal};
 use crate::files::missing::looks_missing;
-use crate::files::raw::{Declared, RawColumn, RawValue, Stored};
+use crate::files::raw::{Declared, RawColumn, RawValue, StoredValue};
 use crate::files::text::{fold, quoted, trim};
 
 pub(super) enum Attribute {
@@ -63,25 +63,27 @@ impl Attribute {
     }
 
     /// What a sparse row means by leaving the attribute out.
-    pub(super) fn omitted(&self) -> Token<'_> {
+    pub(super) fn omitted(&self) -> ArffValue<'_> {
         match self {
-            Self::Numeric => Token::Bare("0"),
-            Self::Text => Token::Bare("?"),
-            Self::Nominal { first, .. } => Token::Quoted(first.clone()),
+            Self::Numeric => ArffValue::Bare("0"),
+            Self::Text => ArffValue::Bare("?"),
+            Self::Nominal { first, .. } => ArffValue::Quoted(first.clone()),
         }
     }
 
     /// `None` for a value that is not listed. Another spelling of one listed value will do.
-    pub(super) fn cell<'a>(&self, token: &'a Token) -> Option<RawValue<'a>> {
+    pub(super) fn cell<'a>(&self, token: &'a ArffValue) -> Option<RawValue<'a>> {
         let text = token.text();
         match (self, token) {
             (Self::Numeric, _) => Some(RawValue::text(text)),
-            (_, Token::Bare("?" | "")) => Some(Stored::Null.into()),
+            (_, ArffValue::Bare("?" | "")) => Some(StoredValue::Null.into()),
             (Self::Text, _) => Some(RawValue::text(text)),
             (Self::Nominal { values, .. }, _) if values.contains(text) => {
                 Some(RawValue::text(text))
             }
-            (Self::Nominal { .. }, _) if looks_missing(trim(text)) => Some(Stored::Null.into()),
+            (Self::Nominal { .. }, _) if looks_missing(trim(text)) => {
+                Some(StoredValue::Null.into())
+            }
             (Self::Nominal { folded, .. }, _) => {
                 (folded.get(&fold(text)) == Some(&1)).then(|| RawValue::text(text))
             }

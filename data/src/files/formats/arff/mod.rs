@@ -7,7 +7,7 @@ mod scanner;
 
 use self::attribute::Attribute;
 use self::keel::KeelRoles;
-use self::scanner::{Scanner, Token};
+use self::scanner::{ArffValue, Scanner};
 use crate::files::error::{Refusal, refusal};
 use crate::files::raw::{RawTable, check_size};
 use crate::files::text::{counted, quoted};
@@ -92,7 +92,7 @@ fn read_header<'a>(
     Err(refusal!(Malformed, "it has no @data line"))
 }
 
-fn dense_row(line: &str, width: usize) -> Result<Vec<Token<'_>>, Refusal> {
+fn dense_row(line: &str, width: usize) -> Result<Vec<ArffValue<'_>>, Refusal> {
     let mut scanner = Scanner(line);
     let mut tokens = Vec::with_capacity(width);
     if line.contains(',') {
@@ -105,7 +105,7 @@ fn dense_row(line: &str, width: usize) -> Result<Vec<Token<'_>>, Refusal> {
     }
     scanner.finish()?;
     if tokens.len() + 1 == width && line.ends_with(',') {
-        tokens.push(Token::Bare(""));
+        tokens.push(ArffValue::Bare(""));
     }
     if tokens.len() != width {
         let found = counted(tokens.len(), "value");
@@ -120,7 +120,7 @@ fn dense_row(line: &str, width: usize) -> Result<Vec<Token<'_>>, Refusal> {
 fn sparse_row<'a>(
     entries: &'a str,
     attributes: &'a [Attribute],
-) -> Result<Vec<Token<'a>>, Refusal> {
+) -> Result<Vec<ArffValue<'a>>, Refusal> {
     let (mut scanner, width) = (Scanner(entries), attributes.len());
     let mut tokens = vec![None; width];
     while !scanner.eat('}') {

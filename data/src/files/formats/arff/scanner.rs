@@ -5,12 +5,12 @@ use crate::files::text::quoted;
 
 /// A value, as it was written. Only a bare `?` is a missing one.
 #[derive(Clone)]
-pub(super) enum Token<'a> {
+pub(super) enum ArffValue<'a> {
     Bare(&'a str),
     Quoted(String),
 }
 
-impl Token<'_> {
+impl ArffValue<'_> {
     pub(super) fn text(&self) -> &str {
         match self {
             Self::Bare(text) => text,
@@ -48,7 +48,10 @@ impl<'a> Scanner<'a> {
     }
 
     /// One or more values, with commas between them.
-    pub(super) fn list(&mut self, ends_value: fn(char) -> bool) -> Result<Vec<Token<'a>>, Refusal> {
+    pub(super) fn list(
+        &mut self,
+        ends_value: fn(char) -> bool,
+    ) -> Result<Vec<ArffValue<'a>>, Refusal> {
         let mut values = vec![self.value(ends_value)?];
         while self.eat(',') {
             values.push(self.value(ends_value)?);
@@ -57,9 +60,9 @@ impl<'a> Scanner<'a> {
     }
 
     /// A quoted value, or the text up to a comment or a character that `ends_value`.
-    pub(super) fn value(&mut self, ends_value: fn(char) -> bool) -> Result<Token<'a>, Refusal> {
+    pub(super) fn value(&mut self, ends_value: fn(char) -> bool) -> Result<ArffValue<'a>, Refusal> {
         if let Some(quote) = ['\'', '"'].into_iter().find(|&quote| self.eat(quote)) {
-            return self.quoted_value(quote).map(Token::Quoted);
+            return self.quoted_value(quote).map(ArffValue::Quoted);
         }
         let text = self.0.trim_start();
         let value = text.split(ends_value).next().unwrap_or(text);
@@ -67,7 +70,7 @@ impl<'a> Scanner<'a> {
             value.match_indices('%').find(|(at, _)| value[..*at].ends_with(char::is_whitespace));
         let (value, rest) = text.split_at(comment.map_or(value.len(), |(at, _)| at));
         self.0 = rest;
-        Ok(Token::Bare(value.trim_end()))
+        Ok(ArffValue::Bare(value.trim_end()))
     }
 
     fn quoted_value(&mut self, quote: char) -> Result<String, Refusal> {

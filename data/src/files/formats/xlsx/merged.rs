@@ -6,7 +6,7 @@ use calamine::Dimensions;
 
 use super::rows::place;
 use crate::files::error::Refusal;
-use crate::files::raw::{RawValue, Stored};
+use crate::files::raw::{RawValue, StoredValue};
 
 pub(super) struct MergedCells {
     /// The regions not yet reached, the nearest last.
@@ -33,7 +33,7 @@ impl MergedCells {
         }
         self.open.retain(|(region, _)| row <= region.end.0);
         // Spread sideways, a title or a footnote would pass for a row of the table.
-        let is_number = |cell: &RawValue| matches!(cell.stored, Stored::Number(_));
+        let is_number = |cell: &RawValue| matches!(cell.stored, StoredValue::Number(_));
         let is_data = cells.iter().any(is_number) && super::filled(cells) > 1;
         for (region, value) in &self.open {
             let (first, last) = (region.start.1 as usize, region.end.1 as usize);

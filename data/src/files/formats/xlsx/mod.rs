@@ -9,8 +9,9 @@ use calamine::{Reader, SheetVisible, Xlsx, XlsxError};
 
 use self::merged::MergedCells;
 use self::rows::SheetRows;
+use super::dialect;
 use super::finder::TableFinder;
-use super::layout::filled;
+use super::layout::{filled, first_text};
 use crate::files::FileOptions;
 use crate::files::error::{Refusal, refusal};
 use crate::files::message::{message, option};
@@ -31,9 +32,13 @@ pub(super) fn read(bytes: &[u8], options: &FileOptions) -> Result<RawTable, Refu
     let mut merged = MergedCells::new(workbook.merge_cells_by_sheet_name(&sheet).map_err(damaged)?);
     let mut table = RawTable::new(&format!("xlsx, sheet {}", quoted(&sheet)), "row", Vec::new());
     table.point_may_group = true;
+    let comment = dialect::comment(options)?;
     let mut finder = TableFinder::of_sheet(table, options);
     let mut rows = SheetRows::open(&mut workbook, &sheet)?;
     while let Some((row, mut cells)) = rows.next_row()? {
+        if comment.is_some_and(|mark| first_text(&cells).starts_with(char::from(mark))) {
+            continue;
+        }
         merged.fill(row, &mut cells)?;
         finder.push(row as usize + 1, &cells)?;
     }

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use super::{Workbook, damaged};
 use crate::files::error::Refusal;
-use crate::files::raw::{RawValue, Stored, check_size};
+use crate::files::raw::{RawValue, StoredValue, check_size};
 
 /// Fewer formulas than this may well all be zero.
 const ENOUGH_FORMULAS: usize = 10;
@@ -39,11 +39,12 @@ impl<'a, 'b> SheetRows<'a, 'b> {
         {
             let is_formula = record.formula.is_some();
             let value = match record.value {
-                DataRef::Empty if is_formula => Stored::Uncalculated.into(),
+                DataRef::Empty if is_formula => StoredValue::Uncalculated.into(),
                 value => cell(value),
             };
             self.formulas += usize::from(is_formula);
-            self.zero_formulas += usize::from(is_formula && value.stored == Stored::Number(0.0));
+            self.zero_formulas +=
+                usize::from(is_formula && value.stored == StoredValue::Number(0.0));
             if !value.is_filled() {
                 continue;
             }
@@ -100,5 +101,5 @@ fn instant(time: ExcelDateTime) -> RawValue<'static> {
     let instant = NaiveDate::from_ymd_opt(year.into(), month.into(), day.into()).and_then(|date| {
         date.and_hms_milli_opt(hour.into(), minute.into(), second.into(), milli.into())
     });
-    RawValue::from(instant.map_or(Stored::Text, Stored::Instant)).named(name)
+    RawValue::from(instant.map_or(StoredValue::Text, StoredValue::Instant)).named(name)
 }
