@@ -1,7 +1,11 @@
 //! Statistics, charts and the report. It takes rows, and knows no SQL.
 //!
-//! Rows go into a [`Table`]. Every number is computed from it once, into a [`Ranking`] or a
-//! [`Report`]. The terminal, JSON, HTML, Markdown and LaTeX are views of that one result.
+//! Rows go into a [`Table`]. Every number is computed from it once, into a [`Ranking`],
+//! [`Findings`] or a whole [`Report`]. The terminal, JSON, HTML, Markdown and LaTeX are views of that
+//! one result.
+//!
+//! On the way, `paired` picks the data sets that the models share, `samples` turns these into the
+//! values that a test may see, and `stats` has the tests themselves.
 
 mod chart;
 mod compat;

@@ -89,7 +89,7 @@ impl Caveats {
         if self.datasets_of_one_class > 0 {
             notes.push(format!(
                 "In {}, the test rows are all of one class, so {label} means nothing there and is \
-                 left out.",
+                 left out; accuracy can still be ranked.",
                 count(self.datasets_of_one_class, "data set")
             ));
         }

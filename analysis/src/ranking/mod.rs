@@ -3,6 +3,7 @@
 mod caveats;
 mod figures;
 mod pairs;
+mod ranked;
 mod text;
 mod verdict;
 
@@ -13,18 +14,18 @@ mod simulation;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
 use crate::paired::Paired;
 use crate::quantity::Quantity;
 use crate::samples::{Basis, Design, Samples};
-use crate::stats::{self, Estimate, Friedman, LEVEL, MIN_PAIRS};
-use crate::table::{Census, ModelResults, Role, Table, Tasks};
+use crate::stats::{self, Friedman, LEVEL, MIN_PAIRS};
+use crate::table::{Census, ModelResults, Table, Tasks};
 use caveats::Caveats;
 pub(crate) use pairs::Pair;
+pub use ranked::RankedModel;
+use ranked::mark_pareto_front;
 use verdict::Verdict;
 
 /// The measures that stand beside the ranked one.
@@ -60,27 +61,6 @@ pub struct Ranking {
     verdict: Option<Verdict>,
     #[serde(flatten)]
     caveats: Caveats,
-}
-
-/// One model's place in a [`Ranking`].
-#[derive(Clone, Debug, Serialize)]
-pub struct RankedModel {
-    pub(crate) model: String,
-    #[serde(flatten)]
-    score: Estimate,
-    mean_rank: f64,
-    /// The means of [`ALSO_SHOWN`].
-    also: BTreeMap<&'static str, Option<f64>>,
-    /// The mean time of a task.
-    seconds: Option<f64>,
-    /// The models were tested, and none beats this one.
-    best: bool,
-    /// Its mean is better than the baseline's, and no other such model is both better and faster.
-    pareto: bool,
-    #[serde(flatten)]
-    tasks: Tasks,
-    #[serde(skip)]
-    role: Role,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -220,38 +200,6 @@ impl Ranking {
     }
 }
 
-impl RankedModel {
-    /// Its name in the campaign.
-    pub fn name(&self) -> &str {
-        &self.model
-    }
-
-    /// Its mean over the independent units, or over the repetitions of a single file.
-    pub fn mean(&self) -> f64 {
-        self.score.mean
-    }
-
-    /// The 95% interval of its mean, where the design gives one.
-    pub fn interval(&self) -> Option<[f64; 2]> {
-        self.score.interval
-    }
-
-    /// The mean of its ranks among the models, where 1 is best.
-    pub fn mean_rank(&self) -> f64 {
-        self.mean_rank
-    }
-
-    /// The mean time of one of its tasks, in seconds.
-    pub fn seconds(&self) -> Option<f64> {
-        self.seconds
-    }
-
-    /// Whether it only guesses the largest class.
-    pub fn is_baseline(&self) -> bool {
-        self.role == Role::Baseline
-    }
-}
-
 fn by_mean_rank(models: &[RankedModel]) -> Vec<&RankedModel> {
     let mut order: Vec<&RankedModel> = models.iter().collect();
     order.sort_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank));
@@ -262,19 +210,4 @@ fn named_groups(models: &[RankedModel], pairs: &[Pair]) -> Vec<Vec<String>> {
     let names: Vec<&str> = by_mean_rank(models).into_iter().map(RankedModel::name).collect();
     let named = |group: Vec<usize>| group.into_iter().map(|at| names[at].to_owned()).collect();
     pairs::groups(&names, pairs).into_iter().map(named).collect()
-}
-
-/// What does no better than guessing is no bargain, however fast it is.
-fn mark_pareto_front(models: &mut [RankedModel], sign: f64) {
-    let merit = |ranked: &RankedModel| stats::snap(sign * ranked.score.mean);
-    let guessing = models.iter().find(|ranked| ranked.is_baseline()).map(merit);
-    let place = |ranked: &RankedModel| {
-        (Some(merit(ranked)) > guessing).then_some((merit(ranked), ranked.seconds?))
-    };
-    let places: Vec<(f64, f64)> = models.iter().filter_map(place).collect();
-    for ranked in models {
-        ranked.pareto = place(ranked).is_some_and(|own| {
-            !places.iter().any(|&other| other != own && other.0 >= own.0 && other.1 <= own.1)
-        });
-    }
 }

@@ -2,6 +2,7 @@
 
 mod census;
 mod choices;
+mod datasets;
 mod detail;
 mod model;
 mod scores;
@@ -12,10 +13,8 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use bakeoff_shared::learn::{Measure, Named};
-use bakeoff_shared::{
-    Axis, Campaign, DataKind, DatasetId, FoldPredictions, Protocol, Status, TaskRow,
-};
+use bakeoff_shared::learn::Measure;
+use bakeoff_shared::{Campaign, DatasetId, FoldPredictions, Protocol, Status, TaskRow};
 
 use crate::confusion::{ConfusionMatrix, is_class_wise};
 use crate::design::FileDesign;
@@ -24,6 +23,8 @@ use crate::ranking::ALSO_SHOWN;
 use crate::samples::{BlockVariances, FoldValues};
 pub(crate) use census::Census;
 pub(crate) use choices::{ChoiceCounts, Choices, SearchSpace};
+use datasets::{CellKey, DatasetInfo, fingerprint};
+pub(crate) use datasets::{CellKind, GridCell};
 pub(crate) use detail::Detail;
 pub(crate) use model::{Degeneracies, HIGH_ACCURACY, ModelResults, Role, Tasks};
 use scores::TaskScores;
@@ -65,37 +66,6 @@ pub enum Contents {
     Ranking,
     /// Enough for a [`Report`](crate::Report).
     Everything,
-}
-
-/// One combination of a sweep's axes, or one entry of a file.
-#[derive(Clone)]
-pub(crate) struct GridCell {
-    pub(crate) source: String,
-    pub(crate) kind: CellKind,
-    axes: [Option<f64>; Axis::ALL.len()],
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum CellKind {
-    Generated,
-    /// Entries of one file share a `unit`.
-    File {
-        unit: usize,
-    },
-}
-
-type CellKey = (String, [Option<u64>; Axis::ALL.len()]);
-
-/// One repetition of a cell.
-pub(crate) struct DatasetInfo {
-    id: DatasetId,
-    cell: usize,
-    repetition: u32,
-    pub(crate) overlap: Option<f64>,
-    /// The number of classes among the test rows.
-    pub(crate) classes: Option<u32>,
-    /// n_test / n_train.
-    pub(crate) test_ratio: Option<f64>,
 }
 
 impl Table {
@@ -271,68 +241,10 @@ impl Table {
             self.models.len() - 1
         })
     }
-
-    fn dataset_of(&mut self, row: &TaskRow) -> usize {
-        if let Some(&index) = self.dataset_index.get(&row.dataset) {
-            return index;
-        }
-        let cell =
-            GridCell { source: row.source.to_owned(), kind: CellKind::of(row), axes: row.axes };
-        let dataset = DatasetInfo {
-            id: row.dataset,
-            cell: self.index_of(cell),
-            repetition: row.repetition,
-            overlap: None,
-            classes: None,
-            test_ratio: None,
-        };
-        self.push_dataset(dataset)
-    }
-
-    fn index_of(&mut self, cell: GridCell) -> usize {
-        let key = (cell.source.clone(), cell.axes.map(|value| value.map(f64::to_bits)));
-        *self.cell_index.entry(key).or_insert_with(|| {
-            self.cells.push(cell);
-            self.cells.len() - 1
-        })
-    }
-
-    fn push_dataset(&mut self, dataset: DatasetInfo) -> usize {
-        self.dataset_index.insert(dataset.id, self.datasets.len());
-        self.datasets.push(dataset);
-        self.datasets.len() - 1
-    }
-}
-
-impl GridCell {
-    pub(crate) fn axis(&self, axis: Axis) -> Option<f64> {
-        self.axes[axis as usize]
-    }
-
-    pub(crate) fn is_file(&self) -> bool {
-        self.kind != CellKind::Generated
-    }
-}
-
-impl CellKind {
-    fn of(row: &TaskRow) -> Self {
-        if row.data == DataKind::Generated {
-            Self::Generated
-        } else {
-            Self::File { unit: row.unit }
-        }
-    }
 }
 
 /// Sets one place of a column, and fills with `gap` any that come before it and are new.
 fn put<T: Clone>(column: &mut Vec<T>, index: usize, value: T, gap: T) {
     column.resize(column.len().max(index + 1), gap);
     column[index] = value;
-}
-
-/// A data set's id in 64 well-mixed bits. Among ten million, the chance that two agree is 3 in a million.
-fn fingerprint(id: DatasetId) -> u64 {
-    let id = u128::from_le_bytes(id.0);
-    let mixed = (id as u64 ^ (id >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }

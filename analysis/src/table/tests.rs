@@ -1,5 +1,6 @@
 //! A table that keeps only a sample still ranks exactly, and says what it approximates.
 
+use bakeoff_shared::Axis;
 use serde_json::Value;
 
 use super::*;
