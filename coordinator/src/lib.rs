@@ -1,26 +1,28 @@
 //! The coordinator: it hands a campaign's tasks to workers, and stores what they send back.
 //!
 //! ```text
-//! service ──Input──▶ driver ──Event──▶ scheduler
-//!    ▲                │  ▲ ◀─Command──
-//!    └────messages────┘  └──▶ writer ──▶ store
+//! connection ──Input──▶ driver ──Event──▶ scheduler
+//!      ▲                 │  ▲ ◀─Command──
+//!      └────messages─────┘  └──▶ writer ──▶ store
 //! ```
 
+mod compat;
+mod connection;
 mod driver;
+mod gate;
 mod listener;
 mod page;
+mod peers;
 mod run;
 mod scheduler;
 mod service;
-mod snapshot;
-mod store;
+mod status;
+mod tasks;
+mod tracker;
 mod writer;
 
+pub use compat::*;
 pub use listener::{ListenError, Listener};
-pub use page::{StatusPage, Watched};
+pub use page::{ShownRun, StatusPage};
 pub use run::{Coordinator, Options};
-pub use snapshot::{Failure, Snapshot, WorkerView};
-pub use store::{
-    Adopted, Cell, ColumnType, Journal, Progress, RESULT_COLUMNS, Reader, Sample, Store,
-    StoreError, StoredTask, is_database, merge,
-};
+pub use status::{Failure, RunStatus, RunningTask, Snapshot, WaitReason, WaitingModel, WorkerView};

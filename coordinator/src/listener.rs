@@ -2,27 +2,25 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::pin::Pin;
-use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bakeoff_proto::Token;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio_stream::StreamExt;
-use tonic::transport::server::{Connected, TcpConnectInfo, TcpIncoming};
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::{Server, ServerTlsConfig};
 
+use crate::gate::{Gate, Limits};
 use crate::service::Service;
 
-/// Further connections are closed at once.
-const MAX_CONNECTIONS: usize = 4096;
+/// This leaves room for 4,096 workers, whatever else connects.
+const LIMITS: Limits = Limits { connections: 5120, strangers: 1024 };
+const SHARE_OF_DESCRIPTORS: f64 = 0.7;
 const MAX_CALLS_PER_CONNECTION: u32 = 16;
 /// Frees the connection of a peer that has vanished.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 
+/// Why a port could not be opened.
 #[derive(Debug, thiserror::Error)]
 pub enum ListenError {
     #[error("cannot listen on {address}: {cause}")]
@@ -35,6 +33,7 @@ pub enum ListenError {
     Tls(#[source] tonic::transport::Error),
 }
 
+/// An open port, which a [`Coordinator`](crate::Coordinator) can serve workers on.
 pub struct Listener {
     socket: TcpListener,
     address: SocketAddr,
@@ -65,13 +64,17 @@ impl Listener {
     pub(crate) async fn serve(mut self, service: Service) -> Result<(), tonic::transport::Error> {
         let (_reporter, health) = tonic_health::server::health_reporter();
         let routes = Service { token: self.token, ..service }.into_routes().add_service(health);
-        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-        let connections =
-            TcpIncoming::from(self.socket).with_nodelay(Some(true)).filter_map(move |stream| {
-                let place = places.clone().try_acquire_owned().ok()?;
-                Some(stream.map(|stream| Counted { stream, _place: place }))
-            });
-        self.server.add_routes(routes).serve_with_incoming(connections).await
+        let mut gate =
+            Gate::new(self.socket, LIMITS.within(SHARE_OF_DESCRIPTORS), "the workers' port");
+        let (arrivals, connections) = mpsc::channel(1);
+        let accepting =
+            async { while arrivals.send(io::Result::Ok(gate.accept().await)).await.is_ok() {} };
+        let serving =
+            self.server.add_routes(routes).serve_with_incoming(ReceiverStream::new(connections));
+        tokio::select! {
+            ended = serving => ended,
+            () = accepting => Ok(()),
+        }
     }
 }
 
@@ -90,46 +93,4 @@ pub(crate) async fn bind(
     let socket = TcpListener::bind(&*candidates).await.map_err(failed)?;
     let address = socket.local_addr().map_err(failed)?;
     Ok((socket, address))
-}
-
-/// A connection that gives its place back when it closes.
-struct Counted {
-    stream: TcpStream,
-    _place: OwnedSemaphorePermit,
-}
-
-impl Connected for Counted {
-    type ConnectInfo = TcpConnectInfo;
-
-    fn connect_info(&self) -> TcpConnectInfo {
-        self.stream.connect_info()
-    }
-}
-
-impl AsyncRead for Counted {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        buffer: &mut ReadBuf,
-    ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_read(context, buffer)
-    }
-}
-
-impl AsyncWrite for Counted {
-    fn poll_write(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write(context, bytes)
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(context)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_shutdown(context)
-    }
 }

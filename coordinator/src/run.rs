@@ -6,17 +6,19 @@ use std::time::Duration;
 
 use bakeoff_proto::wire::{self, coordinator_message::Kind};
 use bakeoff_shared::Campaign;
+use bakeoff_store::{Store, StoreError};
 use hyper_util::rt::TokioIo;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::{Channel, Endpoint, Server};
 
+use crate::connection::{BUDGET_BYTES, Input, WorkerMessage};
 use crate::driver::Driver;
-use crate::service::{Input, News, Service};
-use crate::{Listener, Snapshot, Store, StoreError};
+use crate::service::Service;
+use crate::{Listener, RunStatus, Snapshot};
 
 const INPUT_QUEUE: usize = 64;
 /// Even with no linger, the last message needs a moment to leave.
@@ -31,6 +33,7 @@ pub struct Options {
     pub linger: Duration,
 }
 
+/// Hands one campaign's tasks to workers, and stores their results.
 pub struct Coordinator {
     driver: Driver,
     service: Service,
@@ -53,6 +56,7 @@ impl Coordinator {
             campaign: campaign.clone(),
             database,
             inputs: sender,
+            budget: Arc::new(Semaphore::new(BUDGET_BYTES)),
             token: None,
             is_local: false,
         };
@@ -69,6 +73,7 @@ impl Coordinator {
 
     pub fn listen(&mut self, listener: Listener) {
         self.is_listening = true;
+        self.driver.expect_remote_workers();
         self.servers.spawn(listener.serve(self.service.clone()));
     }
 
@@ -86,22 +91,32 @@ impl Coordinator {
         ))
     }
 
-    pub fn snapshots(&self) -> watch::Receiver<Snapshot> {
-        self.driver.snapshots()
+    /// The run's status, about five times a second. If the run ends because no worker can run some
+    /// models, the last one has those waiting.
+    pub fn statuses(&self) -> watch::Receiver<RunStatus> {
+        self.driver.tracker.statuses()
     }
 
-    /// Works until every task is committed, or until `stop`. Either way, all that was received is
-    /// on disk when this returns.
+    /// Only the counts of [`Self::statuses`].
+    pub fn snapshots(&self) -> watch::Receiver<Snapshot> {
+        self.driver.tracker.snapshots()
+    }
+
+    /// Works until every task is committed, or no worker can run what is left, or until `stop`. In
+    /// each case, every result that was accepted is on disk when this returns.
     pub async fn run(mut self, stop: CancellationToken) -> Result<Snapshot, StoreError> {
         self.driver.drive(&mut self.inputs, &stop).await;
         let should_linger = self.is_listening && self.driver.has_had_remote_workers();
+        let is_over = self.driver.is_over();
         let (last, outboxes) = self.driver.finish().await?;
-        if last.pending() == 0 {
+        if is_over || last.pending() == 0 {
             let done = || Kind::Done(wire::Done {});
-            outboxes.into_iter().for_each(|outbox| outbox.send(done()));
+            for outbox in outboxes {
+                outbox.send(done());
+            }
             let tell_latecomers = async {
                 while let Some(input) = self.inputs.recv().await {
-                    if let News::Connected { outbox, .. } = input.news {
+                    if let WorkerMessage::Connected { outbox, .. } = input.message {
                         outbox.send(done());
                     }
                 }

@@ -1,15 +1,14 @@
 //! The one thread that writes. Whatever queues up during a commit shares the next one.
 
+use bakeoff_store::{Store, StoreError, Tally, Write};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
-use crate::store::{Store, StoreError, Tally, Write};
-
 const QUEUE: usize = 1024;
 
-/// `T` is what to do once a write is durable.
+/// `T` is what to do once a write, and all before it, are durable.
 pub(crate) struct Writer<T> {
-    writes: mpsc::Sender<(Write, T)>,
+    writes: mpsc::Sender<(Option<Write>, T)>,
     commits: mpsc::UnboundedReceiver<(Tally, Vec<T>)>,
     thread: JoinHandle<Result<(), StoreError>>,
 }
@@ -21,8 +20,9 @@ impl<T: Send + 'static> Writer<T> {
         let thread = tokio::task::spawn_blocking(move || {
             let mut queued = Vec::new();
             while queue.blocking_recv_many(&mut queued, QUEUE) > 0 {
-                let (writes, sequels): (Vec<_>, Vec<_>) = queued.drain(..).unzip();
-                if announce.send((store.commit(&writes)?, sequels)).is_err() {
+                let (writes, steps): (Vec<Option<_>>, Vec<_>) = queued.drain(..).unzip();
+                let writes: Vec<_> = writes.into_iter().flatten().collect();
+                if announce.send((store.commit(&writes)?, steps)).is_err() {
                     break;
                 }
             }
@@ -32,8 +32,8 @@ impl<T: Send + 'static> Writer<T> {
     }
 
     /// Waits while the queue is full. After a failed commit it does nothing, and `finish` says why.
-    pub(crate) async fn write(&self, write: Write, sequel: T) {
-        let _ = self.writes.send((write, sequel)).await;
+    pub(crate) async fn write(&self, write: Option<Write>, step: T) {
+        let _ = self.writes.send((write, step)).await;
     }
 
     /// The next commit, or `None` once one has failed.

@@ -6,15 +6,18 @@ use std::time::Duration;
 
 use bakeoff_shared::data::Recipe;
 use bakeoff_shared::learn::Named;
-use bakeoff_shared::{Axis, Campaign, ContentHash, DatasetId, Evaluation, Origin, Task};
+use bakeoff_shared::{Axis, Campaign, ContentHash, DatasetId, Evaluation, Keep, NamedModel};
+use bakeoff_shared::{Origin, TaskSpec};
 
+use crate::model::parse_spec;
 use crate::wire::assignment;
 use crate::{Malformed, Ticket, hash, named, seconds, wire};
 
 #[derive(Clone, Debug)]
-pub struct Assignment {
+#[doc(hidden)]
+pub struct AssignedTask {
     pub ticket: Ticket,
-    pub task: Task,
+    pub task: TaskSpec,
     pub timeout: Option<Duration>,
 }
 
@@ -27,40 +30,66 @@ impl wire::Batch {
             ..Self::default()
         };
         for (task, address) in
-            positions.iter().filter_map(|&position| campaign.plan().task(position))
+            positions.iter().filter_map(|&position| campaign.plan().get(position))
         {
             if !batch.models.contains_key(&task.model.name) {
-                batch.models.insert(task.model.name.clone(), (&*task.model).into());
+                batch.models.insert(task.model.name.clone(), (&task.model.pipeline).into());
             }
             batch.assignments.push(wire::Assignment {
                 ticket: Some(Ticket { id: task.id, address }.into()),
                 dataset: task.dataset.0.to_vec(),
                 origin: Some(task.origin.into()),
+                keep_predictions: task.keep.predictions,
+                skip_bayes_error: !task.keep.bayes_error,
             });
         }
         batch
     }
 
-    pub fn parse(self) -> Result<Vec<Assignment>, Malformed> {
+    /// The tasks that this build understands in full, and the models of any that it does not.
+    #[doc(hidden)]
+    pub fn unpack(self) -> Result<(Vec<AssignedTask>, Vec<wire::Declined>), Malformed> {
         let evaluation = self.evaluation.ok_or(Malformed("no evaluation"))?.try_into()?;
         let timeout = self.timeout_seconds.map(seconds).transpose()?;
-        let models = self
-            .models
-            .into_iter()
-            .map(|(name, model)| Ok((name.clone(), Arc::new(model.parse(name)?))));
-        let models: BTreeMap<_, _> = models.collect::<Result<_, _>>()?;
-        let parse = |assignment: wire::Assignment| {
+        let (mut models, mut declined) = (BTreeMap::new(), BTreeMap::new());
+        for (name, model) in self.models {
+            let is_spec = model.spec.is_some();
+            match model.spec.as_deref().map(parse_spec).map_or_else(|| model.parse().map(Ok), Ok)? {
+                Ok(pipeline) => {
+                    _ = models
+                        .insert(name.clone(), (Arc::new(NamedModel::new(name, pipeline)), is_spec))
+                }
+                Err(cause) => _ = declined.insert(name, cause),
+            }
+        }
+        let mut tasks = Vec::with_capacity(self.assignments.len());
+        for assignment in self.assignments {
             let ticket = Ticket::try_from(assignment.ticket)?;
-            let task = Task {
+            let name = &ticket.address.model;
+            if declined.contains_key(name) {
+                continue;
+            }
+            let (model, is_spec) = models.get(name).ok_or(Malformed("no such model"))?;
+            let task = TaskSpec {
                 id: ticket.id,
                 dataset: DatasetId(hash(&assignment.dataset)?),
                 origin: assignment.origin.ok_or(Malformed("no origin"))?.parse(&ticket)?,
                 evaluation,
-                model: models.get(&ticket.address.model).ok_or(Malformed("no such model"))?.clone(),
+                model: model.clone(),
+                keep: Keep {
+                    predictions: assignment.keep_predictions,
+                    bayes_error: !assignment.skip_bayes_error,
+                },
             };
-            Ok(Assignment { ticket, task, timeout })
-        };
-        self.assignments.into_iter().map(parse).collect()
+            if *is_spec && !task.matches_its_id(&ticket.address) {
+                declined.insert(name.clone(), "this version gives its tasks other ids".to_owned());
+            } else {
+                tasks.push(AssignedTask { ticket, task, timeout });
+            }
+        }
+        let declined =
+            declined.into_iter().map(|(model, cause)| wire::Declined::new(&model, cause));
+        Ok((tasks, declined.collect()))
     }
 }
 
@@ -150,5 +179,32 @@ impl TryFrom<wire::Evaluation> for Evaluation {
             test_points: test_points.map(|points| points as usize),
             importance,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn batch() -> wire::Batch {
+        let text = "models = ['nb', 'knn[scale=robust]']\nsweep = [{}]";
+        wire::Batch::new(&Campaign::load(text, "c", "".as_ref()).unwrap().campaign, &[0, 1])
+    }
+
+    #[test]
+    fn a_model_that_does_not_arrive_whole_is_handed_back_and_the_others_run() {
+        assert_eq!(batch().unpack().unwrap().0.len(), 2);
+        for (from, to, cause) in [
+            (r#""steps":"#, r#""later":1,"steps":"#, "unknown field `later`"),
+            ("robust", "later", "not \"later\""),
+            ("robust", "standard", "other ids"),
+        ] {
+            let mut batch = batch();
+            let spec = &mut batch.models.get_mut("knn[scale=robust]").unwrap().spec;
+            *spec = spec.as_ref().map(|spec| spec.replace(from, to));
+            let (tasks, declined) = batch.unpack().unwrap();
+            assert_eq!((tasks.len(), &*declined[0].model), (1, "knn[scale=robust]"));
+            assert!(declined[0].cause.contains(cause), "{declined:?}");
+        }
     }
 }

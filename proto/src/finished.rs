@@ -2,32 +2,39 @@
 
 use std::time::Duration;
 
-use bakeoff_shared::{Axis, Curves, Facts, Fold, Outcome, Scored, Times};
+use bakeoff_shared::learn::Measure;
+use bakeoff_shared::{Axis, Curves, FactTimes, Facts, FoldPredictions, FoldResult, TaskOutcome};
+use bakeoff_shared::{TaskResult, Times};
 use prost::Message;
 
 use crate::model::{params_from_wire, params_to_wire};
 use crate::wire::finished;
 use crate::{MAX_MESSAGE_BYTES, Malformed, Ticket, require, seconds, wire};
 
-const MAX_OUTCOME_BYTES: usize = MAX_MESSAGE_BYTES / 2;
+/// A task's predictions are not sent if they take more than this. They can be recomputed.
+pub(crate) const MAX_PREDICTION_BYTES: usize = 1 << 30;
+/// The measures that a fold has a field for.
+const WITH_FIELDS: [Measure; 4] =
+    [Measure::ROC_AUC, Measure::PR_AUC, Measure::LOG_LOSS, Measure::BRIER];
 const MAX_ERROR_BYTES: usize = 16 << 10;
 /// Far above any real count, and low enough that no sum of counts overflows.
 const MAX_COUNT: u64 = 1 << 36;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finished {
+#[doc(hidden)]
+pub struct FinishedTask {
     pub ticket: Ticket,
     pub busy: Duration,
-    pub outcome: Outcome,
+    pub outcome: TaskOutcome,
 }
 
 /// An outcome that the coordinator would refuse becomes a failure that says why.
-impl From<Finished> for wire::Finished {
-    fn from(Finished { ticket, busy, outcome }: Finished) -> Self {
+impl From<FinishedTask> for wire::Finished {
+    fn from(FinishedTask { ticket, busy, outcome }: FinishedTask) -> Self {
         let outcome = match outcome {
-            Outcome::Ok(scored) => finished::Outcome::Scored((*scored).into()),
-            Outcome::Failed(cause) => finished::Outcome::Failed(last_part(cause)),
-            Outcome::Timeout(cause) => finished::Outcome::Timeout(last_part(cause)),
+            TaskOutcome::Ok(scored) => finished::Outcome::Scored((*scored).into()),
+            TaskOutcome::Failed(cause) => finished::Outcome::Failed(last_part(cause)),
+            TaskOutcome::Timeout(cause) => finished::Outcome::Timeout(last_part(cause)),
         };
         let outcome = match outcome.check(&ticket) {
             Ok(()) => outcome,
@@ -48,7 +55,7 @@ fn last_part(mut cause: String) -> String {
     cause.split_off(start.unwrap_or_default())
 }
 
-impl TryFrom<wire::Finished> for Finished {
+impl TryFrom<wire::Finished> for FinishedTask {
     type Error = Malformed;
 
     fn try_from(finished: wire::Finished) -> Result<Self, Malformed> {
@@ -56,12 +63,33 @@ impl TryFrom<wire::Finished> for Finished {
         let outcome = finished.outcome.ok_or(Malformed("no outcome"))?;
         outcome.check(&ticket)?;
         let outcome = match outcome {
-            finished::Outcome::Scored(scored) => Outcome::Ok(Box::new(scored.into())),
-            finished::Outcome::Failed(cause) => Outcome::Failed(cause),
-            finished::Outcome::Timeout(cause) => Outcome::Timeout(cause),
+            finished::Outcome::Scored(scored) => {
+                TaskOutcome::Ok(Box::new(with_sound_predictions(scored)?))
+            }
+            finished::Outcome::Failed(cause) => TaskOutcome::Failed(cause),
+            finished::Outcome::Timeout(cause) => TaskOutcome::Timeout(cause),
         };
         Ok(Self { ticket, busy: seconds(finished.busy_seconds)?, outcome })
     }
+}
+
+/// Predictions come for every fold or for none, and give back the fold's counts.
+fn with_sound_predictions(scored: wire::Scored) -> Result<TaskResult, Malformed> {
+    let has_any = scored.folds.iter().any(|fold| fold.predictions.is_some());
+    let result = TaskResult::from(scored);
+    let is_sound = |fold: &FoldResult| {
+        let has_classes =
+            |it: &&FoldPredictions| it.classes().checked_pow(2) == Some(fold.confusion.len());
+        fold.predictions
+            .as_ref()
+            .filter(has_classes)
+            .is_some_and(|it| it.confusion() == fold.confusion)
+    };
+    require(
+        !has_any || result.folds.iter().all(is_sound),
+        "predictions that are not those counted",
+    )?;
+    Ok(result)
 }
 
 impl finished::Outcome {
@@ -72,9 +100,12 @@ impl finished::Outcome {
                 return require(cause.len() <= MAX_ERROR_BYTES, "an error text over 16 KiB");
             }
         };
-        require(scored.encoded_len() <= MAX_OUTCOME_BYTES, "more than 8 MiB")?;
         require(!scored.folds.is_empty(), "no folds")?;
-        for time in [scored.train_seconds, scored.test_seconds, scored.cpu_seconds] {
+        for time in [scored.train_seconds, scored.test_seconds, scored.cpu_seconds]
+            .into_iter()
+            .chain(scored.overlap_seconds)
+            .chain(scored.bayes_seconds)
+        {
             seconds(time)?;
         }
         let classes = ticket.address.axes[Axis::Classes as usize].unwrap_or_default();
@@ -94,6 +125,8 @@ impl finished::Outcome {
             .folds
             .iter()
             .flat_map(|fold| [fold.roc_auc, fold.pr_auc, fold.log_loss, fold.brier]);
+        let scores = scores
+            .chain(scored.folds.iter().flat_map(|fold| &fold.measures).map(|named| named.value));
         let facts = [
             scored.r_value,
             scored.bayes_error,
@@ -112,9 +145,24 @@ impl finished::Outcome {
     }
 }
 
-impl From<Scored> for wire::Scored {
-    fn from(scored: Scored) -> Self {
-        let Scored { facts, folds, times, bayes_accuracy, curves, importance, libraries } = scored;
+impl From<TaskResult> for wire::Scored {
+    fn from(result: TaskResult) -> Self {
+        let TaskResult {
+            facts,
+            mut folds,
+            times,
+            fact_times,
+            bayes_accuracy,
+            curves,
+            importance,
+            libraries,
+        } = result;
+        let kept = folds.iter().filter_map(|fold| fold.predictions.as_ref());
+        if kept.map(FoldPredictions::byte_count).sum::<usize>() > MAX_PREDICTION_BYTES {
+            for fold in &mut folds {
+                fold.predictions = None;
+            }
+        }
         Self {
             folds: folds.into_iter().map(Into::into).collect(),
             train_seconds: times.train,
@@ -132,11 +180,13 @@ impl From<Scored> for wire::Scored {
                 .map(|(feature, loss)| wire::Importance { feature, loss })
                 .collect(),
             libraries,
+            overlap_seconds: fact_times.overlap,
+            bayes_seconds: fact_times.bayes,
         }
     }
 }
 
-impl From<wire::Scored> for Scored {
+impl From<wire::Scored> for TaskResult {
     fn from(scored: wire::Scored) -> Self {
         let points = |flat: Vec<f32>| flat.as_chunks().0.to_vec();
         Self {
@@ -151,6 +201,7 @@ impl From<wire::Scored> for Scored {
                 test: scored.test_seconds,
                 cpu: scored.cpu_seconds,
             },
+            fact_times: FactTimes { overlap: scored.overlap_seconds, bayes: scored.bayes_seconds },
             bayes_accuracy: scored.bayes_accuracy,
             curves: Curves {
                 roc: points(scored.roc),
@@ -167,54 +218,79 @@ impl From<wire::Scored> for Scored {
     }
 }
 
-impl From<Fold> for wire::Fold {
-    fn from(fold: Fold) -> Self {
-        let Fold {
+impl From<FoldResult> for wire::Fold {
+    fn from(fold: FoldResult) -> Self {
+        let FoldResult { n_train, confusion, mut measures, params, pareto, converged, predictions } =
+            fold;
+        let [roc_auc, pr_auc, log_loss, brier] =
+            WITH_FIELDS.map(|measure| measures.remove(&measure)?);
+        let named =
+            |(measure, value): (Measure, _)| wire::Measure { name: measure.name().into(), value };
+        let candidate =
+            |(params, scores)| wire::Candidate { params: params_to_wire(params), scores };
+        Self {
             n_train,
             confusion,
             roc_auc,
             pr_auc,
             log_loss,
             brier,
-            params,
-            pareto,
+            params: params_to_wire(params),
+            pareto: pareto.into_iter().map(candidate).collect(),
             converged,
-        } = fold;
-        let candidate =
-            |(params, scores)| wire::Candidate { params: params_to_wire(params), scores };
-        let (params, pareto) =
-            (params_to_wire(params), pareto.into_iter().map(candidate).collect());
-        Self { n_train, confusion, roc_auc, pr_auc, log_loss, brier, params, pareto, converged }
+            measures: measures.into_iter().map(named).collect(),
+            predictions: predictions.as_ref().map(FoldPredictions::to_bytes),
+        }
     }
 }
 
-impl From<wire::Fold> for Fold {
+impl From<wire::Fold> for FoldResult {
     fn from(fold: wire::Fold) -> Self {
-        let wire::Fold {
-            n_train,
-            confusion,
-            roc_auc,
-            pr_auc,
-            log_loss,
-            brier,
-            params,
-            pareto,
-            converged,
-        } = fold;
+        let with_fields = [fold.roc_auc, fold.pr_auc, fold.log_loss, fold.brier];
+        // A later worker may know measures that this build does not.
+        let named = fold.measures.iter();
+        let named = named.filter_map(|named| Some((Measure::from_name(&named.name)?, named.value)));
         let candidate =
             |candidate: wire::Candidate| (params_from_wire(candidate.params), candidate.scores);
-        let (params, pareto) =
-            (params_from_wire(params), pareto.into_iter().map(candidate).collect());
-        Self { n_train, confusion, roc_auc, pr_auc, log_loss, brier, params, pareto, converged }
+        Self {
+            n_train: fold.n_train,
+            confusion: fold.confusion,
+            measures: named.chain(WITH_FIELDS.into_iter().zip(with_fields)).collect(),
+            params: params_from_wire(fold.params),
+            pareto: fold.pareto.into_iter().map(candidate).collect(),
+            converged: fold.converged,
+            predictions: fold.predictions.as_deref().and_then(FoldPredictions::from_bytes),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl wire::Finished {
+    pub fn byte_count(&self) -> usize {
+        self.encoded_len()
+    }
+}
+
+#[doc(hidden)]
+impl wire::Declined {
+    pub fn new(model: &str, cause: String) -> Self {
+        Self { model: model.to_owned(), cause: last_part(cause) }
+    }
+
+    pub fn checked(self) -> Result<Self, Malformed> {
+        require(self.cause.len() <= MAX_ERROR_BYTES, "an error text over 16 KiB").map(|()| self)
     }
 }
 
 impl wire::Results {
     /// Takes as many outcomes from the front as one message may carry.
-    pub fn fill(sequence: u64, outcomes: &mut impl Iterator<Item = Finished>) -> Option<Self> {
+    pub fn fill(
+        sequence: u64,
+        outcomes: &mut impl Iterator<Item = impl Into<wire::Finished>>,
+    ) -> Option<Self> {
         let mut results = Self { sequence, finished: Vec::new() };
         let mut bytes = 0;
-        for finished in outcomes.map(wire::Finished::from) {
+        for finished in outcomes.map(Into::<wire::Finished>::into) {
             bytes += finished.encoded_len();
             results.finished.push(finished);
             if bytes > MAX_MESSAGE_BYTES / 64 {

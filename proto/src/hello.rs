@@ -1,33 +1,29 @@
 //! The handshake: who a worker is, and whether its results would be ours.
 
-use bakeoff_shared::NUMERICS;
+use bakeoff_shared::{Machine, NUMERICS};
 use tonic::Status;
 
-use crate::{require, wire};
+use crate::{Capabilities, require, wire};
 
 /// Raised only for a change that an older peer would misread.
 const PROTOCOL: u32 = 1;
 const MAX_TEXT_BYTES: usize = 256;
+const MAX_CAPABILITIES: usize = 10_000;
 
-/// What is recorded of each worker, since times from unlike machines do not compare.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Machine {
-    pub name: String,
-    pub host: String,
-    pub cpu: String,
-    pub threads: u32,
-    pub version: String,
-}
+/// A coordinator's response has this header if it takes parts, and takes models back.
+#[doc(hidden)]
+pub const REVISION_HEADER: &str = "bakeoff-revision";
 
 #[derive(Clone, Debug)]
-pub struct Hello {
+#[doc(hidden)]
+pub struct Handshake {
     pub instance: u64,
     pub machine: Machine,
-    pub allows_python: bool,
+    pub capabilities: Capabilities,
 }
 
-impl From<Hello> for wire::Hello {
-    fn from(Hello { instance, machine, allows_python }: Hello) -> Self {
+impl From<Handshake> for wire::Hello {
+    fn from(Handshake { instance, machine, capabilities }: Handshake) -> Self {
         let Machine { name, host, cpu, threads, version } = machine;
         Self {
             protocol: PROTOCOL,
@@ -38,12 +34,13 @@ impl From<Hello> for wire::Hello {
             cpu,
             threads,
             version,
-            allows_python,
+            allows_python: capabilities.allows_python,
+            capabilities: capabilities.declared.into_iter().collect(),
         }
     }
 }
 
-impl TryFrom<wire::Hello> for Hello {
+impl TryFrom<wire::Hello> for Handshake {
     type Error = Status;
 
     fn try_from(hello: wire::Hello) -> Result<Self, Status> {
@@ -57,10 +54,11 @@ impl TryFrom<wire::Hello> for Hello {
             threads,
             version,
             allows_python,
+            capabilities,
         } = hello;
-        let is_short = |text: &&String| text.len() <= MAX_TEXT_BYTES;
+        let is_short = |text: &String| text.len() <= MAX_TEXT_BYTES;
         require(
-            [&name, &host, &cpu, &version].iter().all(is_short),
+            [&name, &host, &cpu, &version].into_iter().chain(&capabilities).all(is_short),
             "a name longer than 256 bytes",
         )?;
         if (protocol, numerics) != (PROTOCOL, NUMERICS) {
@@ -71,6 +69,9 @@ impl TryFrom<wire::Hello> for Hello {
             )));
         }
         require((1..=4096).contains(&threads), "a worker needs from 1 to 4096 threads")?;
-        Ok(Self { instance, machine: Machine { name, host, cpu, threads, version }, allows_python })
+        require(capabilities.len() <= MAX_CAPABILITIES, "too many capabilities")?;
+        let capabilities =
+            Capabilities { allows_python, declared: capabilities.into_iter().collect() };
+        Ok(Self { instance, machine: Machine { name, host, cpu, threads, version }, capabilities })
     }
 }

@@ -2,19 +2,26 @@
 //! security of a connection.
 
 mod batch;
+mod capabilities;
+mod compat;
 mod finished;
 mod hello;
 mod model;
+mod parts;
 mod security;
 mod ticket;
 
-pub use batch::Assignment;
-pub use finished::Finished;
-pub use hello::{Hello, Machine};
+pub use batch::AssignedTask;
+pub use capabilities::{Capabilities, Lack};
+pub use compat::*;
+pub use finished::FinishedTask;
+pub use hello::{Handshake, REVISION_HEADER};
+pub use parts::Assembly;
 pub use security::{SecurityError, Token, client_tls, server_tls};
-pub use ticket::Ticket;
+pub use ticket::{Activity, Ticket};
 
-/// The code generated from `bakeoff.proto`.
+/// The code generated from `bakeoff.proto`. Its messages gain fields and kinds as that file does, so
+/// build them with `..Default::default()`.
 #[allow(clippy::large_enum_variant)]
 pub mod wire {
     tonic::include_proto!("bakeoff.v1");

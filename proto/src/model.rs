@@ -2,59 +2,64 @@
 
 use std::collections::BTreeMap;
 
-use bakeoff_shared::learn::{ModelSpec, Named, Params, Search, Setting, Value};
-use bakeoff_shared::{ModelDef, Python};
+use bakeoff_shared::learn::{Estimator, LearnerSpec, Measure, Named, Params, PipelineSpec};
+use bakeoff_shared::learn::{PythonClass, Setting, Value};
 
 use crate::wire::{setting, value};
 use crate::{Malformed, named, wire};
 
-impl From<&ModelDef> for wire::Model {
-    fn from(ModelDef { spec, python, .. }: &ModelDef) -> Self {
+impl From<&PipelineSpec> for wire::Model {
+    fn from(pipeline: &PipelineSpec) -> Self {
+        if !pipeline.is_in_first_release() {
+            // The other fields stay empty, so that no worker can take it for a simpler model.
+            return Self { spec: serde_json::to_string(pipeline).ok(), ..Self::default() };
+        }
+        let PipelineSpec { learner, settings, search, cut_point, .. } = pipeline;
+        let settings =
+            settings.iter().map(|(name, setting)| (name.clone(), setting.clone().into()));
         Self {
-            family: spec.family.clone(),
-            settings: spec
-                .settings
-                .iter()
-                .map(|(name, setting)| (name.clone(), setting.clone().into()))
-                .collect(),
-            search_method: spec.search.method.name().to_owned(),
-            search_candidates: spec.search.candidates as u64,
-            search_folds: spec.search.folds as u64,
-            search_objectives: spec
-                .search
-                .objectives
-                .iter()
-                .map(|metric| metric.name().to_owned())
-                .collect(),
-            cut_point: spec.cut_point.map(|cut_point| cut_point.name().to_owned()),
-            python_class: python.as_ref().map(|python| python.class.clone()),
-            python_source: python.as_ref().and_then(|python| python.source.clone()),
+            family: learner.family().to_owned(),
+            settings: settings.collect(),
+            search_method: search.method.name().to_owned(),
+            search_candidates: search.candidates as u64,
+            search_folds: search.folds as u64,
+            search_objectives: search.objectives.iter().map(|it| it.name().to_owned()).collect(),
+            cut_point: cut_point.map(|cut_point| cut_point.name().to_owned()),
+            python_class: pipeline.python().map(|class| class.name.clone()),
+            python_source: pipeline.python().and_then(|class| class.source.clone()),
+            spec: None,
         }
     }
 }
 
 impl wire::Model {
-    pub(crate) fn parse(self, name: String) -> Result<ModelDef, Malformed> {
-        let settings =
-            self.settings.into_iter().map(|(name, setting)| Ok((name, setting.try_into()?)));
-        let spec = ModelSpec {
-            family: self.family,
-            settings: settings.collect::<Result<_, _>>()?,
-            search: Search {
-                method: named(&self.search_method)?,
-                candidates: self.search_candidates as usize,
-                folds: self.search_folds as usize,
-                objectives: self
-                    .search_objectives
-                    .iter()
-                    .map(|name| named(name))
-                    .collect::<Result<_, _>>()?,
-            },
-            cut_point: self.cut_point.as_deref().map(named).transpose()?,
-        };
-        let python = self.python_class.map(|class| Python { class, source: self.python_source });
-        Ok(ModelDef { name, spec, python })
+    /// From the frozen fields.
+    pub(crate) fn parse(self) -> Result<PipelineSpec, Malformed> {
+        let python = self.python_class.map(|class| PythonClass::new(class, self.python_source));
+        let mut pipeline = PipelineSpec::new(LearnerSpec::from_family(self.family, python));
+        for (name, setting) in self.settings {
+            pipeline.settings.insert(name, setting.try_into()?);
+        }
+        let objective =
+            |name: &String| Measure::from_name(name).ok_or(Malformed("an unknown measure"));
+        let search = &mut pipeline.search;
+        search.method = named(&self.search_method)?;
+        search.candidates = self.search_candidates as usize;
+        search.folds = self.search_folds as usize;
+        search.objectives =
+            self.search_objectives.iter().map(objective).collect::<Result<_, _>>()?;
+        pipeline.cut_point = self.cut_point.as_deref().map(named).transpose()?;
+        Ok(pipeline)
     }
+}
+
+/// The error says what this build does not know.
+pub(crate) fn parse_spec(json: &str) -> Result<PipelineSpec, String> {
+    let pipeline: PipelineSpec = serde_json::from_str(json).map_err(|error| error.to_string())?;
+    if let LearnerSpec::Builtin(_) = pipeline.learner {
+        Estimator::new(&pipeline).map_err(|error| error.to_string())?;
+    }
+    pipeline.checked().map_err(|error| error.to_string())
 }
 
 impl From<Setting> for wire::Setting {

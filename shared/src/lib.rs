@@ -6,6 +6,7 @@ mod compat;
 mod evaluation;
 mod id;
 mod identity;
+mod machine;
 mod outcome;
 mod plan;
 mod predictions;
@@ -23,6 +24,7 @@ pub use campaign::{Attachments, Campaign, CampaignError, Document, Loaded};
 pub use compat::*;
 pub use evaluation::{Evaluation, Protocol};
 pub use id::{ContentHash, DatasetId, ParseIdError, TaskId};
+pub use machine::Machine;
 pub use outcome::{Curves, FactTimes, Facts, FoldResult, Status, TaskOutcome, TaskResult, Times};
 pub use plan::Plan;
 pub use predictions::FoldPredictions;
@@ -31,7 +33,7 @@ pub use row::{DataKind, FoldRow, TaskRow};
 pub use spec::{
     AxisValues, CampaignSpec, DataSpec, FileInfo, LoadedFile, ModelChoice, SpecError, SweepSpec,
 };
-pub use task::{Keep, NamedModel, Origin, TaskSpec};
+pub use task::{Keep, NamedModel, Origin, Phase, TaskSpec};
 
 /// The version of the arithmetic that all models share: the generator, splits, steps, searches and
 /// measures. It is raised whenever they would give the same task another result. A change to one

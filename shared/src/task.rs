@@ -85,3 +85,19 @@ impl TaskSpec {
         (self.dataset, self.id) == (dataset, identity::task(dataset, origin, &model))
     }
 }
+
+/// How far a running task has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Phase {
+    /// Fetching or generating the rows, importing a Python model, or waiting for another thread
+    /// that prepares the same data.
+    Preparing,
+    Overlap,
+    BayesError,
+    Folds {
+        done: u32,
+        total: u32,
+    },
+}

@@ -3,8 +3,8 @@
 use std::io;
 use std::process::ExitCode;
 
-use bakeoff_coordinator::{ListenError, StoreError};
-use bakeoff_shared::CampaignError;
+use bakeoff::{CampaignError, Error, StoreError};
+use bakeoff_coordinator::ListenError;
 use bakeoff_worker::ConnectError;
 
 /// The user asked for something that cannot be done, and the text says what would work.
@@ -28,12 +28,26 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
         tracing::warn!("{interrupted}");
         return ExitCode::from(128 + interrupted.signal);
     }
-    tracing::error!("{error:#}");
+    let hint = match error.downcast_ref() {
+        Some(Error::NothingSelected(_)) => "; widen or drop --where",
+        Some(Error::Database { cause: StoreError::Locked(_), .. }) => " with --db",
+        Some(Error::NotReproduced { .. }) => "; `bakeoff verify` looks for more",
+        _ => "",
+    };
+    tracing::error!("{error:#}{hint}");
     let is_usage = error.is::<Usage>()
         || error.is::<CampaignError>()
         || error.is::<ConnectError>()
         || matches!(error.downcast_ref(), Some(ListenError::NeedsToken(_)))
-        || matches!(error.downcast_ref(), Some(StoreError::Filter { .. }));
+        || matches!(
+            error.downcast_ref(),
+            Some(
+                Error::Database { cause: StoreError::Filter { .. }, .. }
+                    | Error::NothingSelected(_)
+                    | Error::UnknownModel(_)
+                    | Error::UnknownSource(_)
+            )
+        );
     ExitCode::from(if is_usage { 2 } else { 1 })
 }
 

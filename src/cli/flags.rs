@@ -1,12 +1,16 @@
 //! Flags that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use bakeoff_coordinator::{Journal, Listener, StatusPage};
+use bakeoff::{Journal, Measure, Results, Vocabulary};
+use bakeoff_coordinator::{Listener, StatusPage};
 use bakeoff_proto::Token;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+
+use crate::cli::output::quoted;
 
 const MAX_JOBS: u64 = 4096;
 
@@ -64,6 +68,9 @@ pub(crate) struct Database {
     /// Run failed and timed-out tasks again
     #[arg(long)]
     pub(crate) retry_failed: bool,
+    /// Exit 0 once every task has an outcome, even if some failed
+    #[arg(long, env = "BAKEOFF_ALLOW_FAILURES", value_parser = BoolishValueParser::new())]
+    pub(crate) allow_failures: bool,
     /// SQLite's journal mode; use `delete` on a network file system
     #[arg(long, env = "BAKEOFF_JOURNAL", value_name = "MODE", default_value = "wal", value_parser = ["wal", "delete"])]
     journal: String,
@@ -85,6 +92,39 @@ pub(crate) struct Filter {
 impl Filter {
     pub(crate) fn condition(&self) -> Option<&str> {
         self.condition.as_deref()
+    }
+
+    pub(crate) fn open(&self, database: &Path) -> Result<Results, bakeoff::Error> {
+        let results = Results::open(database)?;
+        match self.condition() {
+            Some(condition) => results.filtered(condition),
+            None => Ok(results),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RankBy {
+    /// The metric to rank by
+    #[arg(long, default_value = Measure::BALANCED_ACCURACY.name(), value_parser = measure())]
+    pub(crate) metric: Measure,
+}
+
+pub(crate) fn measure() -> impl TypedValueParser<Value = Measure> {
+    let names = PossibleValuesParser::new(Measure::all().map(Measure::name));
+    names.try_map(|name| Measure::from_name(&name).ok_or("no such metric"))
+}
+
+/// Names a campaign's options as the flags of `compare`.
+pub(crate) struct Flags;
+
+impl Vocabulary for Flags {
+    fn option(&self, key: &str) -> String {
+        format!("--{}", key.replace('_', "-"))
+    }
+
+    fn setting(&self, key: &str, value: &str) -> String {
+        format!("{} {}", self.option(key), quoted(value))
     }
 }
 

@@ -74,7 +74,8 @@ where
             Level::WARN => writer.write_str("warning: ")?,
             _ => {}
         }
-        context.format_fields(writer.by_ref(), event)?;
-        writeln!(writer)
+        let mut message = String::new();
+        context.format_fields(Writer::new(&mut message), event)?;
+        writeln!(writer, "{}", crate::cli::output::printable(&message))
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: flags, signals and printing. Results go to standard output; progress and logs
 //! go to standard error.
 
+mod campaign_arg;
 mod commands;
 mod exit;
 mod flags;
@@ -9,9 +10,9 @@ mod output;
 mod progress;
 mod signals;
 mod slurm;
-mod source;
 mod summaries;
 mod supervise;
+mod table;
 
 use std::process::ExitCode;
 
@@ -67,6 +68,8 @@ enum Command {
     Report(report::Args),
     /// Write the results as CSV, JSON Lines or Parquet
     Export(export::Args),
+    /// Write what each model said of each test row
+    Predictions(predictions::Args),
     /// Show how each metric responds to class skew
     Skew(skew::Args),
     /// Recompute stored tasks, and fail on any difference
@@ -94,6 +97,7 @@ impl Command {
             Self::Status(args) => status::run(args),
             Self::Report(args) => report::run(args),
             Self::Export(args) => export::run(args),
+            Self::Predictions(args) => predictions::run(args),
             Self::Skew(args) => skew::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Merge(args) => merge::run(args),

@@ -12,10 +12,32 @@ use crate::cli::exit::Usage;
 /// Creates or replaces the file, unless a slip of the hand has named a database.
 pub(crate) fn create(path: &Path) -> anyhow::Result<File> {
     let name = path.display();
-    if path.is_file() && bakeoff_coordinator::is_database(path) {
+    if path.is_file() && bakeoff_store::is_database(path) {
         return Err(Usage(format!("{name} is a database; name another file to write to")).into());
     }
     File::create(path).with_context(|| format!("cannot write {name}"))
+}
+
+/// Refuses a name that promises a format which the command does not write. Any other ending will do.
+pub(crate) fn require_format(path: &Path, written: &[&str]) -> Result<(), Usage> {
+    #[rustfmt::skip]
+    const FORMATS: &[&str] = &[
+        "csv", "doc", "docx", "eps", "gz", "html", "jpeg", "jpg", "json", "jsonl", "md", "ods", "odt",
+        "parquet", "pdf", "png", "pptx", "svg", "tex", "xls", "xlsx", "zip",
+    ];
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if FORMATS.contains(&&*ending) && !written.contains(&&*ending) {
+        let hint = if ending == "pdf" && written == ["html"] {
+            ", and print that from a browser"
+        } else {
+            ""
+        };
+        let (name, endings) = (path.display(), written.join(" or ."));
+        return Err(Usage(format!(
+            "{name}: this command does not write {ending}; end the name in .{endings}{hint}"
+        )));
+    }
+    Ok(())
 }
 
 pub(crate) fn write(path: &Path, text: &str) -> anyhow::Result<()> {
@@ -29,12 +51,36 @@ pub(crate) fn print(
     value: &(impl serde::Serialize + std::fmt::Display),
     json: bool,
 ) -> anyhow::Result<()> {
-    let text = if json { serde_json::to_string(value)? + "\n" } else { value.to_string() };
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    if !json {
+        return print_text(value);
+    }
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
 }
 
-/// A CSV cell that a spreadsheet shows as text, however it begins.
+pub(crate) fn print_text(text: &impl std::fmt::Display) -> anyhow::Result<()> {
+    Ok(std::io::stdout().write_all(printable(&text.to_string()).as_bytes())?)
+}
+
+/// Text that a terminal shows and does not obey. Errors and names come from workers and from files.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_command = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if !text.contains(is_command) {
+        return text.into();
+    }
+    let shown =
+        |c: char| if is_command(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(shown).collect()
+}
+
+/// As a shell needs it.
+pub(crate) fn quoted(text: &str) -> String {
+    shlex::try_quote(text).map_or_else(|_| text.to_owned(), Into::into)
+}
+
+/// A CSV cell that a spreadsheet does not run, however it begins. A number, such as the class -1, is
+/// harmless as it is.
 pub(crate) fn never_a_formula(text: &str) -> Cow<'_, str> {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && !text.parse().is_ok_and(f64::is_finite);
     if is_formula { format!("'{text}").into() } else { text.into() }
 }

@@ -1,41 +1,107 @@
 //! Progress on standard error: a bar on a terminal, and an occasional line elsewhere.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use bakeoff_coordinator::Snapshot;
+use bakeoff::{Control, Event, Resumption, RunStatus, WaitReason};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use tokio::sync::watch;
 
 /// Lines come at doubling intervals, between these two.
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
+/// A task is named once it has run for this many seconds.
+const LONG_TASK: f64 = 2.0;
 
-/// Shows each snapshot until the coordinator has gone, with the latest of `notes`.
-pub(crate) async fn show(
-    mut snapshots: watch::Receiver<Snapshot>,
-    notes: Option<watch::Receiver<Option<String>>>,
-) {
-    let bar = crate::cli::logging::progress_bar(snapshots.borrow().total).map(styled);
-    let (mut last_line, mut gap) = (Instant::now(), FIRST_LINE);
-    let mut was_waiting_for_python = false;
-    while snapshots.changed().await.is_ok() {
-        let snapshot = snapshots.borrow_and_update();
-        let line = describe(&snapshot, notes.as_ref().and_then(|notes| notes.borrow().clone()));
-        if let Some(bar) = &bar {
-            bar.set_position(snapshot.total - snapshot.pending());
-            bar.set_message(line);
-        } else if last_line.elapsed() >= gap {
-            tracing::info!("{line}");
-            (last_line, gap) = (Instant::now(), LONGEST_GAP.min(gap * 2));
-        }
-        let is_waiting_for_python = snapshot.waiting_for_python > 0;
-        if is_waiting_for_python && !was_waiting_for_python {
-            tracing::warn!(
-                "{} tasks are waiting for a worker started with --allow-python",
-                snapshot.waiting_for_python
+/// Shows the library's events.
+pub(crate) struct Display {
+    bar: Option<ProgressBar>,
+    last_line: Instant,
+    gap: Duration,
+    /// The models that have been said to be waiting, and still are.
+    waiting: BTreeSet<String>,
+}
+
+/// For a command that reads a database, and may have to refit some of its tasks.
+pub(crate) fn for_reading<'a>() -> Control<'a> {
+    let mut display = Display::new();
+    Control::new().observe(move |event| {
+        if let Event::Recomputing { done: 0, total } = event {
+            tracing::info!(
+                "recomputing {} tasks, as their predictions are not stored",
+                HumanCount(total)
             );
         }
-        was_waiting_for_python = is_waiting_for_python;
+        display.show(event, None);
+    })
+}
+
+impl Display {
+    pub(crate) fn new() -> Self {
+        Self { bar: None, last_line: Instant::now(), gap: FIRST_LINE, waiting: BTreeSet::new() }
+    }
+
+    /// `note` ends the line of a run's progress.
+    pub(crate) fn show(&mut self, event: Event, note: Option<String>) {
+        match event {
+            Event::Progress(status) => {
+                let counts = &status.counts;
+                self.advance(counts.total - counts.pending(), counts.total, || {
+                    describe(status, note)
+                });
+                self.announce_waiting(status);
+            }
+            Event::Recomputing { done, total } => {
+                let line =
+                    || format!("{}/{} tasks recomputed", HumanCount(done), HumanCount(total));
+                self.advance(done, total, line);
+            }
+            Event::Warning(warning) => tracing::warn!("{warning}"),
+            _ => {}
+        }
+    }
+
+    fn advance(&mut self, done: u64, total: u64, line: impl FnOnce() -> String) {
+        if done == total {
+            self.bar = None;
+            return;
+        }
+        self.bar = self.bar.take().or_else(|| crate::cli::logging::progress_bar(total).map(styled));
+        if let Some(bar) = &self.bar {
+            bar.set_position(done);
+            bar.set_message(crate::cli::output::printable(&line()).into_owned());
+        } else if self.last_line.elapsed() >= self.gap {
+            tracing::info!("{}", line());
+            (self.last_line, self.gap) = (Instant::now(), LONGEST_GAP.min(self.gap * 2));
+        }
+    }
+
+    fn announce_waiting(&mut self, status: &RunStatus) {
+        // The last status, which has no workers, is the run's own error to report.
+        let waiting = status.waiting.iter().filter(|_| !status.counts.workers.is_empty());
+        for new in waiting.clone().filter(|it| !self.waiting.contains(&it.model)) {
+            if new.reason == WaitReason::NeedsPython {
+                let (tasks, model) = (new.tasks, &new.model);
+                tracing::warn!(
+                    "{tasks} tasks are waiting for a worker started with --allow-python, for `{model}`"
+                );
+            } else {
+                tracing::warn!("{new}");
+            }
+        }
+        self.waiting = waiting.map(|waiting| waiting.model.clone()).collect();
+    }
+}
+
+/// What a run found in its database, to follow the number of its tasks.
+pub(crate) fn resumed(Resumption { total, kept, retried, set_aside, .. }: Resumption) -> String {
+    let [done, added] = [kept, total - kept - retried].map(HumanCount);
+    match set_aside.map(HumanCount) {
+        Some(aside) => {
+            format!("; the campaign changed: {done} kept, {added} added, {aside} set aside")
+        }
+        None if kept + retried == 0 => String::new(),
+        None if kept == total => ", all done already".to_owned(),
+        None => format!(", {done} done already"),
     }
 }
 
@@ -44,23 +110,26 @@ fn styled(bar: ProgressBar) -> ProgressBar {
     bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-fn describe(snapshot: &Snapshot, note: Option<String>) -> String {
-    let finished = HumanCount(snapshot.total - snapshot.pending());
-    let mut parts = vec![format!("{finished}/{} tasks", HumanCount(snapshot.total))];
-    if let Some(seconds) = snapshot.seconds_left() {
-        let decimals = if snapshot.tasks_per_second < 10.0 { 2 } else { 0 };
-        parts.push(format!("{:.decimals$}/s", snapshot.tasks_per_second));
-        parts.push(format!(
-            "{} left",
-            humantime::format_duration(Duration::from_secs(seconds.ceil() as u64))
-        ));
+fn describe(RunStatus { counts, running, .. }: &RunStatus, note: Option<String>) -> String {
+    let finished = HumanCount(counts.total - counts.pending());
+    let mut parts = vec![format!("{finished}/{} tasks", HumanCount(counts.total))];
+    if let Some(seconds) = counts.seconds_left() {
+        let decimals = if counts.tasks_per_second < 10.0 { 2 } else { 0 };
+        parts.push(format!("{:.decimals$}/s", counts.tasks_per_second));
+        parts.push(format!("{} left", whole_seconds(seconds.ceil())));
     }
-    parts.push(format!("{} failed", snapshot.failed));
-    match snapshot.workers.len() {
+    parts.push(format!("{} failed", counts.failed));
+    match counts.workers.len() {
         0 if note.is_none() => parts.push("waiting for workers".to_owned()),
         0 | 1 => {}
         workers => parts.push(format!("{workers} workers")),
     }
     parts.extend(note);
-    parts.join(", ")
+    let long = running.iter().filter(|task| task.seconds >= LONG_TASK).take(2);
+    let long = long.map(|task| format!("; {task} ({})", whole_seconds(task.seconds)));
+    parts.join(", ") + &long.collect::<String>()
+}
+
+fn whole_seconds(seconds: f64) -> humantime::FormattedDuration {
+    humantime::format_duration(Duration::from_secs(seconds as u64))
 }

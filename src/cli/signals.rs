@@ -43,7 +43,6 @@ pub(crate) fn block_on<T>(
 ) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async { main(Signals::watch()?).await });
-    // Dropping the runtime would fail the timers of threads that are still fetching.
-    std::mem::forget(runtime);
+    runtime.shutdown_background();
     result
 }

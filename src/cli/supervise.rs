@@ -1,114 +1,174 @@
-//! Runs a campaign to its end. `run`, `coordinator` and `compare` are all this, with or without a
-//! worker in the process.
+//! Runs a campaign to its end, and prints the ranking. `run`, `coordinator` and `compare` are all
+//! this, with or without a worker in the process.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::OnceLock;
 
-use anyhow::{Context, bail};
-use bakeoff_analysis::Table;
-use bakeoff_coordinator::{
-    Adopted, Coordinator, Options, Reader, Snapshot, Store, StoreError, Watched,
+use anyhow::{anyhow, bail};
+use bakeoff::{
+    CancellationToken, Control, Error, Event, Measure, Ports, Results, Run, Running, Snapshot,
 };
+use bakeoff_coordinator::Options;
 use bakeoff_proto::Token;
-use bakeoff_shared::learn::Metric;
 use indicatif::HumanCount;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio_util::sync::CancellationToken;
 
+use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{Cluster, Database};
+use crate::cli::output::{self, quoted};
+use crate::cli::progress::{self, Display};
 use crate::cli::signals::{self, Signals};
 use crate::cli::slurm::{self, Fleet, Invitation};
-use crate::cli::source::Source;
 
-/// After Ctrl-C, how long our own tasks have to finish.
-const GRACE: Duration = Duration::from_millis(500);
-
-/// The worker inside this process.
-pub(crate) struct LocalWorker {
-    pub(crate) threads: NonZeroUsize,
-    pub(crate) python: PathBuf,
+/// A run as the flags describe it.
+pub(crate) struct Supervised {
+    pub(crate) database: Database,
+    pub(crate) cluster: Cluster,
+    /// The threads of the worker in this process, if there is one.
+    pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) python: Option<PathBuf>,
+    pub(crate) slurm: Option<slurm::Request>,
+    pub(crate) measure: Measure,
+    /// Whether to print the whole report as JSON, in place of the ranking.
+    pub(crate) json: bool,
 }
 
-pub(crate) fn supervise(
-    source: Source,
-    database: &Database,
-    cluster: &Cluster,
-    local: Option<LocalWorker>,
-) -> anyhow::Result<()> {
-    supervise_with_slurm(source, database, cluster, local, None)
-}
+impl Supervised {
+    /// A coordinator alone.
+    pub(crate) fn new(database: Database, cluster: Cluster) -> Self {
+        let measure = Measure::BALANCED_ACCURACY;
+        Self { database, cluster, threads: None, python: None, slurm: None, measure, json: false }
+    }
 
-pub(crate) fn supervise_with_slurm(
-    source: Source,
-    database: &Database,
-    cluster: &Cluster,
-    local: Option<LocalWorker>,
-    slurm: Option<slurm::Request>,
-) -> anyhow::Result<()> {
-    let path = database_path(&source, database)?;
-    signals::block_on(async |signals| {
+    pub(crate) fn run(mut self, campaign: CampaignArg) -> anyhow::Result<()> {
+        let path = database_path(&campaign, &self.database)?;
+        signals::block_on(async |signals| {
+            let last = self.work(campaign, &path, &signals).await?;
+            // Off this thread, so that signals are still heard while millions of rows are ranked.
+            let concluding = tokio::task::spawn_blocking(move || self.conclude(&path, &last));
+            let was_stopped = signals.stop.is_cancelled();
+            tokio::select! {
+                concluded = concluding => concluded?,
+                () = signals.stop.cancelled(), if !was_stopped => {
+                    Err(signals.interrupted("every task is done; the ranking was skipped".to_owned()).into())
+                }
+            }
+        })
+    }
+
+    async fn work(
+        &mut self,
+        arg: CampaignArg,
+        path: &Path,
+        signals: &Signals,
+    ) -> anyhow::Result<Snapshot> {
+        let campaign = &arg.loaded.campaign;
+        let name = campaign.name().to_owned();
+        let needs_python =
+            campaign.named_models().iter().any(|model| model.pipeline.python().is_some());
         // Before the database is touched, so that a refusal leaves nothing behind.
+        let (ports, token) = self.open_ports().await?;
+        let listening = ports.listener.as_ref().map(|listener| listener.address());
+        let page = ports.page.as_ref().map(|page| page.address());
+
+        let (mut display, slurm_notes) =
+            (Display::new(), OnceLock::<tokio::sync::watch::Receiver<_>>::new());
+        let stop = signals.stop.child_token();
+        let mut control = Control::new().cancel_on(stop.clone()).observe(|event| match event {
+            Event::Started(found) => {
+                let (total, state) = (HumanCount(found.total), progress::resumed(found));
+                tracing::info!("{name}: {total} tasks in {}{state}", path.display());
+                if found.retried > 0 {
+                    tracing::info!("running {} failed tasks again", HumanCount(found.retried));
+                }
+            }
+            _ => display
+                .show(event, slurm_notes.get().and_then(|notes| Option::clone(&notes.borrow()))),
+        });
+        if let Some(threads) = self.threads {
+            control = control.threads(threads);
+        }
+        let mut run = Run::new(arg.loaded, path).journal(self.database.journal());
+        if let Some(python) = &self.python {
+            run = run.python(python);
+        }
+        let starting = run.retry_failed(self.database.retry_failed).start(ports, &mut control);
+        let running = starting.await.map_err(|error| match error {
+            Error::Cancelled { .. } => {
+                signals.interrupted("interrupted before any task ran".into()).into()
+            }
+            other => anyhow::Error::from(other),
+        })?;
+        if let Some(address) = listening {
+            tracing::info!("listening on {address}");
+        }
+        if let Some(address) = page {
+            tracing::info!("status page at http://{address}/");
+        }
+
+        let has_work = running.snapshots().borrow().pending() > 0;
+        let fleet = match (self.slurm.take().filter(|_| has_work), listening.zip(token)) {
+            (Some(request), Some((bound, token))) => {
+                let invitation = Invitation { bound, token, needs_python };
+                let fleet = Fleet::new(request, &invitation, signals.stop.clone())?;
+                slurm_notes.get_or_init(|| fleet.notes());
+                Some(fleet)
+            }
+            _ => None,
+        };
+        let (ended, kept) = finish(running, fleet, &mut control, &stop).await;
+        kept.map_err(|error| error.context(stopped(path)))?;
+        ended.map_err(|error| explain(error, path, signals))
+    }
+
+    /// Also gives the token that workers need, which is drawn here for Slurm's if there is none.
+    async fn open_ports(&self) -> anyhow::Result<(Ports, Option<Token>)> {
+        allow_many_connections();
+        let cluster = &self.cluster;
         let token = cluster.token_file.token()?;
         let page = cluster.page(token.clone()).await?;
-        let token = if slurm.is_some() && token.is_none() { Some(Token::random()?) } else { token };
+        let token =
+            if self.slurm.is_some() && token.is_none() { Some(Token::random()?) } else { token };
         let listener = cluster.listener(token.clone()).await?;
-        let store = prepare(&source, database, &path)?;
-        let Source { campaign, files, .. } = source;
-        drop(files);
-        let name = campaign.name().to_owned();
-        let invitation = listener.as_ref().zip(token).map(|(listener, token)| Invitation {
-            bound: listener.address(),
-            token,
-            needs_python: !campaign.plan().python_positions().is_empty(),
-        });
         let options = Options { lease_timeout: cluster.lease_timeout, linger: cluster.linger };
-        let mut coordinator = Coordinator::new(store, Arc::new(campaign), options)?;
-        if let Some(listener) = listener {
-            allow_many_connections();
-            tracing::info!("listening on {}", listener.address());
-            coordinator.listen(listener);
-        }
-        if let Some(page) = page {
-            tracing::info!("status page at http://{}/", page.address());
-            let (snapshots, database) = (coordinator.snapshots(), path.clone());
-            tokio::spawn(page.serve(Watched { name, snapshots, database, rank }));
-        }
-        let has_work = coordinator.snapshots().borrow().pending() > 0;
-        let fleet = match slurm.zip(invitation).filter(|_| has_work) {
-            Some((request, invitation)) => Some(Fleet::submit(request, &invitation).await?),
-            None => None,
+        Ok((Ports { listener, page, options, has_own_worker: self.threads.is_some() }, token))
+    }
+
+    fn conclude(&self, path: &Path, last: &Snapshot) -> anyhow::Result<()> {
+        let (mut results, mut control) = (Results::open(path)?, progress::for_reading());
+        let printed = if self.json {
+            output::print(&results.report(self.measure, &mut control)?, true)
+        } else {
+            output::print(&results.ranking(self.measure, &mut control)?, false)
         };
-        let last = work(coordinator, local, fleet, &signals).await.with_context(|| {
-            format!(
-                "the run stopped. What was committed is safe; once the cause is mended, {}",
-                how_to_resume(&path)
-            )
-        })?;
-        if last.pending() > 0 {
-            let left =
-                format!("{} of {} tasks left", HumanCount(last.pending()), HumanCount(last.total));
-            return Err(signals
-                .interrupted(format!("interrupted with {left}; {}", how_to_resume(&path)))
-                .into());
+        for (cause, count) in results.failures(5)? {
+            tracing::warn!("{count} × {cause}");
         }
-        // Off this thread, so that signals are still heard while millions of rows are ranked.
-        let concluding = tokio::task::spawn_blocking(move || conclude(&path, &last));
-        let was_stopped = signals.stop.is_cancelled();
-        tokio::select! {
-            concluded = concluding => concluded?,
-            () = signals.stop.cancelled(), if !was_stopped => {
-                Err(signals.interrupted("every task is done; the ranking was skipped".to_owned()).into())
+        if last.disagreements > 0 {
+            bail!(
+                "{}; `bakeoff verify` recomputes stored rows",
+                Error::Disagreements(last.disagreements)
+            );
+        } else if last.failed > 0 {
+            let failed = format!(
+                "{} of {} tasks failed; --retry-failed runs them again",
+                last.failed, last.total
+            );
+            if !self.database.allow_failures {
+                bail!(failed);
             }
+            tracing::warn!("{failed}");
         }
-    })
+        let database = quoted(&path.to_string_lossy());
+        tracing::info!("for charts and statistics: bakeoff report {database} -o report.html");
+        printed
+    }
 }
 
-fn database_path(source: &Source, database: &Database) -> Result<PathBuf, Usage> {
-    match (&source.database, &database.db) {
+fn database_path(campaign: &CampaignArg, database: &Database) -> Result<PathBuf, Usage> {
+    match (&campaign.database, &database.db) {
         (Some(resumed), Some(other))
             if resumed.canonicalize().ok() != other.canonicalize().ok() =>
         {
@@ -118,115 +178,52 @@ fn database_path(source: &Source, database: &Database) -> Result<PathBuf, Usage>
             )))
         }
         (Some(path), _) | (None, Some(path)) => Ok(path.clone()),
-        (None, None) => Ok(format!("{}.db", source.campaign.name()).into()),
+        (None, None) => Ok(format!("{}.db", campaign.loaded.campaign.name()).into()),
     }
 }
 
-fn prepare(source: &Source, database: &Database, path: &Path) -> anyhow::Result<Store> {
-    let mut store = Store::open(path, database.journal())?;
-    let Adopted { is_edit, kept, set_aside } = store.adopt(&source.campaign, &source.files)?;
-    let retried = if database.retry_failed { store.forget_failures()? as u64 } else { 0 };
-    let total = source.campaign.plan().tasks();
-    let [all, done, new, aside] = [total, kept - retried, total - kept, set_aside].map(HumanCount);
-    let state = match (is_edit, kept) {
-        (true, _) => format!("; the campaign changed: {done} kept, {new} added, {aside} set aside"),
-        (false, 0) => String::new(),
-        (false, _) if kept - retried == total => ", all done already".to_owned(),
-        (false, _) => format!(", {done} done already"),
-    };
-    tracing::info!("{}: {all} tasks in {}{state}", source.campaign.name(), path.display());
-    if retried > 0 {
-        tracing::info!("running {} failed tasks again", HumanCount(retried));
-    }
-    if store.has_other_numerics()? {
-        tracing::warn!(
-            "some rows come from a version with other numerics; start a new database for one consistent set"
-        );
-    }
-    Ok(store)
-}
-
-async fn work(
-    mut coordinator: Coordinator,
-    local: Option<LocalWorker>,
+/// Whichever of the run and the fleet ends first stops the other.
+async fn finish(
+    running: Running,
     fleet: Option<Fleet>,
-    signals: &Signals,
-) -> anyhow::Result<Snapshot> {
-    let snapshots = coordinator.snapshots();
-    let progress = tokio::spawn(crate::cli::progress::show(
-        snapshots.clone(),
-        fleet.as_ref().map(Fleet::notes),
-    ));
-    let channel = local.map(|local| (coordinator.local_channel(), local));
-    let stop_coordinator = CancellationToken::new();
-    // On a signal our worker leaves first, so that what it has finished is committed.
-    let worker = async {
-        if let Some((channel, LocalWorker { threads, python })) = channel {
-            let (python, give_up_after) = (Some(python), Duration::MAX);
-            let options = bakeoff_worker::Options {
-                threads,
-                name: None,
-                token: None,
-                python,
-                give_up_after,
-                grace: GRACE,
-            };
-            bakeoff_worker::work(channel, options, signals.stop.clone()).await?;
-        }
-        signals.stop.cancelled().await;
-        stop_coordinator.cancel();
-        std::future::pending::<anyhow::Result<Snapshot>>().await
-    };
-    // Whichever of the coordinator and the fleet ends first stops the other.
-    let coordinating = async {
-        let _stop = stop_coordinator.drop_guard_ref();
-        tokio::select! {
-            last = coordinator.run(stop_coordinator.clone()) => last.context("cannot write to the database"),
-            failure = worker => failure,
-        }
+    control: &mut Control<'_>,
+    stop_run: &CancellationToken,
+) -> (Result<Snapshot, Error>, anyhow::Result<()>) {
+    let (snapshots, stop_fleet) = (running.snapshots(), CancellationToken::new());
+    let finishing = async {
+        let _stop = stop_fleet.drop_guard_ref();
+        running.finish(control).await
     };
     let keeping = async {
         let Some(fleet) = fleet else { return Ok(()) };
-        let _stop = stop_coordinator.drop_guard_ref();
-        fleet.keep(snapshots, &stop_coordinator).await
+        let _stop = stop_run.drop_guard_ref();
+        fleet.keep(snapshots, &stop_fleet).await
     };
-    let (last, kept) = tokio::join!(coordinating, keeping);
-    progress.await?;
-    kept.and(last)
+    tokio::join!(finishing, keeping)
 }
 
-fn rank(reader: &Reader) -> Result<String, StoreError> {
-    let metric = Metric::BalancedAccuracy;
-    let mut table = Table::for_ranking(reader.campaign().evaluation().protocol, metric);
-    reader.for_each_row_in_slices(|row| table.push(row))?;
-    Ok(bakeoff_analysis::ranking(&table, metric).to_string())
+fn explain(error: Error, path: &Path, signals: &Signals) -> anyhow::Error {
+    match error {
+        Error::Cancelled { pending, total } => {
+            let left = format!("{} of {} tasks left", HumanCount(pending), HumanCount(total));
+            signals.interrupted(format!("interrupted with {left}; {}", how_to_resume(path))).into()
+        }
+        Error::Database { .. } => {
+            anyhow!(error).context("cannot write to the database").context(stopped(path))
+        }
+        other => anyhow!(other).context(stopped(path)),
+    }
 }
 
-fn conclude(path: &Path, last: &Snapshot) -> anyhow::Result<()> {
-    let reader = Reader::open(path)?;
-    let printed = write!(std::io::stdout(), "{}", rank(&reader)?);
-    for (cause, count) in reader.failures(5)? {
-        tracing::warn!("{count} × {cause}");
-    }
-    if last.disagreements > 0 {
-        bail!(
-            "{} tasks ran twice and disagreed; `bakeoff verify` recomputes stored rows",
-            last.disagreements
-        );
-    } else if last.failed > 0 {
-        bail!("{} of {} tasks failed; --retry-failed runs them again", last.failed, last.total);
-    }
-    tracing::info!("for charts and statistics: bakeoff report {} -o report.html", quoted(path));
-    Ok(printed?)
+fn stopped(path: &Path) -> String {
+    format!(
+        "the run stopped. What was committed is safe; once the cause is mended, {}",
+        how_to_resume(path)
+    )
 }
 
 fn how_to_resume(path: &Path) -> String {
-    format!("run the same command to resume, or: bakeoff run {}", quoted(path))
-}
-
-fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    shlex::try_quote(&text).map_or_else(|_| text.to_string(), Into::into)
+    format!("run the same command to resume, or: bakeoff run {}", quoted(&path.to_string_lossy()))
 }
 
 /// The usual soft limit of 1,024 descriptors is too few for a large cluster.

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::mpsc as blocking;
 use std::time::Duration;
 
 use bakeoff_data::Dataset;
 use bakeoff_learn::Context;
 use bakeoff_proto::wire::FetchRequest;
 use bakeoff_shared::ContentHash;
-use tokio::runtime::Handle;
-use tokio::sync::Mutex;
+use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
 use crate::client::Client;
@@ -17,18 +17,25 @@ use crate::client::Client;
 /// The file in use is kept even if it is larger.
 const CACHE_BYTES: usize = 256 << 20;
 const RETRY_DELAY: Duration = Duration::from_millis(500);
+/// How long a thread waits for a file before it asks whether to go on.
+const POLL: Duration = Duration::from_millis(50);
 
-pub(crate) struct Files {
-    client: Client,
-    runtime: Handle,
-    /// The most recently used comes first. It stays locked during a fetch, so that many threads
-    /// that want one file fetch it once.
-    cache: Mutex<VecDeque<(ContentHash, Arc<Dataset>)>>,
-}
+type Answer = Result<Arc<Dataset>, Status>;
+
+/// The threads' way to ask for a file. One task answers them in turn, so a file is fetched once.
+pub(crate) struct Files(mpsc::UnboundedSender<(ContentHash, blocking::Sender<Answer>)>);
 
 impl Files {
     pub(crate) fn new(client: Client) -> Self {
-        Self { client, runtime: Handle::current(), cache: Mutex::default() }
+        let (files, mut requests) = mpsc::unbounded_channel::<(_, blocking::Sender<_>)>();
+        let mut cache = FileCache { client, recent: VecDeque::new() };
+        tokio::spawn(async move {
+            while let Some((content, answer)) = requests.recv().await {
+                // Its task may have been cancelled meanwhile.
+                let _ = answer.send(cache.get(content).await);
+            }
+        });
+        Self(files)
     }
 
     /// Blocks, through any absence of the coordinator. `None` if the task is cancelled meanwhile.
@@ -37,34 +44,44 @@ impl Files {
         content: ContentHash,
         context: &Context,
     ) -> Option<Result<Arc<Dataset>, String>> {
+        let (answer, answers) = blocking::channel();
+        self.0.send((content, answer.clone())).ok()?;
         loop {
             context.check().ok()?;
-            match self.runtime.block_on(self.cached(content)) {
-                Ok(dataset) => return Some(Ok(dataset)),
-                Err(status) if matches!(status.code(), Code::NotFound | Code::DataLoss) => {
+            match answers.recv_timeout(POLL) {
+                Ok(Ok(dataset)) => return Some(Ok(dataset)),
+                Ok(Err(status)) if matches!(status.code(), Code::NotFound | Code::DataLoss) => {
                     return Some(Err(format!("cannot fetch the data: {}", status.message())));
                 }
-                Err(_) => std::thread::sleep(RETRY_DELAY),
+                Ok(Err(_)) => {
+                    std::thread::sleep(RETRY_DELAY);
+                    self.0.send((content, answer.clone())).ok()?;
+                }
+                Err(_still_waiting) => {}
             }
         }
     }
+}
 
-    async fn cached(&self, content: ContentHash) -> Result<Arc<Dataset>, Status> {
-        let mut cache = self.cache.lock().await;
-        let known = cache
-            .iter()
-            .position(|&(cached, _)| cached == content)
-            .and_then(|index| cache.remove(index));
-        let dataset = match known {
+struct FileCache {
+    client: Client,
+    /// The most recently used comes first.
+    recent: VecDeque<(ContentHash, Arc<Dataset>)>,
+}
+
+impl FileCache {
+    async fn get(&mut self, content: ContentHash) -> Answer {
+        let known = self.recent.iter().position(|&(cached, _)| cached == content);
+        let dataset = match known.and_then(|index| self.recent.remove(index)) {
             Some((_, dataset)) => dataset,
             None => Arc::new(self.fetch(content).await?),
         };
         let mut bytes = size(&dataset);
-        cache.retain(|(_, older)| {
+        self.recent.retain(|(_, older)| {
             bytes += size(older);
             bytes <= CACHE_BYTES
         });
-        cache.push_front((content, dataset.clone()));
+        self.recent.push_front((content, dataset.clone()));
         Ok(dataset)
     }
 

@@ -2,15 +2,14 @@
 //! nothing on disk.
 
 mod client;
-mod execute;
+mod compat;
 mod files;
 mod machine;
 mod pool;
-mod python;
 mod reconnect;
 mod session;
 
 pub use client::{ConnectError, channel};
-pub use execute::{Executor, partition};
+pub use compat::*;
 pub use machine::allowed_threads;
 pub use reconnect::{Exit, Options, WorkerError, work};

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use bakeoff_proto::Machine;
+use bakeoff_shared::Machine;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 /// The CPUs that this process may use: its affinity, its container's quota, and its Slurm job's

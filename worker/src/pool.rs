@@ -1,25 +1,28 @@
 //! The threads that run tasks. They work on whether or not a coordinator is connected.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskRunner};
 use bakeoff_learn::{Cancel, Context, IdleThreads};
-use bakeoff_proto::{Assignment, Finished, Ticket};
-use bakeoff_shared::{Origin, Outcome, TaskId};
+use bakeoff_proto::{Activity, AssignedTask, FinishedTask, Ticket, wire};
+use bakeoff_shared::{Origin, Phase, TaskId, TaskOutcome};
 use tokio::sync::Notify;
 
-use crate::Executor;
 use crate::files::Files;
+
+/// No task begins while more bytes than this await the coordinator's acknowledgement.
+const MAX_HELD_BYTES: usize = 64 << 20;
 
 /// Dropping it cancels every task.
 pub(crate) struct Pool(Arc<Shared>);
 
 struct Shared {
     state: Mutex<State>,
-    work_arrived: Condvar,
+    may_begin: Condvar,
     task_ended: Notify,
     idle: IdleThreads,
     files: Files,
@@ -27,11 +30,30 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    queue: VecDeque<Assignment>,
+    queue: VecDeque<AssignedTask>,
     /// By thread.
-    running: BTreeMap<usize, (Ticket, Cancel)>,
-    finished: Vec<Finished>,
+    running: BTreeMap<usize, Running>,
+    ended: Ended,
+    /// The size of `ended`, and of what was taken from it and is not yet acknowledged.
+    ended_bytes: usize,
+    unacknowledged_bytes: usize,
+    /// Whether the coordinator takes a model back. If not, its tasks fail here.
+    may_decline: bool,
     is_closed: bool,
+}
+
+struct Running {
+    ticket: Ticket,
+    cancel: Cancel,
+    since: Instant,
+    phase: Arc<Mutex<Phase>>,
+}
+
+/// What the coordinator has yet to be told.
+#[derive(Default)]
+pub(crate) struct Ended {
+    pub(crate) finished: Vec<wire::Finished>,
+    pub(crate) declined: Vec<wire::Declined>,
 }
 
 impl Pool {
@@ -40,54 +62,66 @@ impl Pool {
         python: Option<PathBuf>,
         files: Files,
     ) -> std::io::Result<Self> {
-        let (state, work_arrived, task_ended, idle) = Default::default();
-        let pool = Self(Arc::new(Shared { state, work_arrived, task_ended, idle, files }));
+        let (state, may_begin, task_ended, idle) = Default::default();
+        let pool = Self(Arc::new(Shared { state, may_begin, task_ended, idle, files }));
+        let cache = Arc::new(DataCache::default());
         for thread in 0..threads.get() {
-            let (shared, python) = (pool.0.clone(), python.clone());
+            let (shared, runner) = (pool.0.clone(), TaskRunner::new(python.clone(), cache.clone()));
             let builder =
-                std::thread::Builder::new().name(format!("task-{thread}")).stack_size(16 << 20);
-            builder.spawn(move || shared.serve(thread, Executor::new(python)))?;
+                std::thread::Builder::new().name(format!("task-{thread}")).stack_size(STACK_BYTES);
+            builder.spawn(move || shared.serve(thread, runner))?;
         }
         Ok(pool)
     }
 
-    pub(crate) fn push(&self, assignments: Vec<Assignment>) {
+    pub(crate) fn push(&self, tasks: Vec<AssignedTask>) {
         let mut state = self.0.lock();
         if !state.is_closed {
-            state.queue.extend(assignments);
-            self.0.work_arrived.notify_all();
+            state.queue.extend(tasks);
+            self.0.may_begin.notify_all();
         }
     }
 
-    pub(crate) fn cancel(&self, tasks: &[TaskId]) {
+    pub(crate) fn cancel(&self, tasks: HashSet<TaskId>) {
         let mut state = self.0.lock();
-        state.queue.retain(|assignment| !tasks.contains(&assignment.ticket.id));
-        state
-            .running
-            .values()
-            .filter(|(ticket, _)| tasks.contains(&ticket.id))
-            .for_each(|(_, cancel)| cancel.cancel());
+        state.queue.retain(|assigned| !tasks.contains(&assigned.ticket.id));
+        for running in state.running.values().filter(|running| tasks.contains(&running.ticket.id)) {
+            running.cancel.cancel();
+        }
     }
 
-    pub(crate) fn running(&self) -> Vec<Ticket> {
+    pub(crate) fn allow_declining(&self, may_decline: bool) {
+        self.0.lock().may_decline = may_decline;
+    }
+
+    pub(crate) fn set_unacknowledged(&self, bytes: usize) {
+        let mut state = self.0.lock();
+        let was_full = state.is_full();
+        state.unacknowledged_bytes = bytes;
+        if was_full {
+            self.0.may_begin.notify_all();
+        }
+    }
+
+    pub(crate) fn running(&self) -> wire::Tickets {
         self.0.lock().running()
     }
 
-    /// Drops what has not begun. Returns, as of one moment, what has finished and what is running.
-    pub(crate) fn hand_back(&self) -> (Vec<Finished>, Vec<Ticket>) {
+    /// Drops what has not begun. Returns, as of one moment, what has ended and what is running.
+    pub(crate) fn hand_back(&self) -> (Ended, wire::Tickets) {
         let mut state = self.0.lock();
         state.queue.clear();
-        (std::mem::take(&mut state.finished), state.running())
+        (state.take_ended(), state.running())
     }
 
     /// Begins no more tasks.
     pub(crate) fn close(&self) {
         self.0.lock().is_closed = true;
-        self.0.work_arrived.notify_all();
+        self.0.may_begin.notify_all();
     }
 
-    pub(crate) fn take_finished(&self) -> Vec<Finished> {
-        std::mem::take(&mut self.0.lock().finished)
+    pub(crate) fn take_ended(&self) -> Ended {
+        self.0.lock().take_ended()
     }
 
     /// Waits until a task ends that is the first to await sending, or leaves the queue empty.
@@ -101,75 +135,118 @@ impl Pool {
 
     pub(crate) fn is_empty(&self) -> bool {
         let state = self.0.lock();
-        state.queue.is_empty() && state.running.is_empty() && state.finished.is_empty()
+        state.queue.is_empty() && state.running.is_empty() && state.ended.finished.is_empty()
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
         self.close();
-        self.0.lock().running.values().for_each(|(_, cancel)| cancel.cancel());
+        for running in self.0.lock().running.values() {
+            running.cancel.cancel();
+        }
     }
 }
 
 impl State {
-    fn running(&self) -> Vec<Ticket> {
-        self.running.values().map(|(ticket, _)| ticket.clone()).collect()
+    fn running(&self) -> wire::Tickets {
+        let describe = |running: &Running| {
+            let activity =
+                Activity { elapsed: running.since.elapsed(), phase: *lock(&running.phase) };
+            (running.ticket.clone(), activity)
+        };
+        self.running.values().map(describe).collect()
+    }
+
+    fn take_ended(&mut self) -> Ended {
+        self.unacknowledged_bytes += std::mem::take(&mut self.ended_bytes);
+        std::mem::take(&mut self.ended)
+    }
+
+    fn is_full(&self) -> bool {
+        self.ended_bytes + self.unacknowledged_bytes > MAX_HELD_BYTES
+    }
+
+    /// Hands back every task of the model.
+    fn decline(&mut self, model: &str, cause: String) {
+        self.queue.retain(|assigned| assigned.ticket.address.model != model);
+        self.ended.declined.push(wire::Declined::new(model, cause));
     }
 }
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
-    fn serve(&self, thread: usize, mut executor: Executor) {
-        while let Some((assignment, cancel)) = self.next(thread) {
+    fn serve(&self, thread: usize, mut runner: TaskRunner) {
+        let phase = Arc::new(Mutex::new(Phase::Preparing));
+        while let Some((assigned, cancel)) = self.next(thread, &phase) {
             let started = Instant::now();
-            let outcome = self.run(&mut executor, &assignment, cancel);
+            let mut outcome = self.run(&mut runner, &assigned, cancel, &|now| *lock(&phase) = now);
+            if let Err(NoOutcome::Unable(cause)) = outcome.as_ref().map_err(Clone::clone) {
+                let mut state = self.lock();
+                if state.may_decline {
+                    state.decline(&assigned.ticket.address.model, cause);
+                } else {
+                    outcome = Ok(TaskOutcome::Failed(cause));
+                }
+            }
+            let (ticket, busy) = (assigned.ticket, started.elapsed());
+            let finished =
+                outcome.map(|outcome| wire::Finished::from(FinishedTask { ticket, busy, outcome }));
+            let bytes = finished.as_ref().map_or(0, wire::Finished::byte_count);
+
             let mut state = self.lock();
             state.running.remove(&thread);
-            state.finished.extend(outcome.map(|outcome| Finished {
-                ticket: assignment.ticket,
-                busy: started.elapsed(),
-                outcome,
-            }));
-            if state.finished.len() <= 1 || state.queue.is_empty() {
+            state.ended.finished.extend(finished);
+            state.ended_bytes += bytes;
+            if state.ended.finished.len() <= 1 || state.queue.is_empty() {
                 self.task_ended.notify_one();
             }
         }
     }
 
-    fn next(&self, thread: usize) -> Option<(Assignment, Cancel)> {
+    fn next(&self, thread: usize, phase: &Arc<Mutex<Phase>>) -> Option<(AssignedTask, Cancel)> {
         let mut state = self.lock();
         while !state.is_closed {
-            if let Some(assignment) = state.queue.pop_front() {
-                let cancel = Cancel::default();
-                state.running.insert(thread, (assignment.ticket.clone(), cancel.clone()));
-                return Some((assignment, cancel));
+            if !state.is_full()
+                && let Some(assigned) = state.queue.pop_front()
+            {
+                let (ticket, cancel) = (assigned.ticket.clone(), Cancel::default());
+                *lock(phase) = Phase::Preparing;
+                let (since, phase) = (Instant::now(), phase.clone());
+                state
+                    .running
+                    .insert(thread, Running { ticket, cancel: cancel.clone(), since, phase });
+                return Some((assigned, cancel));
             }
-            state = self
-                .idle
-                .lend_while(|| self.work_arrived.wait(state))
-                .unwrap_or_else(PoisonError::into_inner);
+            let woken = self.idle.lend_while(|| self.may_begin.wait(state));
+            state = woken.unwrap_or_else(PoisonError::into_inner);
         }
         None
     }
 
     fn run(
         &self,
-        executor: &mut Executor,
-        assignment: &Assignment,
+        runner: &mut TaskRunner,
+        AssignedTask { task, timeout, .. }: &AssignedTask,
         cancel: Cancel,
-    ) -> Option<Outcome> {
+        on_phase: &(dyn Fn(Phase) + Sync),
+    ) -> Result<TaskOutcome, NoOutcome> {
         let context = |timeout| Context::new(cancel.clone(), timeout, self.idle.clone());
-        let file = match assignment.task.origin {
+        let file = match task.origin {
             Origin::Generated(_) => None,
-            Origin::File { content, .. } => match self.files.get(content, &context(None))? {
-                Ok(file) => Some(file),
-                Err(cause) => return Some(Outcome::Failed(cause)),
+            Origin::File { content, .. } => match self.files.get(content, &context(None)) {
+                Some(Ok(file)) => Some(file),
+                Some(Err(cause)) => return Ok(TaskOutcome::Failed(cause)),
+                None => return Err(NoOutcome::Cancelled),
             },
         };
-        executor.run(&assignment.task, file, &context(assignment.timeout))
+        runner.run(task, file, &context(*timeout), on_phase)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use bakeoff_proto::{Hello, Token};
+use bakeoff_proto::{Capabilities, Handshake, Token, wire};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::transport::Channel;
@@ -13,12 +13,13 @@ use crate::client::{PATIENCE, client, is_final, root_cause};
 use crate::files::Files;
 use crate::machine;
 use crate::pool::Pool;
-use crate::session::{Session, Unacknowledged};
+use crate::session::{Ending, Session, Unacknowledged};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 /// Well under the coordinator's default linger, so that a worker in backoff hears of the end.
 const MAX_BACKOFF: Duration = Duration::from_secs(2);
 
+/// How a worker runs.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub threads: NonZeroUsize,
@@ -48,6 +49,8 @@ pub enum WorkerError {
     Start(#[from] std::io::Error),
 }
 
+/// Works for the coordinator at the other end of `channel` until its campaign is over, or `stop`.
+/// It is an error to have handed back a model, since then something is wrong with this machine.
 pub async fn work(
     channel: Channel,
     options: Options,
@@ -56,23 +59,27 @@ pub async fn work(
     let Options { threads, name, token, python, give_up_after, grace } = options;
     let client = client(channel, token);
     let instance = random()?;
-    let hello = Hello {
+    let handshake = Handshake {
         instance,
         machine: machine::describe(name, instance, threads),
-        allows_python: python.is_some(),
+        capabilities: Capabilities::of_this_build(python.is_some()),
     };
     let pool = Pool::start(threads, python, Files::new(client.clone()))?;
     let mut unacknowledged = Unacknowledged::default();
     let (mut alone_since, mut backoff) = (Instant::now(), FIRST_BACKOFF);
     loop {
-        let opening = Session::open(client.clone(), hello.clone(), &pool, &mut unacknowledged);
+        let opening = Session::open(client.clone(), handshake.clone(), &pool, &mut unacknowledged);
         let failure = match stop.run_until_cancelled(tokio::time::timeout(PATIENCE, opening)).await
         {
             None => return Ok(Exit::Stopped),
             Some(Err(_)) => Status::unavailable("no answer"),
             Some(Ok(Err(status))) => status,
             Some(Ok(Ok(session))) => match session.run(&stop, grace).await {
-                Ok(exit) => return Ok(exit),
+                Ok(Ending::Stopped) => return Ok(Exit::Stopped),
+                Ok(Ending::Done { declined: None }) => return Ok(Exit::Done),
+                Ok(Ending::Done { declined: Some(wire::Declined { model, cause }) }) => {
+                    return Err(WorkerError::Refused(format!("cannot run `{model}`: {cause}")));
+                }
                 Err(status) => {
                     (alone_since, backoff) = (Instant::now(), FIRST_BACKOFF);
                     status

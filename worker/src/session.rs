@@ -4,16 +4,15 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use bakeoff_proto::wire::{self, coordinator_message, worker_message};
-use bakeoff_proto::{Finished, Hello, Malformed};
+use bakeoff_proto::{Handshake, Malformed, REVISION_HEADER};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Status, Streaming};
 
-use crate::Exit;
 use crate::client::Client;
-use crate::pool::Pool;
+use crate::pool::{Ended, Pool};
 
 /// While threads have work queued, results gather for this long and travel together.
 const GATHER: Duration = Duration::from_millis(20);
@@ -21,8 +20,23 @@ const GATHER: Duration = Duration::from_millis(20);
 /// Results that were sent and not yet acknowledged. They outlive a connection.
 #[derive(Default)]
 pub(crate) struct Unacknowledged {
-    messages: VecDeque<wire::Results>,
+    /// Each with its size.
+    messages: VecDeque<(usize, wire::Results)>,
     next_sequence: u64,
+}
+
+impl Unacknowledged {
+    fn bytes(&self) -> usize {
+        self.messages.iter().map(|(bytes, _)| bytes).sum()
+    }
+}
+
+pub(crate) enum Ending {
+    /// The campaign is over. `declined` is the first model that this worker handed back.
+    Done {
+        declined: Option<wire::Declined>,
+    },
+    Stopped,
 }
 
 pub(crate) struct Session<'a> {
@@ -30,19 +44,25 @@ pub(crate) struct Session<'a> {
     unacknowledged: &'a mut Unacknowledged,
     outgoing: mpsc::UnboundedSender<wire::WorkerMessage>,
     incoming: Streaming<wire::CoordinatorMessage>,
+    /// Whether the coordinator takes parts, and takes models back.
+    is_revised: bool,
+    declined: Option<wire::Declined>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) async fn open(
         mut client: Client,
-        hello: Hello,
+        handshake: Handshake,
         pool: &'a Pool,
         unacknowledged: &'a mut Unacknowledged,
     ) -> Result<Self, Status> {
         let (outgoing, messages) = mpsc::unbounded_channel();
-        send(&outgoing, worker_message::Kind::Hello(hello.into()));
-        let incoming = client.work(UnboundedReceiverStream::new(messages)).await?.into_inner();
-        Ok(Self { pool, unacknowledged, outgoing, incoming })
+        send(&outgoing, worker_message::Kind::Hello(handshake.into()));
+        let response = client.work(UnboundedReceiverStream::new(messages)).await?;
+        let is_revised = response.metadata().contains_key(REVISION_HEADER);
+        pool.allow_declining(is_revised);
+        let incoming = response.into_inner();
+        Ok(Self { pool, unacknowledged, outgoing, incoming, is_revised, declined: None })
     }
 
     /// Works until the campaign is done or the connection breaks. After `stop`, running tasks have
@@ -51,12 +71,14 @@ impl<'a> Session<'a> {
         mut self,
         stop: &CancellationToken,
         grace: Duration,
-    ) -> Result<Exit, Status> {
+    ) -> Result<Ending, Status> {
         let heartbeat = match self.receive().await? {
             coordinator_message::Kind::Welcome(seconds) => {
                 Duration::try_from_secs_f64(seconds).ok()
             }
-            coordinator_message::Kind::Done(_) => return Ok(Exit::Done),
+            coordinator_message::Kind::Done(_) => {
+                return Ok(Ending::Done { declined: self.declined });
+            }
             _ => None,
         };
         let heartbeat =
@@ -64,8 +86,8 @@ impl<'a> Session<'a> {
         let mut heartbeats = tokio::time::interval(heartbeat);
         heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
-        for results in &self.unacknowledged.messages {
-            send(&self.outgoing, worker_message::Kind::Results(results.clone()));
+        for (_, results) in &self.unacknowledged.messages {
+            self.send_results(results);
         }
         self.announce(worker_message::Kind::Ready);
 
@@ -77,26 +99,31 @@ impl<'a> Session<'a> {
             let pool = self.pool;
             tokio::select! {
                 message = self.receive() => match message? {
-                    coordinator_message::Kind::Batch(batch) => pool.push(batch.parse()?),
-                    coordinator_message::Kind::Cancel(tasks) => pool.cancel(&tasks.parse()?),
-                    coordinator_message::Kind::Committed(sequence) => {
-                        self.unacknowledged.messages.retain(|results| results.sequence != sequence);
+                    coordinator_message::Kind::Batch(batch) => {
+                        let (tasks, declined) = batch.unpack()?;
+                        pool.push(tasks);
+                        self.decline(declined);
                     }
-                    coordinator_message::Kind::Done(_) => return Ok(Exit::Done),
+                    coordinator_message::Kind::Cancel(tasks) => pool.cancel(tasks.parse()?.into_iter().collect()),
+                    coordinator_message::Kind::Committed(sequence) => {
+                        self.unacknowledged.messages.retain(|(_, results)| results.sequence != sequence);
+                        pool.set_unacknowledged(self.unacknowledged.bytes());
+                    }
+                    coordinator_message::Kind::Done(_) => return Ok(Ending::Done { declined: self.declined }),
                     coordinator_message::Kind::Welcome(_) => return Err(Malformed("a second welcome").into()),
                 },
                 () = pool.task_ended() => {
                     if pool.has_queued_work() {
                         send_at.get_or_insert_with(|| Instant::now() + GATHER);
                     } else {
-                        self.report(pool.take_finished());
+                        self.report(pool.take_ended());
                     }
                 }
                 () = until(send_at) => {
                     send_at = None;
-                    self.report(pool.take_finished());
+                    self.report(pool.take_ended());
                 }
-                _ = heartbeats.tick() => send(&self.outgoing, worker_message::Kind::Heartbeat(pool.running().into_iter().collect())),
+                _ = heartbeats.tick() => send(&self.outgoing, worker_message::Kind::Heartbeat(pool.running())),
                 () = stop.cancelled(), if leave_at.is_none() => {
                     leave_at = Some(Instant::now() + grace);
                     pool.close();
@@ -106,7 +133,7 @@ impl<'a> Session<'a> {
             }
         }
         self.hang_up().await;
-        Ok(Exit::Stopped)
+        Ok(Ending::Stopped)
     }
 
     /// Waits briefly for the coordinator to hang up too, which shows that it has read everything.
@@ -133,19 +160,37 @@ impl<'a> Session<'a> {
 
     /// Gives up the queue, and tells the coordinator all that remains here.
     fn announce(&mut self, kind: fn(wire::Tickets) -> worker_message::Kind) {
-        let (finished, running) = self.pool.hand_back();
-        self.report(finished);
-        send(&self.outgoing, kind(running.into_iter().collect()));
+        let (ended, running) = self.pool.hand_back();
+        self.report(ended);
+        send(&self.outgoing, kind(running));
     }
 
-    fn report(&mut self, finished: Vec<Finished>) {
+    fn report(&mut self, Ended { finished, declined }: Ended) {
         let mut finished = finished.into_iter();
         while let Some(results) =
             wire::Results::fill(self.unacknowledged.next_sequence, &mut finished)
         {
+            self.send_results(&results);
             self.unacknowledged.next_sequence += 1;
-            self.unacknowledged.messages.push_back(results.clone());
-            send(&self.outgoing, worker_message::Kind::Results(results));
+            self.unacknowledged.messages.push_back((results.byte_count(), results));
+        }
+        self.pool.set_unacknowledged(self.unacknowledged.bytes());
+        self.decline(declined);
+    }
+
+    fn send_results(&self, results: &wire::Results) {
+        if !self.is_revised {
+            return send(&self.outgoing, results.to_single_message());
+        }
+        for message in results.to_messages() {
+            send(&self.outgoing, message);
+        }
+    }
+
+    fn decline(&mut self, models: Vec<wire::Declined>) {
+        for declined in models {
+            self.declined.get_or_insert_with(|| declined.clone());
+            send(&self.outgoing, worker_message::Kind::Declined(declined));
         }
     }
 }

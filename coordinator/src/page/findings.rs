@@ -3,14 +3,13 @@
 //! This reads every row, so no request waits for it, and however many people watch, it takes a
 //! fixed share of one thread. While nobody watches, it takes nothing.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use bakeoff_store::Reader;
 use serde::Serialize;
 
-use super::Watched;
-use crate::{Reader, StoreError};
+use super::ShownRun;
 
 /// A reading is followed by a rest this many times as long.
 const REST: u32 = 50;
@@ -45,17 +44,17 @@ impl State {
 
 impl Cache {
     /// Returns at once, and starts a new reading if one is due.
-    pub(super) fn latest(self: &Arc<Self>, run: &Watched) -> Option<Arc<Findings>> {
+    pub(super) fn latest(self: &Arc<Self>, run: &Arc<ShownRun>) -> Option<Arc<Findings>> {
         let finished = {
-            let snapshot = run.snapshots.borrow();
-            snapshot.done + snapshot.failed
+            let counts = &run.statuses.borrow().counts;
+            counts.done + counts.failed
         };
         let (mut state, started) = (self.lock(), Instant::now());
         if state.should_read(started, finished) {
             state.is_reading = true;
-            let (cache, database, rank) = (self.clone(), run.database.clone(), run.rank);
+            let (cache, run) = (self.clone(), run.clone());
             tokio::task::spawn_blocking(move || {
-                let (ranking, causes) = read(&database, rank)
+                let (ranking, causes) = read(&run)
                     .unwrap_or_else(|error| (format!("Cannot read results: {error}"), Vec::new()));
                 *cache.lock() = State {
                     latest: Some(Arc::new(Findings { ranking, causes, finished })),
@@ -72,13 +71,10 @@ impl Cache {
     }
 }
 
-fn read(
-    database: &Path,
-    rank: impl Fn(&Reader) -> Result<String, StoreError>,
-) -> Result<(String, Vec<(String, u32)>), StoreError> {
-    let reader = Reader::open(database)?;
-    let causes = reader.failures(CAUSES_SHOWN)?;
-    Ok((rank(&reader)?, causes))
+fn read(run: &ShownRun) -> Result<(String, Vec<(String, u32)>), String> {
+    let reader = Reader::open(&run.database).map_err(|error| error.to_string())?;
+    let causes = reader.failures(CAUSES_SHOWN).map_err(|error| error.to_string())?;
+    Ok(((run.rank)(reader)?, causes))
 }
 
 #[cfg(test)]

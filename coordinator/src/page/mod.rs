@@ -14,78 +14,104 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router, middleware};
 use bakeoff_proto::Token;
+use bakeoff_store::Reader;
 use serde::Serialize;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
 use self::findings::{Cache, Findings};
-use crate::{ListenError, Reader, Snapshot, StoreError, listener};
+use crate::gate::{Gate, GatedStream, Limits};
+use crate::{ListenError, RunStatus, listener};
+
+/// A connection serves one request, so none is ever admitted to stay.
+const LIMITS: Limits = Limits { connections: 160, strangers: 128 };
+const SHARE_OF_DESCRIPTORS: f64 = 0.1;
 
 /// The page sets names and errors as text. Were one ever taken for markup, it still could not run.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       img-src data:; frame-ancestors 'none'";
-const HEADERS: [(HeaderName, &str); 3] = [
+const HEADERS: [(HeaderName, &str); 4] = [
+    (header::CONNECTION, "close"),
     (header::CONTENT_SECURITY_POLICY, POLICY),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::CACHE_CONTROL, "no-store"),
 ];
 
 /// The run that a page shows.
-pub struct Watched {
+#[doc(hidden)]
+pub struct ShownRun {
     pub name: String,
-    pub snapshots: watch::Receiver<Snapshot>,
+    pub statuses: watch::Receiver<RunStatus>,
     pub database: PathBuf,
-    /// Words the ranking so far. It may be slow: it runs on a thread of its own, and sparingly.
-    pub rank: fn(&Reader) -> Result<String, StoreError>,
+    pub rank: Rank,
 }
 
+/// Words the ranking so far. It may be slow: it runs on a thread of its own, and sparingly.
+type Rank = Box<dyn Fn(Reader) -> Result<String, String> + Send + Sync>;
+
+/// An open port, on which a run can be watched from a browser or by Prometheus.
 pub struct StatusPage {
     socket: TcpListener,
     address: SocketAddr,
-    token: Option<Token>,
+    policy: access::Policy,
 }
 
 impl StatusPage {
-    /// `token` is required, and asked of visitors, only beyond loopback.
+    /// `token` is required beyond loopback. On loopback it is asked only of visitors who came by
+    /// another name than this machine's own.
     pub async fn bind(address: &str, token: Option<Token>) -> Result<Self, ListenError> {
-        let (socket, address) = listener::bind(address, token.is_some()).await?;
-        Ok(Self { socket, address, token: token.filter(|_| !address.ip().is_loopback()) })
+        let (socket, bound) = listener::bind(address, token.is_some()).await?;
+        Ok(Self { socket, address: bound, policy: access::Policy::new(address, bound, token) })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Serves until dropped. After the coordinator has gone, it shows the last snapshot.
-    pub async fn serve(self, run: Watched) -> std::io::Result<()> {
+    /// Serves until dropped. After the coordinator has gone, it shows the last status.
+    #[doc(hidden)]
+    pub async fn show(self, run: ShownRun) -> std::io::Result<()> {
         let asset = |kind, text| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
-        let mut routes = Router::new()
+        let routes = Router::new()
             .route("/", get(Html(include_str!("page.html"))))
             .route("/page.css", asset("text/css", include_str!("page.css")))
             .route("/page.js", asset("text/javascript", include_str!("page.js")))
             .route("/status.json", get(status))
             .route("/metrics", get(metrics))
-            .with_state(Arc::new(Site { run, findings: Arc::default() }));
-        if let Some(token) = self.token {
-            routes = routes.layer(middleware::from_fn_with_state(token, access::guard));
-        }
-        let routes = routes
+            .with_state(Arc::new(Site { run: Arc::new(run), findings: Arc::default() }))
+            .layer(middleware::from_fn_with_state(self.policy, access::guard))
             .route("/healthz", get("ok\n"))
             .layer(middleware::map_response(async |response: Response| (HEADERS, response)));
-        axum::serve(self.socket, routes).await
+        let limits = LIMITS.within(SHARE_OF_DESCRIPTORS);
+        axum::serve(Gate::new(self.socket, limits, "the status page"), routes).await
+    }
+}
+
+impl axum::serve::Listener for Gate {
+    type Io = GatedStream;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (GatedStream, SocketAddr) {
+        let stream = Gate::accept(self).await;
+        let peer = stream.peer();
+        (stream, peer)
+    }
+
+    fn local_addr(&self) -> std::io::Result<SocketAddr> {
+        Gate::local_addr(self)
     }
 }
 
 struct Site {
-    run: Watched,
+    run: Arc<ShownRun>,
     findings: Arc<Cache>,
 }
 
 #[derive(Serialize)]
-struct Status<'a> {
+struct StatusJson<'a> {
     name: &'a str,
     #[serde(flatten)]
-    snapshot: &'a Snapshot,
+    run: &'a RunStatus,
     pending: u64,
     seconds_left: Option<f64>,
     findings: Option<Arc<Findings>>,
@@ -93,11 +119,11 @@ struct Status<'a> {
 
 async fn status(State(site): State<Arc<Site>>) -> Response {
     let findings = site.findings.latest(&site.run);
-    let snapshot = &*site.run.snapshots.borrow();
-    let (pending, seconds_left) = (snapshot.pending(), snapshot.seconds_left());
-    Json(Status { name: &site.run.name, snapshot, pending, seconds_left, findings }).into_response()
+    let run = &*site.run.statuses.borrow();
+    let (pending, seconds_left) = (run.counts.pending(), run.counts.seconds_left());
+    Json(StatusJson { name: &site.run.name, run, pending, seconds_left, findings }).into_response()
 }
 
 async fn metrics(State(site): State<Arc<Site>>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, metrics::FORMAT)], metrics::render(&site.run.snapshots.borrow()))
+    ([(header::CONTENT_TYPE, metrics::FORMAT)], metrics::render(&site.run.statuses.borrow().counts))
 }

@@ -27,10 +27,24 @@ function duration(seconds) {
   return minutes > 0 ? `${minutes} min ${whole % 60} s` : `${whole} s`;
 }
 
-function state({ pending, workers, waiting_for_python, disagreements }) {
+function obstacle(reason) {
+  if (reason.lacks) return `would need ${reason.lacks}`;
+  return reason.unable ? `cannot run it: ${reason.unable}` : "failed tasks that others finished";
+}
+
+function phase(task) {
+  const names = { preparing: "preparing its data", overlap: "measuring overlap", bayes_error: "finding the Bayes error" };
+  const { folds } = task.phase;
+  return folds ? `${folds.done} of ${folds.total} folds done` : names[task.phase];
+}
+
+function state({ pending, workers, waiting, waiting_for_python, disagreements }) {
   const sentences = [pending === 0 ? "Finished." : workers.length > 0 ? "Running." : "Waiting for workers."];
   if (waiting_for_python > 0) {
     sentences.push(`Tasks that need a worker started with --allow-python: ${number(waiting_for_python)}.`);
+  }
+  for (const { model, tasks, worker, reason } of waiting.filter(({ reason }) => reason !== "needs_python")) {
+    sentences.push(`${number(tasks)} tasks of ${model} need another worker, as ${worker} ${obstacle(reason)}.`);
   }
   if (disagreements > 0) sentences.push(`Tasks that ran twice and disagreed: ${number(disagreements)}.`);
   return sentences.join(" ");
@@ -55,6 +69,7 @@ function show(status) {
   };
   for (const [id, text] of Object.entries(texts)) write(element(id), text);
 
+  fill(element("running"), status.running.map((task) => [task.task, task.worker, duration(task.seconds), phase(task)]));
   fill(element("causes"), (findings?.causes ?? []).map(([cause, count]) => [cause, number(count)]));
   fill(element("failures"), status.failures.map(({ task, cause }) => [task, cause]));
   fill(

@@ -1,7 +1,8 @@
 //! Which tasks may have killed a worker.
 //!
-//! The tasks lost with a worker become suspects, and run alone. A suspect that is lost alone gets
-//! a strike. A worker that comes back takes back what it caused.
+//! Most losses are no task's fault, so tasks that are lost once just run again, side by side. Those
+//! that are lost again become suspects, and run alone. A task that is lost alone gets a strike. A
+//! worker that comes back takes back the suspicion that it caused.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -14,14 +15,16 @@ use super::{Position, WorkerId};
 /// A task fails once it has been lost alone this many times.
 pub(crate) const STRIKES: usize = 3;
 /// A worker can hold thousands of tiny tasks, and one at a time they would take minutes. Past this
-/// many (or two per thread), the rest of a lost batch become suspects only if they are lost again.
+/// many (or two per thread), the rest of a lost batch become suspects only if they are lost a third time.
 const FRONT: usize = 64;
 
-/// This is stored as JSON.
+/// This is stored as JSON, so a new field needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Blame {
     suspects: BTreeMap<Position, Suspect>,
     lost_once: BTreeSet<Position>,
+    #[serde(default)]
+    lost_twice: BTreeSet<Position>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +36,14 @@ struct Suspect {
 }
 
 impl Blame {
+    pub(crate) fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(json)
+    }
+
+    pub(crate) fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("its keys are numbers")
+    }
+
     /// Records the loss of a worker that held `tasks`, in the order in which it would run them.
     pub(crate) fn lose(
         &mut self,
@@ -42,7 +53,11 @@ impl Blame {
         now: Duration,
     ) {
         for (rank, &task) in tasks.iter().enumerate() {
-            if rank < FRONT.max(2 * threads) || !self.lost_once.insert(task) {
+            let was_lost_before = !self.lost_once.insert(task);
+            let is_in_front = rank < FRONT.max(2 * threads);
+            if tasks.len() == 1
+                || (was_lost_before && (is_in_front || !self.lost_twice.insert(task)))
+            {
                 let suspect = self.suspects.entry(task).or_default();
                 suspect.lost_with.push(worker);
                 if tasks.len() == 1 {
@@ -70,11 +85,13 @@ impl Blame {
     pub(super) fn forget(&mut self, task: Position) {
         self.suspects.remove(&task);
         self.lost_once.remove(&task);
+        self.lost_twice.remove(&task);
     }
 
     pub(crate) fn retain(&mut self, unfinished: &RoaringBitmap) {
         self.suspects.retain(|&task, _| unfinished.contains(task));
         self.lost_once.retain(|&task| unfinished.contains(task));
+        self.lost_twice.retain(|&task| unfinished.contains(task));
     }
 
     pub(super) fn suspects(&self) -> impl Iterator<Item = Position> {

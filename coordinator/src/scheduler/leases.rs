@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Position, WorkerId};
+use super::{Barred, ModelId, Obstacle, Position, WorkerId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mode {
@@ -15,42 +15,37 @@ pub(super) enum Mode {
 
 pub(super) struct Worker {
     pub(super) threads: usize,
-    pub(super) allows_python: bool,
+    pub(super) barred: Barred,
     pub(super) mode: Mode,
     pub(super) last_heard: Duration,
-    pub(super) tasks: BTreeMap<Position, Lease>,
+    /// Each leased task, with its weight.
+    pub(super) tasks: BTreeMap<Position, Duration>,
     /// The sum of the leases' weights.
     pub(super) load: Duration,
 }
 
-pub(super) struct Lease {
+/// The workers that hold one task.
+#[derive(Clone, Copy)]
+pub(super) struct Holders {
+    pub(super) count: usize,
+    /// When the latest of them got it.
     pub(super) since: Duration,
-    weight: Duration,
 }
 
 #[derive(Default)]
 pub(super) struct Leases {
     workers: BTreeMap<WorkerId, Worker>,
-    /// How many workers hold each leased task.
-    holders: BTreeMap<Position, usize>,
+    holders: BTreeMap<Position, Holders>,
     threads: usize,
 }
 
 impl Leases {
     /// Returns the tasks of this worker's previous connection, if that was still thought alive.
-    pub(super) fn join(
-        &mut self,
-        id: WorkerId,
-        threads: usize,
-        allows_python: bool,
-        now: Duration,
-    ) -> Vec<Position> {
+    pub(super) fn join(&mut self, id: WorkerId, threads: usize, now: Duration) -> Vec<Position> {
         let previous = self.remove(id);
-        let (tasks, load) = Default::default();
-        self.workers.insert(
-            id,
-            Worker { threads, allows_python, mode: Mode::Open, last_heard: now, tasks, load },
-        );
+        let (barred, tasks, load) = Default::default();
+        self.workers
+            .insert(id, Worker { threads, barred, mode: Mode::Open, last_heard: now, tasks, load });
         self.threads += threads;
         previous.map(|worker| worker.tasks.into_keys().collect()).unwrap_or_default()
     }
@@ -74,30 +69,51 @@ impl Leases {
 
     /// Releases and returns all but the `running` tasks of a worker that is about to exit.
     pub(super) fn wind_down(&mut self, id: WorkerId, running: &[Position]) -> Vec<Position> {
+        self.workers.entry(id).and_modify(|worker| worker.mode = Mode::Leaving);
+        self.release_where(id, |task| !running.contains(&task))
+    }
+
+    /// Releases and returns the worker's tasks of a model that it must no longer be given.
+    pub(super) fn bar(
+        &mut self,
+        id: WorkerId,
+        model: ModelId,
+        obstacle: Obstacle,
+        is_of_model: impl Fn(Position) -> bool,
+    ) -> Vec<Position> {
         let Some(worker) = self.workers.get_mut(&id) else { return Vec::new() };
-        worker.mode = Mode::Leaving;
-        let unbegun: Vec<_> =
-            worker.tasks.keys().copied().filter(|task| !running.contains(task)).collect();
-        for &task in &unbegun {
+        worker.barred.insert(model, obstacle);
+        self.release_where(id, is_of_model)
+    }
+
+    fn release_where(
+        &mut self,
+        id: WorkerId,
+        is_taken: impl Fn(Position) -> bool,
+    ) -> Vec<Position> {
+        let held = self.workers.get(&id).into_iter().flat_map(|worker| worker.tasks.keys());
+        let taken: Vec<_> = held.copied().filter(|&task| is_taken(task)).collect();
+        for &task in &taken {
             self.release(id, task);
         }
-        unbegun
+        taken
     }
 
     pub(super) fn grant(&mut self, id: WorkerId, task: Position, weight: Duration, now: Duration) {
         if let Some(worker) =
             self.workers.get_mut(&id).filter(|worker| !worker.tasks.contains_key(&task))
         {
-            worker.tasks.insert(task, Lease { since: now, weight });
+            worker.tasks.insert(task, weight);
             worker.load += weight;
-            *self.holders.entry(task).or_default() += 1;
+            let count = self.holders.get(&task).map_or(0, |holders| holders.count) + 1;
+            self.holders.insert(task, Holders { count, since: now });
         }
     }
 
     pub(super) fn release(&mut self, id: WorkerId, task: Position) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
-        let Some(lease) = worker.tasks.remove(&task) else { return };
-        worker.load -= lease.weight;
+        let Some(weight) = worker.tasks.remove(&task) else { return };
+        worker.load -= weight;
         if worker.mode == Mode::Isolating {
             worker.mode = Mode::Open;
         }
@@ -106,7 +122,7 @@ impl Leases {
 
     /// Returns the workers that held the task.
     pub(super) fn release_everywhere(&mut self, task: Position) -> Vec<WorkerId> {
-        let count = self.holders.get(&task).copied().unwrap_or_default();
+        let count = self.holders(task).map_or(0, |holders| holders.count);
         let holding = self.workers().filter(|(_, worker)| worker.tasks.contains_key(&task));
         let holders: Vec<_> = holding.take(count).map(|(id, _)| id).collect();
         for &id in &holders {
@@ -116,8 +132,8 @@ impl Leases {
     }
 
     fn drop_holder(&mut self, task: Position) {
-        if let Some(count) = self.holders.remove(&task).filter(|&count| count > 1) {
-            self.holders.insert(task, count - 1);
+        if let Some(holders) = self.holders.remove(&task).filter(|holders| holders.count > 1) {
+            self.holders.insert(task, Holders { count: holders.count - 1, ..holders });
         }
     }
 
@@ -133,13 +149,8 @@ impl Leases {
         self.holders.contains_key(&task)
     }
 
-    pub(super) fn is_duplicated(&self, task: Position) -> bool {
-        self.holders.get(&task).is_some_and(|&count| count > 1)
-    }
-
-    /// The number of leased tasks.
-    pub(super) fn len(&self) -> usize {
-        self.holders.len()
+    pub(super) fn holders(&self, task: Position) -> Option<Holders> {
+        self.holders.get(&task).copied()
     }
 
     pub(super) fn threads(&self) -> usize {
@@ -151,14 +162,14 @@ impl Leases {
     pub(super) fn checked(&self) -> roaring::RoaringBitmap {
         let mut holders = BTreeMap::new();
         for worker in self.workers.values() {
-            assert_eq!(worker.load, worker.tasks.values().map(|lease| lease.weight).sum());
+            assert_eq!(worker.load, worker.tasks.values().sum());
             assert!(
                 worker.mode != Mode::Isolating || worker.tasks.len() == 1,
                 "a suspect has company"
             );
             worker.tasks.keys().for_each(|&task| *holders.entry(task).or_default() += 1);
         }
-        assert_eq!(holders, self.holders);
+        assert_eq!(holders, self.holders.iter().map(|(&task, it)| (task, it.count)).collect());
         assert_eq!(self.threads, self.workers.values().map(|worker| worker.threads).sum::<usize>());
         holders.into_keys().collect()
     }

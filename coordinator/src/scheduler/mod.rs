@@ -1,155 +1,117 @@
 //! Who runs what, as a pure state machine: `handle(now, event) -> commands`.
 //!
-//! A task is a position in the plan. Until a result for it arrives it is in exactly one place:
-//! queued, leased to one or more workers, or awaiting its verdict after a third strike.
+//! A task is a position in the plan. Until its result is accepted it is in exactly one place:
+//! queued, leased to one or more workers, or awaiting a verdict.
 
 mod blame;
 mod costs;
 mod dispatch;
+mod doubts;
 mod leases;
+mod messages;
+mod obstacles;
 mod queue;
+mod results;
 #[cfg(test)]
 mod simulation;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use roaring::RoaringBitmap;
 
 pub(crate) use blame::{Blame, STRIKES};
 use costs::Costs;
+use doubts::Doubts;
 use leases::{Leases, Mode};
+pub(crate) use messages::{Command, Event, Receipt, Report};
+pub(crate) use obstacles::{Blocked, Obstacle};
 use queue::Queue;
 
 pub(crate) type Position = u32;
 /// One worker process, across all its connections.
 pub(crate) type WorkerId = u64;
+/// A model's place in the campaign's list.
+pub(crate) type ModelId = u32;
+/// The models that a worker must not be given, and why.
+pub(crate) type Barred = BTreeMap<ModelId, Obstacle>;
 
-/// `R` is a result, which the scheduler routes but never reads.
-#[derive(Debug)]
-pub(crate) enum Event<R> {
-    Joined {
-        worker: WorkerId,
-        threads: usize,
-        allows_python: bool,
-        running: Vec<Position>,
-    },
-    Heard {
-        worker: WorkerId,
-    },
-    Reported {
-        worker: WorkerId,
-        sequence: u64,
-        results: Vec<Report<R>>,
-    },
-    /// The worker announced its exit, and keeps only what it is running.
-    Leaving {
-        worker: WorkerId,
-        running: Vec<Position>,
-    },
-    Disconnected {
-        worker: WorkerId,
-    },
-    /// The store has made a `Commit` or a `Condemn` durable.
-    Committed(Receipt),
-    Tick,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Report<R> {
-    pub(crate) task: Position,
-    pub(crate) busy: Duration,
-    pub(crate) result: R,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Receipt {
-    /// The worker to acknowledge, and its sequence number.
-    sender: Option<(WorkerId, u64)>,
-    tasks: usize,
-}
-
-#[derive(Debug, PartialEq)]
-pub(crate) enum Command<R> {
-    Assign {
-        worker: WorkerId,
-        tasks: Vec<Position>,
-    },
-    Cancel {
-        worker: WorkerId,
-        tasks: Vec<Position>,
-    },
-    /// Store the `fresh` results, and compare the `repeats` with those that came first.
-    Commit {
-        receipt: Receipt,
-        fresh: Vec<R>,
-        repeats: Vec<R>,
-    },
-    /// Store a failure for a task that has used up its strikes.
-    Condemn {
-        receipt: Receipt,
-        task: Position,
-    },
-    Acknowledge {
-        worker: WorkerId,
-        sequence: u64,
-    },
-    /// Hang up on a silent worker.
-    Expel {
-        worker: WorkerId,
-    },
-    /// Store this, so that strikes outlive the coordinator.
-    Remember(Blame),
+/// What the scheduler needs to know of the plan.
+pub(crate) trait Tasks: Send + Sync {
+    /// Tasks of one kind take about as long as each other.
+    fn kind(&self, task: Position) -> u32;
+    fn model(&self, task: Position) -> ModelId;
+    fn of_model(&self, model: ModelId) -> RoaringBitmap;
 }
 
 /// What a coordinator starts from.
 pub(crate) struct Start {
+    pub(crate) tasks: Box<dyn Tasks>,
     pub(crate) unfinished: RoaringBitmap,
-    pub(crate) needs_python: RoaringBitmap,
-    /// Tasks of one kind take about as long as each other.
-    pub(crate) kind_of: Box<dyn Fn(Position) -> u32 + Send + Sync>,
     pub(crate) blame: Blame,
     pub(crate) lease_timeout: Duration,
 }
 
-pub(crate) struct Scheduler {
+/// `R` is a result, which the scheduler routes but never reads.
+pub(crate) struct Scheduler<R> {
+    tasks: Box<dyn Tasks>,
     lease_timeout: Duration,
+    /// Whether any worker but the coordinator's own can join.
+    is_open: bool,
     unfinished: RoaringBitmap,
-    needs_python: RoaringBitmap,
     queue: Queue,
-    /// Tasks that were lost with a worker, and must now run alone.
+    /// Tasks that were lost again and again, and must now run alone.
     suspects: Queue,
     leases: Leases,
     blame: Blame,
+    doubts: Doubts<R>,
     costs: Costs,
     uncommitted: usize,
+    /// A search for stragglers found none, and is not repeated before this.
+    no_stragglers_until: Duration,
+    /// Since when nothing has been left but tasks that the workers present have handed back.
+    stuck_since: Option<Duration>,
 }
 
-impl Scheduler {
-    pub(crate) fn new(start: Start) -> Self {
-        let Start { unfinished, needs_python, kind_of, mut blame, lease_timeout } = start;
+impl<R> Scheduler<R> {
+    pub(crate) fn new(Start { tasks, unfinished, mut blame, lease_timeout }: Start) -> Self {
         blame.retain(&unfinished);
         let mut scheduler = Self {
+            tasks,
             lease_timeout,
-            queue: Queue::new(&unfinished, &needs_python),
+            is_open: false,
+            queue: Queue::new(unfinished.clone()),
             suspects: Queue::default(),
             unfinished,
-            needs_python,
             leases: Leases::default(),
             blame,
-            costs: Costs::new(kind_of),
+            doubts: Doubts::default(),
+            costs: Costs::default(),
             uncommitted: 0,
+            no_stragglers_until: Duration::ZERO,
+            stuck_since: None,
         };
         scheduler.requeue(scheduler.blame.suspects().collect::<Vec<_>>());
         scheduler
     }
 
-    pub(crate) fn handle<R>(&mut self, now: Duration, event: Event<R>) -> Vec<Command<R>> {
+    /// From now on, a verdict that another worker could change waits a while for one to join.
+    pub(crate) fn expect_remote_workers(&mut self) {
+        self.is_open = true;
+    }
+
+    pub(crate) fn handle(&mut self, now: Duration, event: Event<R>) -> Vec<Command<R>> {
         let mut commands = Vec::new();
         match event {
-            Event::Joined { worker, threads, allows_python, running } => {
-                let forgotten = self.leases.join(worker, threads, allows_python, now);
+            Event::Joined { worker, threads, barred, running } => {
+                let forgotten = self.leases.join(worker, threads, now);
+                let set_aside = self.doubts.welcome(worker, now);
+                let set_aside = set_aside.into_iter().map(|model| (model, Obstacle::SetAside));
+                for (model, obstacle) in barred.into_iter().chain(set_aside) {
+                    self.bar(worker, model, obstacle);
+                }
                 self.welcome_back(now, worker, running, &mut commands);
                 self.requeue(forgotten);
                 self.supply(now, worker, &mut commands);
@@ -157,7 +119,11 @@ impl Scheduler {
             Event::Heard { worker } => self.leases.heard(worker, now),
             Event::Reported { worker, sequence, results } => {
                 self.leases.heard(worker, now);
-                self.accept(worker, sequence, results, &mut commands);
+                self.accept(now, worker, sequence, results, &mut commands);
+                self.supply(now, worker, &mut commands);
+            }
+            Event::Declined { worker, model, cause } => {
+                self.bar(worker, model, Obstacle::Declined(cause));
                 self.supply(now, worker, &mut commands);
             }
             Event::Leaving { worker, running } => {
@@ -186,49 +152,8 @@ impl Scheduler {
         self.leases.worker(worker).map(|worker| worker.tasks.keys().collect()).unwrap_or_default()
     }
 
-    /// The number of tasks that the workers present are not allowed to run.
-    pub(crate) fn waiting_for_python(&self) -> u64 {
-        let has_taker = self.leases.workers().any(|(_, worker)| worker.allows_python);
-        if has_taker || self.leases.threads() == 0 {
-            return 0;
-        }
-        self.queue.python_len() + self.suspects.python_len()
-    }
-
-    fn accept<R>(
-        &mut self,
-        sender: WorkerId,
-        sequence: u64,
-        results: Vec<Report<R>>,
-        commands: &mut Vec<Command<R>>,
-    ) {
-        let (mut fresh, mut repeats) = (Vec::new(), Vec::new());
-        for Report { task, busy, result } in results {
-            if !self.unfinished.contains(task) {
-                repeats.push(result);
-                continue;
-            }
-            self.costs.observe(task, busy);
-            self.leases.release(sender, task);
-            for worker in self.leases.release_everywhere(task) {
-                commands.push(Command::Cancel { worker, tasks: vec![task] });
-            }
-            self.finish(task);
-            fresh.push(result);
-        }
-        let receipt = Receipt { sender: Some((sender, sequence)), tasks: fresh.len() };
-        commands.push(Command::Commit { receipt, fresh, repeats });
-    }
-
-    fn finish(&mut self, task: Position) {
-        self.unfinished.remove(task);
-        self.dequeue(task);
-        self.blame.forget(task);
-        self.uncommitted += 1;
-    }
-
     /// A worker that comes back was not killed by its tasks, and keeps those that it is running.
-    fn welcome_back<R>(
+    fn welcome_back(
         &mut self,
         now: Duration,
         worker: WorkerId,
@@ -251,7 +176,7 @@ impl Scheduler {
         }
     }
 
-    fn lose<R>(&mut self, now: Duration, worker: WorkerId, commands: &mut Vec<Command<R>>) {
+    fn lose(&mut self, now: Duration, worker: WorkerId, commands: &mut Vec<Command<R>>) {
         let Some(lost) = self.leases.remove(worker) else { return };
         let tasks: Vec<_> = lost.tasks.into_keys().collect();
         if lost.mode != Mode::Leaving && !tasks.is_empty() {
@@ -261,7 +186,7 @@ impl Scheduler {
         self.requeue(tasks);
     }
 
-    fn tick<R>(&mut self, now: Duration, commands: &mut Vec<Command<R>>) {
+    fn tick(&mut self, now: Duration, commands: &mut Vec<Command<R>>) {
         let workers: Vec<_> =
             self.leases.workers().map(|(id, worker)| (id, worker.last_heard)).collect();
         for &(worker, last_heard) in &workers {
@@ -270,6 +195,7 @@ impl Scheduler {
                 self.lose(now, worker, commands);
             }
         }
+        self.uphold_failures(now, commands);
         // The verdict waits, in case the last worker was only cut off and comes back.
         for task in self.blame.struck_out(now, self.lease_timeout) {
             if !self.leases.is_leased(task) {
@@ -283,17 +209,22 @@ impl Scheduler {
         for (worker, _) in workers {
             self.supply(now, worker, commands);
         }
-        self.duplicate_stragglers(now, commands);
+        self.note_if_stuck(now);
     }
 
     /// Puts each unfinished task that no worker holds where its record says it belongs.
     fn requeue(&mut self, tasks: impl IntoIterator<Item = Position>) {
         for task in tasks {
             self.dequeue(task);
-            if !self.leases.is_leased(task) && self.blame.strikes(task) < STRIKES {
-                let queue =
-                    if self.blame.is_suspect(task) { &mut self.suspects } else { &mut self.queue };
-                queue.insert(task, self.needs_python.contains(task));
+            if self.leases.is_leased(task) || self.blame.strikes(task) >= STRIKES {
+                continue;
+            }
+            match (self.doubts.is_held(task), self.blame.is_suspect(task)) {
+                // It kills those who would confirm its failure, so that failure will stand.
+                (true, true) => {}
+                (true, false) => self.doubts.enqueue(task),
+                (false, true) => self.suspects.insert(task, self.tasks.model(task)),
+                (false, false) => self.queue.insert(task, self.tasks.model(task)),
             }
         }
     }
@@ -301,17 +232,29 @@ impl Scheduler {
     fn dequeue(&mut self, task: Position) {
         self.queue.remove(task);
         self.suspects.remove(task);
+        self.doubts.dequeue(task);
+    }
+
+    /// Returns the failure that was held for it, if any.
+    fn finish(&mut self, task: Position) -> Option<R> {
+        self.unfinished.remove(task);
+        self.dequeue(task);
+        self.blame.forget(task);
+        self.uncommitted += 1;
+        self.doubts.release(task)
     }
 
     /// Panics unless every unfinished task is in exactly one place, and no other task is anywhere.
     #[cfg(test)]
     fn check(&self) {
         let leased = self.leases.checked();
-        let struck_out = self.blame.suspects().filter(|&task| self.blame.strikes(task) >= STRIKES);
+        let awaits_verdict =
+            |&task: &Position| self.blame.strikes(task) >= STRIKES || self.doubts.is_held(task);
         let places = [
             self.queue.all(),
             self.suspects.all(),
-            struck_out.collect::<RoaringBitmap>() - &leased,
+            self.doubts.queued(),
+            self.blame.suspects().filter(awaits_verdict).collect::<RoaringBitmap>() - &leased,
             leased,
         ];
         let anywhere = places.iter().fold(RoaringBitmap::new(), |all, place| all | place);

@@ -1,50 +1,64 @@
 //! Tasks that wait for a worker, in the plan's order.
 
+use std::collections::BTreeMap;
+
 use roaring::RoaringBitmap;
 
-use super::Position;
+use super::{Barred, ModelId, Position};
 
+/// A model's tasks are kept apart once some worker cannot run it. Until then they cost no memory,
+/// as a run of positions is stored by its ends.
 #[derive(Default)]
 pub(super) struct Queue {
-    native: RoaringBitmap,
-    python: RoaringBitmap,
+    common: RoaringBitmap,
+    apart: BTreeMap<ModelId, RoaringBitmap>,
 }
 
 impl Queue {
-    pub(super) fn new(tasks: &RoaringBitmap, needs_python: &RoaringBitmap) -> Self {
-        Self { native: tasks - needs_python, python: tasks & needs_python }
+    pub(super) fn new(tasks: RoaringBitmap) -> Self {
+        Self { common: tasks, apart: BTreeMap::new() }
     }
 
-    pub(super) fn insert(&mut self, task: Position, needs_python: bool) {
-        if needs_python { &mut self.python } else { &mut self.native }.insert(task);
+    /// `tasks` are all of the model's, queued or not.
+    pub(super) fn set_apart(&mut self, model: ModelId, tasks: &RoaringBitmap) {
+        self.apart.insert(model, &self.common & tasks);
+        self.common -= tasks;
+    }
+
+    pub(super) fn is_apart(&self, model: ModelId) -> bool {
+        self.apart.contains_key(&model)
+    }
+
+    pub(super) fn models_apart(&self) -> impl Iterator<Item = ModelId> {
+        self.apart.keys().copied()
+    }
+
+    pub(super) fn insert(&mut self, task: Position, model: ModelId) {
+        self.apart.get_mut(&model).unwrap_or(&mut self.common).insert(task);
     }
 
     pub(super) fn remove(&mut self, task: Position) {
-        self.native.remove(task);
-        self.python.remove(task);
+        for tasks in self.apart.values_mut().chain([&mut self.common]) {
+            tasks.remove(task);
+        }
     }
 
-    pub(super) fn pop(&mut self, allows_python: bool) -> Option<Position> {
-        let python = self.python.min().filter(|_| allows_python);
-        let task = self.native.min().into_iter().chain(python).min()?;
-        self.remove(task);
-        Some(task)
+    pub(super) fn first(&self, barred: &Barred) -> Option<Position> {
+        let allowed = self.apart.iter().filter(|(model, _)| !barred.contains_key(model));
+        allowed.map(|(_, tasks)| tasks).chain([&self.common]).filter_map(RoaringBitmap::min).min()
     }
 
-    pub(super) fn offers(&self, allows_python: bool) -> bool {
-        !self.native.is_empty() || (allows_python && !self.python.is_empty())
+    pub(super) fn pop(&mut self, barred: &Barred) -> Option<Position> {
+        self.first(barred).inspect(|&task| self.remove(task))
     }
 
-    pub(super) fn len(&self) -> usize {
-        (self.native.len() + self.python.len()) as usize
-    }
-
-    pub(super) fn python_len(&self) -> u64 {
-        self.python.len()
+    /// For a model that is kept apart.
+    pub(super) fn len_of(&self, model: ModelId) -> u64 {
+        self.apart.get(&model).map_or(0, RoaringBitmap::len)
     }
 
     #[cfg(test)]
     pub(super) fn all(&self) -> RoaringBitmap {
-        &self.native | &self.python
+        self.apart.values().fold(self.common.clone(), |all, tasks| all | tasks)
     }
 }

@@ -2,28 +2,29 @@
 
 use std::time::Duration;
 
-use roaring::RoaringBitmap;
+use bakeoff_proto::Lack;
 
-use super::{Blame, Command, Event, Position, Report, Scheduler, Start, WorkerId};
+use super::simulation::InTurn;
+use super::{
+    Barred, Blame, Blocked, Command, Event, Obstacle, Position, Report, Scheduler, WorkerId,
+};
 
 const LEASE_SECONDS: u64 = 10;
 
 struct History {
-    scheduler: Scheduler,
+    scheduler: Scheduler<Position>,
     now: Duration,
 }
 
 impl History {
     fn new(tasks: u32) -> Self {
-        Self::resuming(tasks, Blame::default(), RoaringBitmap::new())
+        Self::resuming(tasks, 1, Blame::default())
     }
 
-    fn resuming(tasks: u32, blame: Blame, needs_python: RoaringBitmap) -> Self {
-        let (unfinished, lease_timeout) =
-            ((0..tasks).collect(), Duration::from_secs(LEASE_SECONDS));
-        let start =
-            Start { unfinished, needs_python, kind_of: Box::new(|_| 0), blame, lease_timeout };
-        Self { scheduler: Scheduler::new(start), now: Duration::ZERO }
+    fn resuming(tasks: u32, models: u32, blame: Blame) -> Self {
+        let lease_timeout = Duration::from_secs(LEASE_SECONDS);
+        let scheduler = InTurn { tasks, models }.start((0..tasks).collect(), blame, lease_timeout);
+        Self { scheduler, now: Duration::ZERO }
     }
 
     fn handle(&mut self, event: Event<Position>) -> Vec<Command<Position>> {
@@ -36,7 +37,7 @@ impl History {
         assigned(self.handle(Event::Joined {
             worker,
             threads: 1,
-            allows_python: false,
+            barred: Barred::new(),
             running: Vec::new(),
         }))
     }
@@ -50,7 +51,7 @@ impl History {
         self.handle(Event::Reported {
             worker,
             sequence: 0,
-            results: vec![Report { task, busy, result: task }],
+            results: vec![Report { task, busy, is_failure: false, result: task }],
         })
     }
 
@@ -116,7 +117,9 @@ fn an_idle_worker_duplicates_a_straggler_and_the_first_result_wins() {
 #[test]
 fn a_deadly_task_fails_alone_after_three_strikes_and_its_neighbour_runs() {
     let mut history = History::new(2);
-    assert_eq!(history.join_and_die(1), [0, 1]);
+    for worker in [0, 1] {
+        assert_eq!(history.join_and_die(worker), [0, 1]);
+    }
     for worker in 2..5 {
         assert_eq!(history.join_and_die(worker), [0]);
     }
@@ -147,9 +150,7 @@ fn an_announced_exit_is_no_strike() {
 #[test]
 fn strikes_outlive_the_coordinator() {
     let mut stored = serde_json::to_string(&Blame::default()).unwrap();
-    let resume = |stored: &str| {
-        History::resuming(1, serde_json::from_str(stored).unwrap(), RoaringBitmap::new())
-    };
+    let resume = |stored: &str| History::resuming(1, 1, serde_json::from_str(stored).unwrap());
     for worker in 1..=3 {
         let mut history = resume(&stored);
         history.join(worker);
@@ -162,11 +163,31 @@ fn strikes_outlive_the_coordinator() {
 }
 
 #[test]
-fn python_tasks_wait_for_a_worker_that_allows_them() {
-    let mut history = History::resuming(2, Blame::default(), [0].into());
-    assert_eq!(history.scheduler.waiting_for_python(), 0, "nobody has declined them yet");
-    assert_eq!(history.join(1), [1]);
-    assert_eq!(history.scheduler.waiting_for_python(), 1);
-    let joined = Event::Joined { worker: 2, threads: 1, allows_python: true, running: Vec::new() };
-    assert_eq!(assigned(history.handle(joined)), [0]);
+fn blame_that_the_first_release_stored_is_read() {
+    let stored = br#"{"suspects":{"0":{"lost_with":[7],"strikes":[7]}},"lost_once":[1]}"#;
+    assert_eq!(Blame::from_json(stored).unwrap().strikes(0), 1);
+}
+
+#[test]
+fn tasks_wait_without_limit_for_a_worker_that_can_run_them() {
+    let mut history = History::resuming(2, 2, Blame::default());
+    assert_eq!(history.scheduler.blocked(), [], "nobody has declined them yet");
+    let obstacle = Obstacle::Lacks(Lack::Python);
+    let barred = Barred::from([(0, obstacle.clone())]);
+    let joined = Event::Joined { worker: 1, threads: 1, barred, running: Vec::new() };
+    assert_eq!(assigned(history.handle(joined)), [1]);
+    assert_eq!(
+        history.scheduler.blocked(),
+        [Blocked { model: 0, tasks: 1, worker: 1, obstacle: &obstacle }]
+    );
+
+    let [Command::Commit { receipt, .. }] = history.report(1, 1, Duration::ZERO)[..] else {
+        panic!()
+    };
+    history.handle(Event::Committed(receipt));
+    for _ in 0..2 {
+        history.wait(3600, &[1]);
+        assert!(!history.scheduler.is_stuck(history.now));
+    }
+    assert_eq!(history.join(2), [0]);
 }

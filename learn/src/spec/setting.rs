@@ -15,6 +15,19 @@ pub enum Setting {
 }
 
 impl Setting {
+    /// The texts among its values.
+    #[doc(hidden)]
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let values = match self {
+            Self::Fixed(value) => std::slice::from_ref(value),
+            Self::Choice(values) => values,
+            Self::Uniform(..) | Self::LogUniform(..) => &[],
+        };
+        values
+            .iter()
+            .filter_map(|value| if let Value::Text(text) = value { Some(&**text) } else { None })
+    }
+
     pub(super) fn is_fixed(&self) -> bool {
         matches!(self, Self::Fixed(_))
     }

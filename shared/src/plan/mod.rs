@@ -13,7 +13,7 @@ use roaring::RoaringBitmap;
 
 use crate::campaign::FileSource;
 use crate::identity::Encoder;
-use crate::{Address, DatasetId, Evaluation, NamedModel, Origin, TaskId, TaskSpec};
+use crate::{Address, Axis, DatasetId, Evaluation, NamedModel, Origin, TaskId, TaskSpec};
 
 pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
 
@@ -191,6 +191,25 @@ impl Plan {
         let mut encoder = Encoder::new("plan");
         self.blocks().for_each(|block| block.describe(&mut encoder));
         encoder.finish()
+    }
+
+    /// The data sets of one sweep or file.
+    #[doc(hidden)]
+    pub fn datasets_of(&self, source: &str) -> impl Iterator<Item = DatasetId> {
+        self.named(source).flat_map(|Placed { block, repeated, .. }| {
+            let numbers = (0..block.datasets()).filter(|&number| !repeated.contains(number));
+            numbers.map(|number| block.identify(number).0)
+        })
+    }
+
+    /// The axes on which the cells of a sweep differ.
+    #[doc(hidden)]
+    pub fn varied_axes(&self, source: &str) -> impl Iterator<Item = Axis> {
+        let grids = self.named(source).filter_map(|placed| match &placed.block.cells {
+            Cells::Generated(grid) => Some(grid),
+            Cells::File(_) => None,
+        });
+        grids.flat_map(|grid| grid.axes()).map(|&(axis, _)| axis)
     }
 
     /// Each data set once, in the order of its first task. The addresses name no model.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::flags::{Cluster, Database};
-use crate::cli::source::Source;
-use crate::cli::supervise::supervise;
+use crate::cli::supervise::Supervised;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,5 +19,5 @@ pub(crate) struct Args {
 
 pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     args.cluster.listen.get_or_insert_with(|| "127.0.0.1:7070".to_owned());
-    supervise(Source::open(&args.campaign)?, &args.database, &args.cluster, None)
+    Supervised::new(args.database, args.cluster).run(CampaignArg::open(&args.campaign)?)
 }

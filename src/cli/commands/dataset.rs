@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bakeoff_coordinator::Reader;
+use bakeoff::Results;
 use bakeoff_shared::data::Dataset;
 use bakeoff_shared::learn::{Named, Split};
 use bakeoff_shared::{Axis, ContentHash, DatasetId, Origin, Plan, Protocol};
 
+use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
 use crate::cli::output;
-use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,17 +25,18 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let source = Source::open(&args.campaign)?;
+    let arg = CampaignArg::open(&args.campaign)?;
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
-    let Some(prefix) = &args.id else { return list(source.campaign.plan(), &mut out) };
-    let (id, origin) = find(source.campaign.plan(), prefix)?;
+    let Some(prefix) = &args.id else { return list(arg.loaded.campaign.plan(), &mut out) };
+    let (id, origin) = find(arg.loaded.campaign.plan(), prefix)?;
     let file = match origin {
         Origin::Generated(_) => None,
-        Origin::File { content, .. } => Some(Arc::new(file(&source, content)?)),
+        Origin::File { content, .. } => Some(Arc::new(file(&arg, content)?)),
     };
-    let evaluation = source.campaign.evaluation();
-    let (dataset, splits) = bakeoff_worker::partition(id, &origin, evaluation, file)?;
+    let evaluation = arg.loaded.campaign.evaluation();
+    let (dataset, splits) = bakeoff_execute::partition(id, &origin, evaluation, file)?;
     if let Some(path) = &args.plot {
+        output::require_format(path, &["svg"])?;
         return output::write(path, &bakeoff_analysis::plot_dataset(&dataset));
     }
     print(&dataset, &sides(dataset.labels.len(), &splits, evaluation.protocol), &mut out)
@@ -69,17 +70,22 @@ fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin), Usage> {
     Ok((id, origin))
 }
 
-fn file(source: &Source, content: ContentHash) -> anyhow::Result<Dataset> {
-    match (source.files.iter().find(|file| file.content == content), &source.database) {
+fn file(arg: &CampaignArg, content: ContentHash) -> anyhow::Result<Dataset> {
+    match (arg.loaded.files.iter().find(|file| file.content == content), &arg.database) {
         (Some(file), _) => Ok(Dataset::from_bytes(&file.bytes)?),
-        (None, Some(database)) => Ok(Reader::open(database)?.file(content)?),
+        (None, Some(database)) => Ok(Results::open(database)?.read(|reader| reader.file(content))?),
         (None, None) => anyhow::bail!("the data file was not read"),
     }
 }
 
-/// Each row's `split` column.
+/// Each row's `split` column. In time order, a later row of a group that has trained is unused.
 fn sides(rows: usize, splits: &[Split], protocol: Protocol) -> Vec<String> {
-    let mut sides = vec!["train".to_owned(); rows];
+    let mut sides = vec!["unused".to_owned(); rows];
+    if let [only] = splits {
+        for &row in &only.train {
+            sides[row] = "train".to_owned();
+        }
+    }
     for (fold, split) in splits.iter().enumerate() {
         for &row in &split.test {
             sides[row] =

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bakeoff_coordinator::{Progress, Reader};
+use bakeoff::{Counts, Error, Results};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -15,8 +15,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    bakeoff_coordinator::merge(&args.inputs, &args.output)?;
-    let Progress { total, done, failed, pending, .. } = Reader::open(&args.output)?.status()?;
+    bakeoff_store::merge(&args.inputs, &args.output)
+        .map_err(|cause| Error::Database { path: args.output.clone(), cause })?;
+    let Counts { total, done, failed, pending, .. } = Results::open(&args.output)?.counts()?;
     tracing::info!(
         "{}: {total} tasks, {done} done, {failed} failed, {pending} pending",
         args.output.display()

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use bakeoff_shared::learn::{ModelSpec, Setting, families};
+use bakeoff_shared::learn::{Named, PipelineSpec, Setting, families, steps};
 
 pub(crate) fn run() -> anyhow::Result<()> {
     let mut out = std::io::stdout().lock();
@@ -18,13 +18,13 @@ pub(crate) fn run() -> anyhow::Result<()> {
         }
         writeln!(out)?;
     }
-    for name in ModelSpec::builtin_names() {
-        if let Some(spec) = ModelSpec::builtin(name).filter(ModelSpec::is_tuned) {
+    for name in PipelineSpec::builtin_names() {
+        if let Some(spec) = PipelineSpec::builtin(name).filter(PipelineSpec::is_tuned) {
             let (candidates, folds) = (spec.search.candidates, spec.search.folds);
             writeln!(
                 out,
                 "{name}: {}, the best of {candidates} random candidates over {folds} folds",
-                spec.family
+                spec.learner.family()
             )?;
             for (param, setting) in &spec.settings {
                 writeln!(out, "    {param} = {}", as_toml(setting))?;
@@ -32,7 +32,13 @@ pub(crate) fn run() -> anyhow::Result<()> {
             writeln!(out)?;
         }
     }
-    Ok(writeln!(out, "bayes: The optimal rule, from the true densities of generated data")?)
+    writeln!(out, "bayes: The optimal rule, from the true densities of generated data")?;
+    writeln!(out, "\nsteps: What any model can have under `steps`")?;
+    for step in steps() {
+        let setting = format!("{} = {:?}", step.kind().name(), step.name);
+        writeln!(out, "    {setting:<28} {}", step.summary)?;
+    }
+    Ok(())
 }
 
 fn as_toml(setting: &Setting) -> String {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 
-use crate::cli::source::Source;
+use crate::cli::campaign_arg::CampaignArg;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,9 +17,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let campaign = Source::open(&args.campaign)?.campaign;
+    let campaign = CampaignArg::open(&args.campaign)?.loaded.campaign;
     let counts =
-        [campaign.plan().datasets(), campaign.models().len() as u64, campaign.plan().tasks()];
+        [campaign.plan().datasets(), campaign.named_models().len() as u64, campaign.plan().tasks()];
     let mut out = std::io::stdout();
     if args.json {
         let [datasets, models, tasks] = counts;
@@ -30,7 +30,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         )?;
     } else {
         let [datasets, models, tasks] = counts.map(HumanCount);
-        let names: Vec<_> = campaign.models().iter().map(|model| model.name.as_str()).collect();
+        let names: Vec<_> =
+            campaign.named_models().iter().map(|model| model.name.as_str()).collect();
         writeln!(out, "campaign   {}\ndata sets  {datasets}", campaign.name())?;
         writeln!(out, "models     {models} ({})\ntasks      {tasks}", names.join(", "))?;
     }

@@ -3,15 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use bakeoff_analysis::{About, Report, Table, Worker};
-use bakeoff_coordinator::Reader;
-use bakeoff_proto::Machine;
-use bakeoff_shared::learn::{Metric, Named};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::cli::exit::Usage;
-use crate::cli::flags::Filter;
-use crate::cli::output;
+use crate::cli::flags::{Filter, RankBy};
+use crate::cli::{output, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,9 +17,8 @@ pub(crate) struct Args {
     /// Print every number as JSON
     #[arg(long)]
     json: bool,
-    /// The metric to rank by
-    #[arg(long, default_value = Metric::BalancedAccuracy.name(), value_parser = metric())]
-    metric: Metric,
+    #[command(flatten)]
+    rank_by: RankBy,
     #[command(flatten)]
     filter: Filter,
     /// Write the tables to this folder, as Markdown and as LaTeX
@@ -34,7 +27,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let report = compute(&Reader::open(&args.db)?, args.filter.condition(), args.metric)?;
+    if let Some(path) = &args.output {
+        output::require_format(path, &["html"])?;
+    }
+    let (mut results, measure) = (args.filter.open(&args.db)?, args.rank_by.metric);
+    let control = &mut progress::for_reading();
+    if args.output.is_none() && args.tables.is_none() && !args.json {
+        return output::print_text(&results.findings(measure, control)?);
+    }
+    let report = results.report(measure, control)?;
     if let Some(path) = &args.output {
         output::write(path, &report.html())?;
     }
@@ -46,29 +47,4 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     output::print(&report, args.json)
-}
-
-fn compute(reader: &Reader, filter: Option<&str>, metric: Metric) -> anyhow::Result<Report> {
-    let campaign = reader.campaign();
-    let mut table = Table::new(campaign.evaluation().protocol);
-    reader.for_each_row(filter, |row| table.push(row))?;
-    if let Some(filter) = filter.filter(|_| table.is_empty()) {
-        return Err(
-            Usage(format!("no finished task meets `{filter}`; widen or drop --where")).into()
-        );
-    }
-    let progress = reader.status()?;
-    let workers = reader.workers()?.into_iter().map(describe).collect();
-    let about =
-        About { campaign, pending: progress.pending, digest: progress.digest, workers, filter };
-    Ok(Report::new(&table, &about, metric))
-}
-
-fn describe(Machine { name, host, cpu, threads, version }: Machine) -> Worker {
-    Worker { name, description: format!("{host}, {threads} × {cpu}, bakeoff {version}") }
-}
-
-fn metric() -> impl TypedValueParser<Value = Metric> {
-    let names = PossibleValuesParser::new(Metric::ALL.iter().map(|metric| metric.name()));
-    names.try_map(|name| Metric::from_name(&name).ok_or("no such metric"))
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::flags::{Cluster, Database, Jobs, Python};
 use crate::cli::slurm::Slurm;
-use crate::cli::source::Source;
-use crate::cli::supervise::{LocalWorker, supervise_with_slurm};
+use crate::cli::supervise::Supervised;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +25,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     let slurm = args.slurm.request(&mut args.cluster, &args.python)?;
-    let local = LocalWorker { threads: args.jobs.threads(), python: args.python.python };
-    let local = (slurm.is_none() || args.jobs.is_given()).then_some(local);
-    supervise_with_slurm(Source::open(&args.campaign)?, &args.database, &args.cluster, local, slurm)
+    let threads = (slurm.is_none() || args.jobs.is_given()).then(|| args.jobs.threads());
+    let python = Some(args.python.python);
+    Supervised { threads, python, slurm, ..Supervised::new(args.database, args.cluster) }
+        .run(CampaignArg::open(&args.campaign)?)
 }

@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bakeoff_coordinator::{Progress, Reader};
+use bakeoff::Results;
+use bakeoff_store::{Progress, Reader};
+
+use crate::cli::output::printable;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -15,20 +18,20 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let reader = Reader::open(&args.db)?;
-    let progress = reader.status()?;
+    let results = Results::open(&args.db)?;
+    let progress = results.read(Reader::status)?;
     let mut out = std::io::stdout();
     if args.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&progress)?)?);
     }
     let Progress { total, done, failed, pending, digest } = progress;
-    writeln!(out, "campaign  {}", reader.campaign().name())?;
+    writeln!(out, "campaign  {}", printable(results.campaign().name()))?;
     writeln!(
         out,
         "total     {total}\ndone      {done}\nfailed    {failed}\npending   {pending}\ndigest    {digest}"
     )?;
-    for (cause, count) in reader.failures(5)? {
-        writeln!(out, "{count} × {cause}")?;
+    for (cause, count) in results.failures(5)? {
+        writeln!(out, "{count} × {}", printable(&cause))?;
     }
     Ok(())
 }

@@ -2,13 +2,12 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context as _, ensure};
-use bakeoff_coordinator::{Reader, Sample};
-use bakeoff_shared::Origin;
-use bakeoff_shared::learn::Context;
-use bakeoff_worker::Executor;
+use anyhow::ensure;
+use bakeoff::{Control, Difference, Results, Verification};
+
+use crate::cli::flags::Jobs;
+use crate::cli::progress::Display;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,39 +16,24 @@ pub(crate) struct Args {
     /// How many tasks to pick, at random
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     sample: u32,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let reader = Reader::open(&args.db)?;
-    let Sample { positions, other_numerics, not_reproducible, failed } =
-        reader.sample(args.sample)?;
-    let mut executor = Executor::new(None);
-    let mut differing = 0;
-    for &position in &positions {
-        let stored = reader.stored_task(position)?;
-        let file = match stored.task.origin {
-            Origin::Generated(_) => None,
-            Origin::File { content, .. } => Some(Arc::new(reader.file(content)?)),
-        };
-        let outcome = executor
-            .run(&stored.task, file, &Context::default())
-            .context("the task was cancelled")?;
-        let differences = stored.differences(outcome);
-        if !differences.is_empty() {
-            differing += 1;
-            tracing::error!(
-                "task {} ({}): {}",
-                stored.task.id,
-                stored.address.model,
-                differences.join("; ")
-            );
-        }
+    let mut display = Display::new();
+    let control = Control::new().threads(args.jobs.threads());
+    let Verification { recomputed, differing, other_numerics, not_reproducible, failed, .. } =
+        Results::open(&args.db)?
+            .verify(args.sample, &mut control.observe(|event| display.show(event, None)))?;
+    for Difference { task, model, details, .. } in &differing {
+        tracing::error!("task {task} ({model}): {}", details.join("; "));
     }
+    let differing = differing.len();
     let printed = writeln!(
         std::io::stdout(),
-        "{} recomputed, {differing} differ; skipped: {other_numerics} with other numerics, \
-         {not_reproducible} not reproducible, {failed} failed",
-        positions.len(),
+        "{recomputed} recomputed, {differing} differ; skipped: {other_numerics} with other \
+         numerics, {not_reproducible} not reproducible, {failed} failed",
     );
     ensure!(differing == 0, "{differing} stored tasks differ from their recomputation");
     Ok(printed?)

@@ -14,7 +14,6 @@ use super::overrun::Overrun;
 use super::queue::Queue;
 use super::roster::Roster;
 use super::{Invitation, Request, script};
-use crate::cli::signals::Signals;
 
 /// Slurm's controller serves a whole site. While nothing changes, polls come at doubling
 /// intervals between these two.
@@ -47,11 +46,6 @@ impl Fleet {
             may_have_strays: false,
             note: watch::Sender::default(),
         })
-    }
-
-    /// [`Fleet::new`], interrupted by this process's signals.
-    pub(crate) async fn submit(request: Request, invitation: &Invitation) -> anyhow::Result<Self> {
-        Self::new(request, invitation, Signals::watch()?.stop)
     }
 
     /// Words for the progress line, while jobs are pending.

@@ -1,8 +1,8 @@
 //! Which models to run, given roughly how long each would take on the file.
 
-use bakeoff_shared::Protocol;
+use bakeoff::{ModelChoice, Protocol};
 use bakeoff_shared::data::Summary;
-use bakeoff_shared::learn::{ModelSpec, Preprocessing};
+use bakeoff_shared::learn::{PipelineSpec, Preprocessing};
 
 const BASELINE: &str = "majority";
 const DEFAULTS: [&str; 8] =
@@ -19,18 +19,20 @@ impl Lineup {
     pub(super) fn new(asked: &[String], protocol: Protocol, workload: &Workload) -> Self {
         let suits = |name: &&str| {
             protocol != Protocol::Prequential
-                || ModelSpec::builtin(name).is_some_and(|spec| spec.learns_online())
+                || PipelineSpec::builtin(name).is_some_and(|spec| spec.learns_online())
         };
-        let all = || ModelSpec::builtin_names().into_iter().filter(suits).collect();
-        let candidates: Vec<&str> = match asked {
+        let all = || PipelineSpec::builtin_names().into_iter().filter(suits).collect();
+        let asked: Vec<_> = asked.iter().flat_map(|list| split(list)).collect();
+        let candidates = match asked[..] {
             [] if protocol == Protocol::Prequential => all(),
             [] => DEFAULTS.to_vec(),
-            [only] if only == "all" => all(),
-            _ => asked.iter().map(|name| name.trim()).collect(),
+            ["all"] => all(),
+            _ => asked.clone(),
         };
         let mut lineup = Self { models: Vec::new(), warnings: Vec::new() };
         for name in candidates.into_iter().chain(Some(BASELINE).filter(suits)) {
-            let hours = ModelSpec::builtin(name).map_or(0.0, |spec| workload.seconds(&spec) / HOUR);
+            let model = ModelChoice::from(name).resolve();
+            let hours = model.map_or(0.0, |model| workload.seconds(&model.pipeline) / HOUR);
             if hours >= 1.0 {
                 let cost = format!("could take about {hours:.0} h of CPU time on this file");
                 if asked.is_empty() {
@@ -51,8 +53,18 @@ impl Lineup {
     }
 }
 
+/// The names in a list. A comma inside brackets parts one model's settings.
+fn split(list: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_brackets = false;
+    let parts_names = move |c| {
+        is_in_brackets = c == '[' || (is_in_brackets && c != ']');
+        c == ',' && !is_in_brackets
+    };
+    list.split(parts_names).map(str::trim)
+}
+
 pub(super) struct Workload {
-    pub(super) rows: usize,
+    rows: usize,
     /// After one-hot encoding.
     features: usize,
     classes: usize,
@@ -72,11 +84,11 @@ impl Workload {
 
     /// CPU time, to an order of magnitude: each family's growth, with a constant fitted to runs on
     /// overlapping classes. It takes no measurement, so the same command always runs the same models.
-    fn seconds(&self, spec: &ModelSpec) -> f64 {
+    fn seconds(&self, spec: &PipelineSpec) -> f64 {
         let (rows, features) = (self.rows as f64, self.features as f64);
         let trees_per_round = if self.classes > 2 { self.classes as f64 } else { 1.0 };
         let by_kernel = 4e-10 * rows * rows * (features + 20.0);
-        let one_fit = match &*spec.family {
+        let one_fit = match spec.learner.family() {
             "knn" => 2.5e-11 * rows * rows * features,
             "rf" => 3e-6 * rows * rows.log2() * features.sqrt(),
             // Its search tries much deeper trees than the default's.

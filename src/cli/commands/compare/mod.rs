@@ -1,25 +1,27 @@
-//! `bakeoff compare`: writes a campaign on one file from the flags, and runs it.
+//! `bakeoff compare`: builds a campaign on one file from the flags, and runs it.
 
 mod file_flags;
 mod lineup;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use bakeoff_shared::Protocol;
-use bakeoff_shared::data::{self, FileOptions};
+use bakeoff::{
+    CampaignSpec, DataSpec, Evaluation, FileOptions, Needs, Protocol, SpecError, Vocabulary,
+};
+use bakeoff_shared::data::{Dataset, read_file, table_name};
 use bakeoff_shared::learn::Named;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
-use serde::Serialize;
 
 use self::file_flags::FileFlags;
 use self::lineup::{Lineup, Workload};
+use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
-use crate::cli::flags::{Cluster, Database, Jobs};
-use crate::cli::source::Source;
-use crate::cli::supervise::{LocalWorker, supervise};
+use crate::cli::flags::{Cluster, Database, Flags, Jobs, RankBy};
+use crate::cli::summaries;
+use crate::cli::supervise::Supervised;
 
-const FOLDS: u16 = 5;
 const REPETITIONS: u32 = 5;
 /// The overlap measure compares all pairs of rows, which past this many delays the ranking.
 const MAX_OVERLAP_ROWS: usize = 10_000;
@@ -27,11 +29,20 @@ const MAX_NAME_CHARS: usize = 60;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// CSV or TSV (gzipped too), ARFF, KEEL, LIBSVM, xlsx or Parquet
+    /// CSV or TSV, ARFF, KEEL, LIBSVM, xlsx or Parquet, packed or not; - is standard input
     file: PathBuf,
-    /// The models to run beside the majority baseline, or `all` [default: the untuned ones]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    /// The models to run beside the majority baseline, or `all`; one may have settings, as in
+    /// 'logistic[C=0.1,scale=robust]' [default: the untuned ones]
+    #[arg(long, value_name = "LIST")]
     models: Vec<String>,
+    #[command(flatten)]
+    rank_by: RankBy,
+    /// Print every number of the report as JSON, in place of the ranking
+    #[arg(long)]
+    json: bool,
+    /// Print the campaign as a TOML file for `bakeoff run`, and run nothing
+    #[arg(long, conflicts_with = "json")]
+    print_campaign: bool,
     #[command(flatten)]
     database: Database,
     #[command(flatten)]
@@ -65,6 +76,9 @@ struct Testing {
     /// Do not standardise the features
     #[arg(long)]
     no_scale: bool,
+    /// Do not measure how much the classes overlap, which is otherwise done up to 10,000 rows
+    #[arg(long)]
+    no_overlap: bool,
     /// Also measure each feature's permutation importance, for the report
     #[arg(long)]
     importance: bool,
@@ -76,103 +90,102 @@ fn protocols() -> impl TypedValueParser<Value = Protocol> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (file, testing) = (&args.file, &args.testing);
-    let options = FileOptions::from(args.reading);
-    let by_default =
-        if options.order_by.is_some() { Protocol::TimeOrdered } else { Protocol::Kfold };
-    let protocol = testing.protocol.unwrap_or(by_default);
-    let workload = measure(file, &options, testing, protocol)?;
-    let Lineup { models, warnings } = Lineup::new(&args.models, protocol, &workload);
-
-    let name = name_of(file);
-    let path = file
-        .to_str()
-        .ok_or_else(|| Usage(format!("{}: rename it to valid Unicode", file.display())))?;
-    let campaign = toml::to_string(&Campaign {
-        name: &name,
-        seed: testing.seed,
-        repetitions: (!protocol.is_ordered()).then_some(testing.repetitions),
-        models,
-        evaluation: Evaluation {
-            protocol: protocol.name(),
-            folds: testing.folds,
-            test_fraction: testing.test_fraction,
-            stratify: !protocol.is_ordered(),
-            overlap: workload.rows <= MAX_OVERLAP_ROWS,
-            importance: testing.importance,
-        },
-        data: [Data { name: &name, path, scale: !testing.no_scale, options: &options }],
-    })?;
-    let source = Source::parse(&campaign, "compare", Path::new(""))?;
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    let local = LocalWorker { threads: args.jobs.threads(), python: "python3".into() };
-    supervise(source, &args.database, &args.cluster, Some(local))
+    let (measure, options) = (args.rank_by.metric, FileOptions::from(args.reading));
+    if measure.needs() == Needs::BayesRule {
+        let name = measure.name();
+        return Err(Usage(format!(
+            "--metric {name} needs the true distribution, and a file's is unknown"
+        ))
+        .into());
+    }
+    let (spec, warnings) = describe(args.file, options, &args.models, &args.testing)?;
+    let warn = || warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let refuse = |error: SpecError| Usage(error.worded(&Flags));
+    if args.print_campaign {
+        warn();
+        return Ok(std::io::stdout().write_all(spec.to_toml().map_err(refuse)?.as_bytes())?);
+    }
+    let loaded = spec.build().map_err(refuse)?;
+    summaries::log(&loaded.files, &Flags);
+    warn();
+    let (threads, json) = (Some(args.jobs.threads()), args.json);
+    Supervised { threads, measure, json, ..Supervised::new(args.database, args.cluster) }
+        .run(CampaignArg { loaded, database: None })
 }
 
-/// Reads the file ahead of the campaign, since its size decides which models that will name.
-fn measure(
-    file: &Path,
-    options: &FileOptions,
+/// The campaign, and warnings about it. The file is read here, since its size decides the models.
+fn describe(
+    file: PathBuf,
+    options: FileOptions,
+    models: &[String],
     testing: &Testing,
-    protocol: Protocol,
-) -> Result<Workload, Usage> {
-    let refuse = |cause: &str| Usage(format!("{}: {cause}", file.display()));
-    if file.exists() && !file.is_file() {
-        return Err(refuse("it is a folder or a pipe; give a file"));
-    }
+) -> Result<(CampaignSpec, Vec<String>), Usage> {
     let (dataset, summary) =
-        data::read_file(file, options).map_err(|error| Usage(error.to_string()))?;
-    let folds = usize::from(testing.folds.unwrap_or(FOLDS));
+        read_file(&file, &options).map_err(|error| Usage(error.worded(&Flags)))?;
+    let evaluation = testing.evaluation(&options, summary.rows);
+    let Evaluation { protocol, folds, .. } = evaluation;
+    if protocol == Protocol::Kfold {
+        check_folds(&dataset, folds)
+            .map_err(|cause| Usage(format!("{}: {cause}", file.display())))?;
+    }
+    let repetitions = if protocol.is_ordered() { 1 } else { testing.repetitions };
+    let fits =
+        f64::from(repetitions) * if protocol == Protocol::Kfold { folds as f64 } else { 1.0 };
+    let Lineup { models, mut warnings } =
+        Lineup::new(models, protocol, &Workload::new(&summary, fits));
+    let unused = evaluation.unused_settings().map(|key| {
+        format!(
+            "{} has no effect with {}",
+            Flags.option(key),
+            Flags.setting("protocol", protocol.name())
+        )
+    });
+    warnings.extend(unused);
+
+    let name = name_of(&file);
+    let mut data = DataSpec::already_read(file, options, (dataset, summary));
+    (data.name, data.scale) = (Some(name.clone()), !testing.no_scale);
+    let mut spec = CampaignSpec::new(name)
+        .data(data)
+        .models(models)
+        .evaluation(evaluation)
+        .repetitions(repetitions);
+    spec.seed = testing.seed.map_or(spec.seed, |seed| seed as u64);
+    Ok((spec, warnings))
+}
+
+impl Testing {
+    fn evaluation(&self, options: &FileOptions, rows: usize) -> Evaluation {
+        let by_default =
+            if options.order_by.is_some() { Protocol::TimeOrdered } else { Protocol::Kfold };
+        let (protocol, default) = (self.protocol.unwrap_or(by_default), Evaluation::default());
+        Evaluation {
+            protocol,
+            folds: self.folds.map_or(default.folds, usize::from),
+            test_fraction: self.test_fraction.unwrap_or(default.test_fraction),
+            stratify: !protocol.is_ordered(),
+            overlap: !self.no_overlap && rows <= MAX_OVERLAP_ROWS,
+            importance: self.importance,
+            test_points: None,
+        }
+    }
+}
+
+fn check_folds(dataset: &Dataset, folds: usize) -> Result<(), String> {
     let (units, noun) = match dataset.groups.iter().flatten().max() {
         Some(&last) => (last as usize + 1, "groups"),
-        None => (summary.rows, "rows"),
+        None => (dataset.labels.len(), "rows"),
     };
-    if protocol == Protocol::Kfold && units < folds {
-        return Err(refuse(&format!("{units} {noun} cannot make {folds} folds; lower --folds")));
+    if units < folds {
+        Err(format!("{units} {noun} cannot make {folds} folds; lower --folds"))
+    } else {
+        Ok(())
     }
-    let repetitions = f64::from(testing.repetitions);
-    let fits = match protocol {
-        Protocol::Kfold => repetitions * folds as f64,
-        Protocol::Holdout => repetitions,
-        Protocol::TimeOrdered | Protocol::Prequential => 1.0,
-    };
-    Ok(Workload::new(&summary, fits))
 }
 
 /// The file's name without its endings, made fit to name a campaign and its database.
 fn name_of(file: &Path) -> String {
-    let is_gzipped = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
-    let unzipped = if is_gzipped { file.with_extension("") } else { file.to_owned() };
-    let stem = unzipped.file_stem().unwrap_or_default().to_string_lossy();
-    stem.replace(|c: char| c.is_control() || c == '\\', "_").chars().take(MAX_NAME_CHARS).collect()
-}
-
-/// A campaign file. What is `None` is left to its default.
-#[derive(Serialize)]
-struct Campaign<'a> {
-    name: &'a str,
-    seed: Option<i64>,
-    repetitions: Option<u32>,
-    models: Vec<String>,
-    evaluation: Evaluation,
-    data: [Data<'a>; 1],
-}
-
-#[derive(Serialize)]
-struct Evaluation {
-    protocol: &'static str,
-    folds: Option<u16>,
-    test_fraction: Option<f64>,
-    stratify: bool,
-    overlap: bool,
-    importance: bool,
-}
-
-#[derive(Serialize)]
-struct Data<'a> {
-    name: &'a str,
-    path: &'a str,
-    scale: bool,
-    #[serde(flatten)]
-    options: &'a FileOptions,
+    let own = table_name(Path::new(file.file_name().unwrap_or_default()));
+    let name = own.to_string_lossy().replace(|c: char| c.is_control() || c == '\\', "_");
+    name.chars().take(MAX_NAME_CHARS).collect::<String>().trim().to_owned()
 }

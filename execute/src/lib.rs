@@ -1,0 +1,22 @@
+//! Runs one task: make or take the data, split it, train, predict and score.
+//!
+//! This crate is for bakeoff's own use. The `bakeoff` crate is the interface for programs.
+#![doc(hidden)]
+
+mod bayes;
+mod cache;
+mod evaluate;
+mod facts;
+mod prepared;
+mod python;
+mod runner;
+mod stopwatch;
+#[cfg(test)]
+mod tests;
+
+pub use cache::DataCache;
+pub use prepared::{partition, splits};
+pub use runner::{NoOutcome, TaskRunner};
+
+/// The stack of a thread that runs tasks. Deep trees recurse.
+pub const STACK_BYTES: usize = 16 << 20;

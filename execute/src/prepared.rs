@@ -1,0 +1,150 @@
+//! What every model meets alike: a data set's rows, its splits, and the facts known of it.
+
+use std::sync::Arc;
+
+use bakeoff_data::{Dataset, Population, Recipe};
+use bakeoff_learn::{Error, Examples, Order, Preprocessing, Result, Seed, Split, Splitter};
+use bakeoff_shared::{DatasetId, Evaluation, FactTimes, Facts, Origin, Protocol};
+use ndarray::Axis;
+
+/// Exactly the rows, labels and splits that models see, before any preprocessing.
+///
+/// Where a row both trains and tests (k-fold, prequential) and `label_noise` gives it two labels,
+/// this has the true one. Under the prequential protocol every row counts as a test row.
+pub fn partition(
+    dataset: DatasetId,
+    origin: &Origin,
+    evaluation: &Evaluation,
+    file: Option<Arc<Dataset>>,
+) -> Result<(Dataset, Vec<Split>), Error> {
+    let data = PreparedData::new(dataset, origin, evaluation, file)?;
+    let mut dataset = Arc::unwrap_or_clone(data.dataset);
+    if let ([split], Some(noisy)) = (&data.splits[..], data.noisy_labels) {
+        for &row in &split.train {
+            dataset.labels[row] = noisy[row];
+        }
+    }
+    Ok((dataset, data.splits))
+}
+
+pub(crate) struct PreparedData {
+    /// With its true labels. Any fresh test points follow the sample.
+    pub(crate) dataset: Arc<Dataset>,
+    pub(crate) splits: Vec<Split>,
+    pub(crate) evaluation: Evaluation,
+    pub(crate) seed: Seed,
+    /// `None` for a file.
+    pub(crate) population: Option<Population>,
+    pub(crate) facts: Facts,
+    pub(crate) fact_times: FactTimes,
+    pub(crate) bayes_accuracy: Option<f64>,
+    noisy_labels: Option<Vec<u32>>,
+    pub(crate) preprocessing: Option<Preprocessing>,
+}
+
+impl PreparedData {
+    pub(crate) fn new(
+        id: DatasetId,
+        origin: &Origin,
+        evaluation: &Evaluation,
+        file: Option<Arc<Dataset>>,
+    ) -> Result<Self> {
+        refuse_contradictions(origin, evaluation)?;
+        let seed = id.seed();
+        let (mut population, mut noisy_labels, mut preprocessing) = (None, None, None);
+        let dataset = match *origin {
+            Origin::Generated(ref recipe) => {
+                recipe.check().map_err(|error| Error::Failed(error.message))?;
+                let population = population.insert(Population::new(recipe, seed.derive("data").0));
+                let dataset;
+                (dataset, noisy_labels) = generate(population, recipe, evaluation.test_points)?;
+                Arc::new(dataset)
+            }
+            Origin::File { scale, .. } => {
+                let file = file.ok_or_else(|| Error::failed("the file's rows did not arrive"))?;
+                let categories = file.columns.iter().map(|c| c.categories.as_ref().map(Vec::len));
+                preprocessing = Some(Preprocessing { categories: categories.collect(), scale });
+                file
+            }
+        };
+        Ok(Self {
+            splits: splits(id, &dataset, evaluation)?,
+            dataset,
+            evaluation: *evaluation,
+            seed,
+            population,
+            facts: Facts::default(),
+            fact_times: FactTimes::default(),
+            bayes_accuracy: None,
+            noisy_labels,
+            preprocessing,
+        })
+    }
+
+    pub(crate) fn examples(&self) -> Examples<'_> {
+        Examples {
+            x: self.dataset.features.view(),
+            y: self.noisy_labels.as_ref().unwrap_or(&self.dataset.labels),
+            classes: self.dataset.classes.len(),
+            groups: self.dataset.groups.as_deref(),
+            ordered: self.evaluation.protocol == Protocol::TimeOrdered,
+            preprocessing: self.preprocessing.as_ref(),
+        }
+    }
+}
+
+fn refuse_contradictions(origin: &Origin, evaluation: &Evaluation) -> Result<()> {
+    let Evaluation { protocol, test_points, importance, .. } = *evaluation;
+    Err(Error::failed(match (origin, protocol) {
+        (Origin::File { .. }, _) if test_points.is_some() => {
+            "`test_points` draws new rows, which a file cannot give; remove it"
+        }
+        (_, Protocol::Kfold | Protocol::Prequential) if test_points.is_some() => {
+            "`test_points` replaces a hold-out; remove it, or change `protocol`"
+        }
+        (_, Protocol::Prequential) if importance => {
+            "`importance` needs held-out rows; remove it, or change `protocol`"
+        }
+        _ => return Ok(()),
+    }))
+}
+
+/// The sample followed by any fresh points, and the labels to train on if they differ.
+fn generate(
+    population: &Population,
+    recipe: &Recipe,
+    test_points: Option<usize>,
+) -> Result<(Dataset, Option<Vec<u32>>)> {
+    let mut dataset = population.sample();
+    let noisy_labels = (recipe.label_noise > 0.0).then(|| population.noisy_labels(&dataset));
+    if let Some(points) = test_points {
+        let fresh = population.fresh(points);
+        dataset.features.append(Axis(0), fresh.features.view()).map_err(Error::failed)?;
+        dataset.labels.extend(fresh.labels);
+    }
+    Ok((dataset, noisy_labels))
+}
+
+/// The folds of the data set with this id and these rows.
+pub fn splits(id: DatasetId, dataset: &Dataset, evaluation: &Evaluation) -> Result<Vec<Split>> {
+    let (rows, seed) = (dataset.labels.len(), id.seed().derive("split"));
+    let test_last = |tests: usize| {
+        Ok(vec![Split { train: (0..rows - tests).collect(), test: (rows - tests..rows).collect() }])
+    };
+    let order = match evaluation.protocol {
+        Protocol::TimeOrdered => Order::Time,
+        _ if evaluation.stratify => Order::Stratified,
+        _ => Order::Shuffled,
+    };
+    let splitter = Splitter { labels: &dataset.labels, groups: dataset.groups.as_deref(), order };
+    match (evaluation.protocol, evaluation.test_points) {
+        (_, Some(points)) => test_last(points),
+        (Protocol::Prequential, _) if dataset.groups.is_some() => Err(Error::failed(
+            "every row both tests and trains here, so `group` cannot hold; remove it, or change \
+             `protocol`",
+        )),
+        (Protocol::Prequential, _) => test_last(rows),
+        (Protocol::Kfold, _) => splitter.kfold(evaluation.folds, seed),
+        _ => Ok(vec![splitter.holdout(evaluation.test_fraction, seed)?]),
+    }
+}

@@ -1,0 +1,121 @@
+//! The requests that `host.py` serves, as calls.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bakeoff_learn::PythonClass;
+use bakeoff_learn::{Context, Error, Params, Prediction, Result, Scores, Seed, Training};
+use ndarray::{Array2, ArrayView2};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::process::{Patience, Process};
+
+/// Names a fitted estimator in the child.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Handle(u64);
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Request<'a> {
+    Load { name: &'a str, source: Option<&'a str> },
+    Fit { model: Handle, shape: (usize, usize), params: &'a Params, seed: u32, forget: Vec<Handle> },
+    Predict { model: Handle, shape: (usize, usize), classes: usize },
+}
+
+#[derive(Deserialize)]
+struct Reply<T> {
+    result: Result<T, String>,
+    cpu: f64,
+}
+
+pub(super) struct Host {
+    pub(super) process: Process,
+    fits: u64,
+    /// Estimators for the child to drop before its next fit.
+    forgotten: Vec<Handle>,
+}
+
+impl Host {
+    pub(super) fn new(process: Process) -> Self {
+        Self { process, fits: 0, forgotten: Vec::new() }
+    }
+
+    /// Imports the class that later fits use, and gives the versions of its libraries.
+    pub(super) fn load(
+        &mut self,
+        python: &PythonClass,
+        patience: Patience,
+    ) -> Result<BTreeMap<String, String>> {
+        let request = Request::Load { name: &python.name, source: python.source.as_deref() };
+        self.ask(&request, &[], patience)?.0.result.map_err(Error::Failed)
+    }
+
+    /// Also says whether the fit converged.
+    pub(super) fn fit(
+        &mut self,
+        params: &Params,
+        Training { x, y, .. }: Training,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<(Handle, bool)> {
+        self.fits += 1;
+        let (model, forget) = (Handle(self.fits), std::mem::take(&mut self.forgotten));
+        // 31 bits, as some libraries keep their seed in a C `int`.
+        let seed = (seed.0 >> 33) as u32;
+        let mut data = bytes_of(x);
+        data.extend(y.iter().flat_map(|label| label.to_ne_bytes()));
+        let request = Request::Fit { model, shape: x.dim(), params, seed, forget };
+        Ok((model, self.work(&request, &data, context)?.0))
+    }
+
+    pub(super) fn predict(
+        &mut self,
+        model: Handle,
+        x: ArrayView2<f64>,
+        classes: usize,
+        context: &Context,
+    ) -> Result<Prediction> {
+        let request = Request::Predict { model, shape: x.dim(), classes };
+        let (are_probabilities, data) = self.work(&request, &bytes_of(x), context)?;
+        let (scores, labels) =
+            data.split_at(data.len().saturating_sub(x.nrows() * size_of::<u32>()));
+        let labels = labels.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
+        let scores = scores.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect();
+        let scores = Array2::from_shape_vec((x.nrows(), classes), scores).map_err(Error::failed)?;
+        let kind = if are_probabilities { Scores::Probabilities } else { Scores::Decisions };
+        Ok(Prediction { labels, scores: kind(scores) })
+    }
+
+    pub(super) fn forget(&mut self, model: Handle) {
+        self.forgotten.push(model);
+    }
+
+    /// Asks for something that counts towards the task's time.
+    fn work(
+        &mut self,
+        request: &Request,
+        data: &[u8],
+        context: &Context,
+    ) -> Result<(bool, Vec<u8>)> {
+        context.check()?;
+        let (reply, data) = self.ask(request, data, &|| context.check())?;
+        context.charge(Duration::try_from_secs_f64(reply.cpu).unwrap_or_default());
+        Ok((reply.result.map_err(Error::Failed)?, data))
+    }
+
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        data: &[u8],
+        patience: Patience,
+    ) -> Result<(Reply<T>, Vec<u8>)> {
+        let header = serde_json::to_vec(request).map_err(Error::failed)?;
+        let [header, data] = self.process.exchange([&header, data], patience)?;
+        Ok((serde_json::from_slice(&header).map_err(Error::failed)?, data))
+    }
+}
+
+fn bytes_of(x: ArrayView2<f64>) -> Vec<u8> {
+    x.iter().flat_map(|value| value.to_ne_bytes()).collect()
+}

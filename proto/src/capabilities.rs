@@ -1,0 +1,121 @@
+//! What a worker can do, and what a model asks of it. A worker gets only what it can do, since one
+//! that dropped a setting would answer under the wrong id.
+
+use std::collections::BTreeSet;
+
+use bakeoff_shared::learn::{LearnerSpec, Measure, Named, PipelineSpec, families, steps};
+
+/// What a worker declared when it joined.
+#[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
+pub struct Capabilities {
+    pub(crate) allows_python: bool,
+    /// Empty for a worker of the first release, which declared nothing.
+    pub(crate) declared: BTreeSet<String>,
+}
+
+/// Why a worker cannot run a model.
+#[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
+pub enum Lack {
+    /// Leave to run a user's code.
+    Python,
+    /// Something of another version, which the text names.
+    Feature(String),
+}
+
+impl Capabilities {
+    pub fn of_this_build(allows_python: bool) -> Self {
+        let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes)]);
+        for family in families() {
+            declared.insert(learner(&LearnerSpec::Builtin(family.name.to_owned())));
+            declared.extend(family.params.iter().map(|param| parameter(family.name, param.name)));
+        }
+        declared.extend(steps().iter().map(|one| step(one.kind().name(), one.name)));
+        declared.extend(Measure::all().map(measure));
+        Self { allows_python, declared }
+    }
+
+    /// `None` if the worker can run the model.
+    pub fn lack_for(&self, pipeline: &PipelineSpec) -> Option<Lack> {
+        let missing = if self.declared.is_empty() {
+            (!pipeline.is_in_first_release()).then(|| "a later version of bakeoff".to_owned())
+        } else {
+            requirements(pipeline).find(|requirement| !self.declared.contains(requirement))
+        };
+        let is_forbidden = pipeline.python().is_some() && !self.allows_python;
+        missing.map(Lack::Feature).or(is_forbidden.then_some(Lack::Python))
+    }
+}
+
+fn requirements(pipeline: &PipelineSpec) -> impl Iterator<Item = String> {
+    // A Python model's class and parameters are not ours to know.
+    let ours = pipeline.python().is_none().then_some(&pipeline.learner);
+    let parameters = ours
+        .into_iter()
+        .flat_map(|learner| pipeline.settings.keys().map(|name| parameter(learner.family(), name)));
+    let steps = pipeline
+        .steps
+        .iter()
+        .flat_map(|(kind, setting)| setting.words().map(|name| step(kind.name(), name)));
+    let measures = pipeline.search.objectives.iter().copied().map(measure);
+    ours.map(learner).into_iter().chain(parameters).chain(steps).chain(measures)
+}
+
+// These texts are part of the protocol, and also what a user is told.
+
+fn learner(learner: &LearnerSpec) -> String {
+    let numerics = PipelineSpec::new(learner.clone()).family_numerics();
+    format!("the model {} with numerics {numerics}", learner.family())
+}
+
+fn parameter(family: &str, name: &str) -> String {
+    format!("the parameter {name} of {family}")
+}
+
+fn step(kind: &str, name: &str) -> String {
+    format!("the step {kind} = {name}")
+}
+
+fn measure(measure: Measure) -> String {
+    format!("the measure {}", measure.name())
+}
+
+#[cfg(test)]
+mod tests {
+    use bakeoff_shared::learn::{PythonClass, StepKind};
+
+    use super::*;
+
+    fn builtin(name: &str) -> PipelineSpec {
+        PipelineSpec::builtin(name).unwrap()
+    }
+
+    #[test]
+    fn this_build_can_run_every_builtin_model_and_python_only_with_leave() {
+        let python = PipelineSpec::new(LearnerSpec::Python(PythonClass::new("a.B", None)));
+        let [forbidden, allowed] = [false, true].map(Capabilities::of_this_build);
+        for name in PipelineSpec::builtin_names() {
+            assert_eq!(forbidden.lack_for(&builtin(name)), None, "{name}");
+        }
+        assert_eq!(forbidden.lack_for(&python), Some(Lack::Python));
+        assert_eq!(allowed.lack_for(&python.set("anything", 1)), None);
+    }
+
+    #[test]
+    fn a_worker_is_barred_only_from_the_models_that_need_what_it_lacks() {
+        let mut tuned = builtin("nb_tuned");
+        tuned.search.objectives = vec![Measure::ECE];
+        for (lacking, needs_it) in [
+            ("the model rf with numerics 1", builtin("rf")),
+            ("the parameter n_neighbors of knn", builtin("knn").set("n_neighbors", 3)),
+            ("the step scale = robust", builtin("knn").step(StepKind::Scale, "robust")),
+            ("the measure ece", tuned),
+        ] {
+            let mut worker = Capabilities::of_this_build(false);
+            worker.declared.remove(lacking);
+            assert_eq!(worker.lack_for(&needs_it), Some(Lack::Feature(lacking.to_owned())));
+            assert_eq!(worker.lack_for(&builtin("knn")), None);
+        }
+    }
+}

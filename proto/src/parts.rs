@@ -1,0 +1,78 @@
+//! Results that are too large for one message.
+
+use prost::Message;
+
+use crate::wire::{self, finished, worker_message};
+use crate::{MAX_MESSAGE_BYTES, Malformed, require};
+
+const PART_BYTES: usize = 1 << 20;
+/// Twice what one task's predictions may take, which leaves room for any confusion matrices.
+const MAX_RESULTS_BYTES: u64 = 2 * crate::finished::MAX_PREDICTION_BYTES as u64;
+
+#[doc(hidden)]
+impl wire::Results {
+    pub fn byte_count(&self) -> usize {
+        self.encoded_len()
+    }
+
+    /// The messages that carry these results: one, or else parts.
+    pub fn to_messages(&self) -> Vec<worker_message::Kind> {
+        if self.encoded_len() <= PART_BYTES {
+            return vec![worker_message::Kind::Results(self.clone())];
+        }
+        let bytes = self.encode_to_vec();
+        let part =
+            |data: &[u8]| wire::Part { total_bytes: bytes.len() as u64, data: data.to_vec() };
+        bytes.chunks(PART_BYTES).map(part).map(worker_message::Kind::Part).collect()
+    }
+
+    /// One message for a coordinator of the first release, which takes no parts.
+    pub fn to_single_message(&self) -> worker_message::Kind {
+        let mut results = self.clone();
+        for finished in &mut results.finished {
+            if let Some(finished::Outcome::Scored(scored)) = &mut finished.outcome {
+                for fold in &mut scored.folds {
+                    fold.predictions = None;
+                }
+            }
+            if finished.encoded_len() > MAX_MESSAGE_BYTES / 2 {
+                let cause = "the result had more than 8 MiB; upgrade the coordinator".to_owned();
+                finished.outcome = Some(finished::Outcome::Failed(cause));
+            }
+        }
+        worker_message::Kind::Results(results)
+    }
+}
+
+/// Joins the parts of one `Results`.
+#[doc(hidden)]
+pub struct Assembly {
+    total_bytes: usize,
+    bytes: Vec<u8>,
+}
+
+impl Assembly {
+    /// For the results that begin with `first`, which is yet to be added.
+    pub fn new(first: &wire::Part) -> Result<Self, Malformed> {
+        require(first.total_bytes <= MAX_RESULTS_BYTES, "results of more than 2 GiB")?;
+        Ok(Self { total_bytes: first.total_bytes as usize, bytes: Vec::new() })
+    }
+
+    pub fn total_bytes(&self) -> usize {
+        self.total_bytes
+    }
+
+    /// Gives the results once they are whole.
+    pub fn add(&mut self, part: wire::Part) -> Result<Option<wire::Results>, Malformed> {
+        let fits = (1..=self.total_bytes - self.bytes.len()).contains(&part.data.len());
+        require(fits && part.total_bytes == self.total_bytes as u64, "a part of the wrong size")?;
+        self.bytes.extend(part.data);
+        if self.bytes.len() < self.total_bytes {
+            return Ok(None);
+        }
+        let whole = std::mem::take(&mut self.bytes);
+        wire::Results::decode(&*whole)
+            .map(Some)
+            .map_err(|_| Malformed("parts that are not results"))
+    }
+}

@@ -1,0 +1,122 @@
+//! Feeds the analysis from a database.
+
+use std::path::Path;
+
+use bakeoff_analysis::{About, Contents, FileDesign, Findings, Ranking, Report, Table, Worker};
+use bakeoff_shared::data::{Dataset, Provenance};
+use bakeoff_shared::learn::Measure;
+use bakeoff_shared::{Campaign, LoadedFile, Machine};
+use bakeoff_store::{Reader, StoreError};
+
+use crate::{Control, Error, Result, Results};
+
+/// So many of a file's repetitions show the flaws of its design.
+const REPETITIONS_EXAMINED: usize = 10;
+
+impl Results {
+    /// The models in order of `measure`, with the verdict on their differences.
+    pub fn ranking(&mut self, measure: Measure, control: &mut Control) -> Result<Ranking> {
+        Ok(Ranking::of(self.table(measure, Contents::Ranking, control)?))
+    }
+
+    /// The ranking and the findings in words, as plain `bakeoff report` prints them.
+    pub fn findings(&mut self, measure: Measure, control: &mut Control) -> Result<Findings> {
+        let table = self.table(measure, Contents::Ranking, control)?;
+        Ok(Findings::of(table, &self.about(String::new())?))
+    }
+
+    /// Every statistic and chart: as text, as JSON through serde, as a page, or as tables.
+    pub fn report(&mut self, measure: Measure, control: &mut Control) -> Result<Report> {
+        for other in Measure::all().filter(|&other| other != measure) {
+            self.compute_without_refitting(other)?;
+        }
+        let table = self.table(measure, Contents::Everything, control)?;
+        Ok(Report::of(table, &self.about(self.digest()?)?))
+    }
+
+    fn table(
+        &mut self,
+        measure: Measure,
+        contents: Contents,
+        control: &mut Control,
+    ) -> Result<Table> {
+        self.compute(measure, control)?;
+        let mut table = Table::of(self.campaign(), measure, contents);
+        self.for_each_task(|row| table.add(row))?;
+        if let Some(filter) = self.filter.as_ref().filter(|_| table.is_empty()) {
+            return Err(Error::NothingSelected(filter.clone()));
+        }
+        self.read(|reader| add_files(reader, &mut table))?;
+        Ok(table)
+    }
+
+    fn about(&self, digest: String) -> Result<About<'_>> {
+        let describe = |Machine { name, host, cpu, threads, version }| Worker {
+            name,
+            description: format!("{host}, {threads} × {cpu}, bakeoff {version}"),
+        };
+        let workers = self.read(Reader::workers)?.into_iter().map(describe).collect();
+        let (campaign, filter) = (self.campaign(), self.filter.as_deref());
+        Ok(About { campaign, pending: self.counts()?.pending, digest, workers, filter })
+    }
+}
+
+/// For the status page, which must not hold up the run.
+pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, String> {
+    let mut table = Table::of(reader.campaign(), Measure::BALANCED_ACCURACY, Contents::Ranking);
+    let read = reader.for_each_task_in_slices(|row| table.add(row));
+    read.map_err(|cause| Error::in_database(path)(cause).to_string())?;
+    Ok(Ranking::of(table).to_string())
+}
+
+/// The flaws in how a campaign would split the files that were just read.
+pub(crate) fn design_warnings(campaign: &Campaign, files: Vec<LoadedFile>) -> Vec<String> {
+    let warnings = |file: LoadedFile| {
+        let dataset = Dataset::from_bytes(&file.bytes).ok()?;
+        let design = design(campaign, &file.name, &dataset, Some(file.summary.provenance()));
+        Some(design.warnings(&file.name))
+    };
+    files.into_iter().filter_map(warnings).flatten().collect()
+}
+
+/// Adds each file's design, and whichever of its stored predictions the table has a use for.
+fn add_files(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
+    let campaign = reader.campaign();
+    for source in campaign.sources() {
+        let Some(file) = campaign.file(source) else { continue };
+        let (dataset, provenance) = (reader.file(file.content)?, reader.provenance(source)?);
+        table.add_design(source, design(campaign, source, &dataset, provenance.as_ref()));
+        let wanted = table.wants_predictions(source);
+        if wanted.is_empty() {
+            continue;
+        }
+        for position in reader.successes(None, Some(source))? {
+            let Some((task, address)) = campaign.plan().get(position) else { continue };
+            if wanted.contains(&task.dataset) {
+                for fold in reader.predictions(position)? {
+                    table.add_predictions(
+                        task.dataset,
+                        &address.model,
+                        &fold,
+                        dataset.groups.as_deref(),
+                    );
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn design(
+    campaign: &Campaign,
+    source: &str,
+    dataset: &Dataset,
+    provenance: Option<&Provenance>,
+) -> FileDesign {
+    let ids = campaign.plan().datasets_of(source).take(REPETITIONS_EXAMINED);
+    // Where no split can be made, every task fails and says why.
+    let splits =
+        ids.filter_map(|id| bakeoff_execute::splits(id, dataset, campaign.evaluation()).ok());
+    let time_ranks = provenance.and_then(|provenance| provenance.time_ranks.as_deref());
+    FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks)
+}

@@ -1,0 +1,50 @@
+//! `bakeoff export`: the `results` view, and every measure that it lacks.
+
+use std::path::PathBuf;
+
+use bakeoff::{Measure, StoreError};
+use bakeoff_store::export_columns;
+
+use crate::cli::flags::{self, Filter};
+use crate::cli::progress;
+use crate::cli::table::TableOutput;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The database
+    db: PathBuf,
+    #[command(flatten)]
+    output: TableOutput,
+    #[command(flatten)]
+    filter: Filter,
+    /// Refit any tasks that lack this metric and have no stored predictions; repeatable
+    #[arg(long, value_parser = flags::measure())]
+    metric: Vec<Measure>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    // Before the output is made, so that a mistyped filter does not cost the file that was there.
+    let mut results = args.filter.open(&args.db)?;
+    for measure in Measure::all() {
+        if args.metric.contains(&measure) {
+            results.compute(measure, &mut progress::for_reading())?;
+        } else if let lacking @ 1.. = results.compute_without_refitting(measure)? {
+            let name = measure.name();
+            tracing::info!(
+                "`{name}` is empty for {lacking} older tasks; --metric {name} refits them"
+            );
+        }
+    }
+    let columns = export_columns().map(|(name, kind)| (name.to_owned(), kind));
+    let mut table = args.output.create(columns.collect())?;
+    let filter = args.filter.condition();
+    results.read(|reader| {
+        match reader.for_each_export_record(filter, |row| table.push(row)) {
+            Err(error) if error.is::<StoreError>() => {
+                error.downcast().map_or_else(|other| Ok(Err(other)), Err)
+            }
+            written => Ok(written),
+        }
+    })??;
+    table.finish()
+}

@@ -1,0 +1,64 @@
+//! A table that is streamed in a format that other tools read.
+
+mod parquet;
+mod text;
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+use bakeoff_store::{ColumnType, ColumnValue};
+use clap::ValueEnum;
+
+use crate::cli::exit::Usage;
+use crate::cli::output;
+
+#[derive(clap::Args)]
+pub(crate) struct TableOutput {
+    /// The format [default: the output's extension, or else csv]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Csv,
+    Jsonl,
+    Parquet,
+}
+
+pub(crate) type Columns = Vec<(String, ColumnType)>;
+type Sink = BufWriter<Box<dyn Write + Send>>;
+
+pub(crate) trait TableWriter {
+    /// One cell for each column.
+    fn push(&mut self, row: &[ColumnValue]) -> anyhow::Result<()>;
+
+    fn finish(self: Box<Self>) -> anyhow::Result<()>;
+}
+
+impl TableOutput {
+    /// Creates or replaces the file.
+    pub(crate) fn create(&self, columns: Columns) -> anyhow::Result<Box<dyn TableWriter>> {
+        if let (None, Some(path)) = (self.format, &self.output) {
+            output::require_format(path, &["csv", "jsonl", "parquet"])?;
+        }
+        let by_extension =
+            || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        let format = self.format.or_else(by_extension).unwrap_or(Format::Csv);
+        let sink: Sink = BufWriter::new(match &self.output {
+            Some(path) => Box::new(output::create(path)?),
+            None if format == Format::Parquet && io::stdout().is_terminal() => {
+                return Err(Usage("Parquet is binary; name a file with -o".into()).into());
+            }
+            None => Box::new(io::stdout()),
+        });
+        Ok(match format {
+            Format::Csv => Box::new(text::Csv::new(sink, &columns)?),
+            Format::Jsonl => Box::new(text::JsonLines { sink, columns }),
+            Format::Parquet => Box::new(parquet::Parquet::new(sink, &columns)?),
+        })
+    }
+}

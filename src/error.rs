@@ -1,0 +1,54 @@
+//! Why a run or a reading gave no answer.
+
+use std::path::{Path, PathBuf};
+
+use bakeoff_coordinator::WaitingModel;
+use bakeoff_store::StoreError;
+use bakeoff_worker::WorkerError;
+
+/// What can go wrong once a campaign is built. A task that fails is no error: it is a row.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The database could not be opened, read or written. What was committed is safe.
+    #[error("{}", describe(path, cause))]
+    Database { path: PathBuf, cause: StoreError },
+    /// The [`Control`](crate::Control) was cancelled. Running the campaign again resumes it.
+    #[error("cancelled with {pending} of {total} tasks left")]
+    Cancelled { pending: u64, total: u64 },
+    /// Every other task is done. These were not attempted, so running the campaign again takes
+    /// them up.
+    #[error("no worker can run what is left: {}", list(.0))]
+    NoWorkerCanRun(Vec<WaitingModel>),
+    /// Tasks ran twice and gave two results. The first of each is stored.
+    #[error("{0} tasks ran twice and disagreed")]
+    Disagreements(u64),
+    #[error("the campaign has no model `{0}`")]
+    UnknownModel(String),
+    #[error("the campaign has no sweep or file `{0}`")]
+    UnknownSource(String),
+    #[error("no finished task meets `{0}`")]
+    NothingSelected(String),
+    /// A task was run again for its predictions, and did not give the stored row.
+    #[error("{task} does not give its stored result again: {difference}")]
+    NotReproduced { task: String, difference: String },
+    #[error(transparent)]
+    Worker(#[from] WorkerError),
+    /// The system refused a thread, a pipe or the like.
+    #[error("cannot start: {0}")]
+    System(std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn in_database(path: &Path) -> impl Fn(StoreError) -> Self {
+        move |cause| Self::Database { path: path.to_owned(), cause }
+    }
+}
+
+fn describe(path: &Path, cause: &StoreError) -> String {
+    if cause.names_its_file() { cause.to_string() } else { format!("{}: {cause}", path.display()) }
+}
+
+fn list(waiting: &[WaitingModel]) -> String {
+    waiting.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}

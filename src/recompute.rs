@@ -1,0 +1,136 @@
+//! Runs stored tasks again on this machine: several at a time, and giving them back in order.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bakeoff_execute::{DataCache, TaskRunner};
+use bakeoff_shared::data::Dataset;
+use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
+use bakeoff_shared::{ContentHash, Origin, TaskOutcome, TaskSpec};
+use bakeoff_store::StoredRow;
+
+use crate::{Control, Error, Event, Result, Results};
+
+/// How long a wait lasts before it asks whether to go on.
+const POLL: Duration = Duration::from_millis(50);
+
+/// What to recompute a task for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// The facts about its data set are left out, as they may cost more than the task.
+    Predictions,
+    Verification,
+}
+
+struct Job {
+    task: TaskSpec,
+    file: Option<Arc<Dataset>>,
+    answer: Sender<TaskOutcome>,
+}
+
+/// Dropping it cancels what is under way.
+pub(crate) struct Recomputation<'a> {
+    results: &'a Results,
+    purpose: Purpose,
+    unsent: std::vec::IntoIter<u32>,
+    under_way: VecDeque<(StoredRow, Receiver<TaskOutcome>)>,
+    total: u64,
+    jobs: Sender<Job>,
+    cancel: Cancel,
+    /// Tasks come one file after another, so each is read once.
+    last_file: Option<(ContentHash, Arc<Dataset>)>,
+}
+
+impl<'a> Recomputation<'a> {
+    pub(crate) fn start(
+        results: &'a Results,
+        positions: Vec<u32>,
+        purpose: Purpose,
+        control: &mut Control,
+    ) -> Result<Self> {
+        let ((jobs, queue), cancel) = (mpsc::channel(), Cancel::default());
+        let (queue, cache) = (Arc::new(Mutex::new(queue)), Arc::<DataCache>::default());
+        for _ in 0..control.threads.get().min(positions.len()) {
+            let (queue, cancel) = (queue.clone(), cancel.clone());
+            let runner = TaskRunner::new(None, cache.clone());
+            let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
+            thread.spawn(move || serve(&queue, runner, &cancel)).map_err(Error::System)?;
+        }
+        let total = positions.len() as u64;
+        if total > 0 {
+            control.tell(Event::Recomputing { done: 0, total });
+        }
+        let (unsent, under_way) = (positions.into_iter(), VecDeque::new());
+        Ok(Self { results, purpose, unsent, under_way, total, jobs, cancel, last_file: None })
+    }
+
+    /// The next task's stored row and its new outcome.
+    pub(crate) fn next(
+        &mut self,
+        control: &mut Control,
+    ) -> Result<Option<(StoredRow, TaskOutcome)>> {
+        while self.under_way.len() < 2 * control.threads.get()
+            && let Some(position) = self.unsent.next()
+        {
+            self.send(position)?;
+        }
+        let (pending, total) = ((self.unsent.len() + self.under_way.len()) as u64, self.total);
+        let Some((row, answer)) = self.under_way.pop_front() else { return Ok(None) };
+        while !control.cancel.is_cancelled() {
+            match answer.recv_timeout(POLL) {
+                Ok(outcome) => {
+                    control.tell(Event::Recomputing { done: total - pending + 1, total });
+                    return Ok(Some((row, outcome)));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        Err(Error::Cancelled { pending, total })
+    }
+
+    fn send(&mut self, position: u32) -> Result<()> {
+        let row = self.results.read(|reader| reader.stored_row(position))?;
+        let mut task = row.task.clone();
+        if self.purpose == Purpose::Predictions {
+            (task.keep.predictions, task.keep.bayes_error) = (true, false);
+            (task.evaluation.overlap, task.evaluation.importance) = (false, false);
+        }
+        let file = match task.origin {
+            Origin::Generated(_) => None,
+            Origin::File { content, .. } => Some(self.file(content)?),
+        };
+        let (answer, answered) = mpsc::channel();
+        // If the threads are gone, the answer's channel says so.
+        let _ = self.jobs.send(Job { task, file, answer });
+        self.under_way.push_back((row, answered));
+        Ok(())
+    }
+
+    fn file(&mut self, content: ContentHash) -> Result<Arc<Dataset>> {
+        let file = match self.last_file.take().filter(|&(last, _)| last == content) {
+            Some((_, file)) => file,
+            None => Arc::new(self.results.read(|reader| reader.file(content))?),
+        };
+        Ok(self.last_file.insert((content, file)).1.clone())
+    }
+}
+
+impl Drop for Recomputation<'_> {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}
+
+fn serve(queue: &Mutex<Receiver<Job>>, mut runner: TaskRunner, cancel: &Cancel) {
+    let next = || queue.lock().ok()?.recv().ok();
+    while let Some(Job { task, file, answer }) = next() {
+        let context = Context::new(cancel.clone(), None, IdleThreads::default());
+        if let Ok(outcome) = runner.run(&task, file, &context, &drop) {
+            // Nobody is waiting if the recomputation was given up.
+            let _ = answer.send(outcome);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A database, open for reading.
+
+use std::path::{Path, PathBuf};
+
+use bakeoff_shared::learn::Measure;
+use bakeoff_shared::{Campaign, TaskRow};
+use bakeoff_store::{Counts, Reader, StoreError};
+
+use crate::{Control, Error, Result};
+
+/// What a campaign has given so far, as of the moment that it was opened. Reading never changes the
+/// file, which may be read-only, from an earlier release, or in use by a run.
+///
+/// ```no_run
+/// use bakeoff::{Control, Measure, Results};
+///
+/// let mut results = Results::open("churn.db")?.filtered("model != 'majority'")?;
+/// results.compute(Measure::ECE, &mut Control::new())?;
+/// results.for_each_task(|task| println!("{}: {:?}", task.model, task.measures[Measure::ECE]))?;
+/// # Ok::<(), bakeoff::Error>(())
+/// ```
+pub struct Results {
+    pub(crate) reader: Reader,
+    pub(crate) path: PathBuf,
+    pub(crate) filter: Option<String>,
+}
+
+impl Results {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let reader = Reader::open(&path).map_err(Error::in_database(&path))?;
+        Ok(Self { reader, path, filter: None })
+    }
+
+    /// Narrows the tasks, the ranking and the report to the rows of the `results` view that meet an
+    /// SQL condition.
+    pub fn filtered(self, condition: &str) -> Result<Self> {
+        self.read(|reader| reader.check_filter(Some(condition)))?;
+        Ok(Self { filter: Some(condition.to_owned()), ..self })
+    }
+
+    pub fn campaign(&self) -> &Campaign {
+        self.reader.campaign()
+    }
+
+    pub fn counts(&self) -> Result<Counts> {
+        self.read(Reader::counts)
+    }
+
+    /// One hash over every result, which is the same wherever and however they were computed.
+    pub fn digest(&self) -> Result<String> {
+        self.read(Reader::digest)
+    }
+
+    /// The `most` commonest causes of failure, with their counts.
+    pub fn failures(&self, most: u32) -> Result<Vec<(String, u32)>> {
+        self.read(|reader| reader.failures(most))
+    }
+
+    /// Visits each finished task, in the campaign's order. A task that is older than a measure of
+    /// scores lacks its value until [`Self::compute`] is called.
+    pub fn for_each_task(&self, visit: impl FnMut(&TaskRow)) -> Result<()> {
+        self.read(|reader| reader.for_each_task(self.filter.as_deref(), visit))
+    }
+
+    /// Finds a measure for the tasks that lack it: from their predictions, which are recomputed
+    /// where they were not stored. A task that cannot be recomputed draws a warning.
+    pub fn compute(&mut self, measure: Measure, control: &mut Control) -> Result<()> {
+        let lacking = self.read(|reader| reader.lacking(measure, self.filter.as_deref()))?;
+        self.score(measure, &lacking, control)
+    }
+
+    /// As [`Self::compute`], but only from stored predictions. Returns how many tasks still lack it.
+    pub fn compute_without_refitting(&mut self, measure: Measure) -> Result<u64> {
+        let lacking = self.read(|reader| reader.lacking(measure, self.filter.as_deref()))?;
+        if lacking.is_empty() {
+            return Ok(0);
+        }
+        let stored = self.read(Reader::with_predictions)? & &lacking;
+        self.score(measure, &stored, &mut Control::new())?;
+        Ok(lacking.len() - stored.len())
+    }
+
+    fn score(
+        &mut self,
+        measure: Measure,
+        tasks: &roaring::RoaringBitmap,
+        control: &mut Control,
+    ) -> Result<()> {
+        let mut scored = Vec::new();
+        self.visit_predictions(tasks, control, |position, _, folds| {
+            let folds = folds.iter().map(|fold| measure.of(&fold.prediction, &fold.truth));
+            scored.push((position, folds.collect()));
+            Ok::<_, Error>(())
+        })?;
+        for (position, folds) in scored {
+            self.reader.supply(position, measure, folds);
+        }
+        Ok(())
+    }
+
+    /// Uses the store directly. Its errors gain the name of the file.
+    #[doc(hidden)]
+    pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T, StoreError>) -> Result<T> {
+        read(&self.reader).map_err(Error::in_database(&self.path))
+    }
+}

@@ -1,0 +1,224 @@
+//! Running a campaign to its end: a coordinator, and usually a worker beside it in the process.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bakeoff_coordinator::{Coordinator, Listener, Options, ShownRun, Snapshot, StatusPage};
+use bakeoff_shared::Loaded;
+use bakeoff_store::{Adopted, Journal, Store, StoreError};
+use bakeoff_worker::WorkerError;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Control, Error, Event, Result, Results, Resumption, analyse};
+
+/// Once cancelled, how long our own tasks have to finish.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// A campaign, and the database to run it into. Tasks that the database has are not run again.
+pub struct Run {
+    loaded: Loaded,
+    database: PathBuf,
+    journal: Journal,
+    retries_failed: bool,
+    python: PathBuf,
+}
+
+/// How a run meets other processes.
+#[doc(hidden)]
+pub struct Ports {
+    pub listener: Option<Listener>,
+    pub page: Option<StatusPage>,
+    pub options: Options,
+    pub has_own_worker: bool,
+}
+
+/// A run that has opened its database and its ports.
+#[doc(hidden)]
+pub struct Running {
+    coordinator: Coordinator,
+    database: PathBuf,
+    /// The interpreter of the worker in this process, if there is such a worker.
+    python: Option<PathBuf>,
+}
+
+impl Run {
+    pub fn new(campaign: Loaded, database: impl Into<PathBuf>) -> Self {
+        let (database, journal, python) = (database.into(), Journal::default(), "python3".into());
+        Self { loaded: campaign, database, journal, retries_failed: false, python }
+    }
+
+    /// Goes on with the campaign that a database holds. It needs no other file.
+    pub fn resume(database: impl AsRef<Path>) -> Result<Self> {
+        let campaign = Results::open(&database)?.reader.into_campaign();
+        Ok(Self::new(Loaded { campaign, files: Vec::new() }, database.as_ref()))
+    }
+
+    /// A network file system needs [`Journal::Delete`].
+    #[must_use]
+    pub fn journal(self, journal: Journal) -> Self {
+        Self { journal, ..self }
+    }
+
+    /// Whether tasks that failed or timed out before are run again.
+    #[must_use]
+    pub fn retry_failed(self, retries_failed: bool) -> Self {
+        Self { retries_failed, ..self }
+    }
+
+    /// The interpreter for Python models; by default, `python3`.
+    #[must_use]
+    pub fn python(self, interpreter: impl Into<PathBuf>) -> Self {
+        Self { python: interpreter.into(), ..self }
+    }
+
+    /// Runs every task on this machine, and blocks until each has a row. From async code, call it
+    /// on a thread that may block.
+    pub fn wait(self, control: &mut Control) -> Result<Results> {
+        let database = self.database.clone();
+        let options = Options { lease_timeout: Duration::from_secs(10), linger: Duration::ZERO };
+        let ports = Ports { listener: None, page: None, options, has_own_worker: true };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let run = async { self.start(ports, control).await?.finish(control).await };
+        match runtime.map_err(Error::System)?.block_on(run)?.disagreements {
+            0 => Results::open(database),
+            tasks => Err(Error::Disagreements(tasks)),
+        }
+    }
+
+    #[doc(hidden)]
+    pub async fn start(self, ports: Ports, control: &mut Control<'_>) -> Result<Running> {
+        let (database, total) = (self.database.clone(), self.loaded.campaign.plan().tasks());
+        let python = ports.has_own_worker.then(|| self.python.clone());
+        let (name, cancel) = (self.loaded.campaign.name().to_owned(), control.cancel.clone());
+        // Off this thread, which must stay free to hear of a cancellation.
+        let opening = tokio::task::spawn_blocking(move || self.open(ports.options, cancel));
+        let opened =
+            opening.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        let (mut coordinator, resumption, warnings) =
+            opened.map_err(|cause| failure(&database, cause, control, (total, total)))?;
+        control.tell(Event::Started(resumption));
+        for warning in &warnings {
+            control.tell(Event::Warning(warning));
+        }
+        if let Some(listener) = ports.listener {
+            coordinator.listen(listener);
+        }
+        if let Some(page) = ports.page {
+            let (statuses, path) = (coordinator.statuses(), database.clone());
+            let rank = Box::new(move |reader| analyse::ranking_so_far(reader, &path));
+            tokio::spawn(page.show(ShownRun { name, statuses, database: database.clone(), rank }));
+        }
+        Ok(Running { coordinator, database, python })
+    }
+
+    fn open(
+        self,
+        options: Options,
+        cancel: CancellationToken,
+    ) -> Result<(Coordinator, Resumption, Vec<String>), StoreError> {
+        let Loaded { campaign, files } = self.loaded;
+        let should_stop = Arc::new(move || cancel.is_cancelled());
+        let mut store = Store::open_unless(&self.database, self.journal, should_stop)?;
+        let Adopted { is_edit, kept, set_aside } = store.adopt(&campaign, &files)?;
+        let retried = if self.retries_failed { store.forget_failures()? as u64 } else { 0 };
+        let (total, kept) = (campaign.plan().tasks(), kept - retried);
+        let resumption =
+            Resumption { total, kept, retried, set_aside: is_edit.then_some(set_aside) };
+
+        let mut warnings = Vec::new();
+        if store.has_other_numerics()? {
+            warnings.push(
+                "some rows come from a version with other numerics; start a new database for one \
+                 consistent set"
+                    .to_owned(),
+            );
+        }
+        if kept < total {
+            warnings.extend(analyse::design_warnings(&campaign, files));
+        }
+        Ok((Coordinator::new(store, Arc::new(campaign), options)?, resumption, warnings))
+    }
+}
+
+impl Running {
+    pub fn snapshots(&self) -> watch::Receiver<Snapshot> {
+        self.coordinator.snapshots()
+    }
+
+    /// Gives the last counts, once every task has a row.
+    pub async fn finish(self, control: &mut Control<'_>) -> Result<Snapshot> {
+        let Self { mut coordinator, database, python } = self;
+        let mut statuses = coordinator.statuses();
+        let own_worker = python.map(|python| {
+            let options = bakeoff_worker::Options {
+                threads: control.threads,
+                name: None,
+                token: None,
+                python: Some(python),
+                give_up_after: Duration::MAX,
+                grace: GRACE,
+            };
+            (coordinator.local_channel(), options)
+        });
+        let (cancel, stop_coordinator) = (control.cancel.clone(), CancellationToken::new());
+        let mut worker_failure = None;
+        // When cancelled, our worker leaves first, so that what it has finished is committed.
+        let working = async {
+            match own_worker {
+                Some((channel, options)) => {
+                    worker_failure =
+                        bakeoff_worker::work(channel, options, cancel.clone()).await.err();
+                }
+                None => cancel.cancelled().await,
+            }
+            if cancel.is_cancelled() || matches!(worker_failure, Some(WorkerError::Start(_))) {
+                stop_coordinator.cancel();
+            }
+        };
+        let observing = async {
+            while statuses.changed().await.is_ok() {
+                let status = statuses.borrow_and_update().clone();
+                control.tell(Event::Progress(&status));
+            }
+        };
+        let coordinating = async {
+            let mut running = std::pin::pin!(coordinator.run(stop_coordinator.clone()));
+            tokio::select! {
+                ended = &mut running => return ended,
+                () = working => {}
+            }
+            // Our worker has left before the end, which other workers may still bring about.
+            tokio::select! {
+                ended = &mut running => return ended,
+                () = cancel.cancelled() => stop_coordinator.cancel(),
+            }
+            running.await
+        };
+        let (ended, ()) = tokio::join!(coordinating, observing);
+
+        let last = statuses.borrow().clone();
+        let (pending, total) = (last.counts.pending(), last.counts.total);
+        match (ended, worker_failure) {
+            (Err(cause), _) => Err(failure(&database, cause, control, (pending, total))),
+            (Ok(counts), _) if pending == 0 => Ok(counts),
+            _ if !last.waiting.is_empty() => Err(Error::NoWorkerCanRun(last.waiting)),
+            (_, Some(cause)) => Err(cause.into()),
+            (_, None) => Err(Error::Cancelled { pending, total }),
+        }
+    }
+}
+
+/// A wait for a busy database that was given up on request is no fault of the database.
+fn failure(
+    path: &Path,
+    cause: StoreError,
+    control: &Control,
+    (pending, total): (u64, u64),
+) -> Error {
+    if cause.is_busy() && control.cancel.is_cancelled() {
+        return Error::Cancelled { pending, total };
+    }
+    Error::in_database(path)(cause)
+}

@@ -1,0 +1,88 @@
+//! Making a campaign the database's current one.
+
+use bakeoff_shared::{Campaign, ContentHash, LoadedFile};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use crate::columns::{identity, identity_list};
+use crate::patience::AT_THE_START;
+use crate::record::json;
+use crate::{PART_BYTES, Result, Store};
+
+/// What became of the rows that were already there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Adopted {
+    /// Whether the database held another plan before.
+    pub is_edit: bool,
+    pub kept: u64,
+    /// Rows that the previous campaign named and this one does not.
+    pub set_aside: u64,
+}
+
+impl Store {
+    /// Stores the campaign and its files. Rows of tasks that it lacks are set aside, and not lost.
+    pub fn adopt(&mut self, campaign: &Campaign, files: &[LoadedFile]) -> Result<Adopted> {
+        self.patience.clone().retry(AT_THE_START, || self.try_to_adopt(campaign, files))
+    }
+
+    fn try_to_adopt(&mut self, campaign: &Campaign, files: &[LoadedFile]) -> Result<Adopted> {
+        let transaction = self.connection.transaction()?;
+        for file in files {
+            insert_file(&transaction, file.content, &file.bytes)?;
+            let provenance = file.provenance_bytes();
+            insert_file(&transaction, ContentHash::of(&provenance), &provenance)?;
+        }
+        let fingerprint = campaign.plan().fingerprint();
+        let previous = transaction
+            .query_row("SELECT fingerprint FROM campaign", [], |row| row.get(0))
+            .optional()?;
+        let set_aside =
+            if previous == Some(fingerprint) { 0 } else { relocate(&transaction, campaign)? };
+        let values = params![campaign.name(), json(&campaign.documents()), fingerprint];
+        transaction.execute("REPLACE INTO campaign VALUES (1, ?, ?, ?)", values)?;
+        let kept = crate::reader::count_finished(&transaction)?;
+        transaction.commit()?;
+        Ok(Adopted {
+            is_edit: previous.is_some_and(|previous| previous != fingerprint),
+            kept,
+            set_aside,
+        })
+    }
+}
+
+fn insert_file(connection: &Connection, content: ContentHash, bytes: &[u8]) -> Result<()> {
+    let mut insert = connection.prepare_cached("INSERT OR IGNORE INTO files VALUES (?, ?, ?)")?;
+    for (part, bytes) in (0_u32..).zip(bytes.chunks(PART_BYTES)) {
+        insert.execute(params![content.0, part, bytes])?;
+    }
+    Ok(())
+}
+
+/// Gives each row its position in the new plan, or none. Returns how many lost theirs.
+fn relocate(connection: &Connection, campaign: &Campaign) -> Result<u64> {
+    connection.execute_batch(
+        "DELETE FROM recovery; CREATE TEMP TABLE moves (id INTEGER PRIMARY KEY, position)",
+    )?;
+    let mut set_aside = 0;
+    {
+        let mut record_move = connection.prepare("INSERT INTO moves VALUES (?, ?)")?;
+        let mut select = connection
+            .prepare(&format!("SELECT id, position, {} FROM outcomes", identity_list()))?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let (task, address) = identity(row, 2)?;
+            let (old, new): (Option<u32>, _) =
+                (row.get(1)?, campaign.plan().locate(&address, task));
+            if old != new {
+                record_move.execute(params![row.get::<_, i64>(0)?, new])?;
+                set_aside += u64::from(new.is_none());
+            }
+        }
+    }
+    // In two steps, as positions are unique at every moment.
+    connection.execute_batch(
+        "UPDATE outcomes SET position = NULL WHERE id IN (SELECT id FROM moves);
+         UPDATE outcomes SET position = moves.position FROM moves WHERE moves.id = outcomes.id;
+         DROP TABLE moves",
+    )?;
+    Ok(set_aside)
+}

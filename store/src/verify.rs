@@ -1,0 +1,145 @@
+//! Stored rows, picked to be recomputed and compared.
+
+use std::collections::BTreeMap;
+
+use bakeoff_shared::learn::Measure;
+use bakeoff_shared::{Address, FoldPredictions, TaskOutcome, TaskSpec};
+use rusqlite::types::Value;
+
+use crate::columns::INCIDENTAL;
+use crate::reader::count;
+use crate::record::{CompletedTask, Record};
+use crate::{RESULT_COLUMNS, Reader, Result, StoreError, numerics};
+
+/// These are no part of a task's identity, so one of two runs may lack them.
+const OPTIONAL: [&str; 3] = ["bayes_error", "balanced_bayes_error", "regret"];
+
+/// The rows to recompute, and how many of the others cannot be.
+pub struct Sample {
+    pub positions: Vec<u32>,
+    pub other_numerics: u64,
+    pub not_reproducible: u64,
+    /// Failures and timeouts, which have no scores to check.
+    pub failed: u64,
+}
+
+/// A row, with the task that would give it again.
+#[doc(hidden)]
+pub struct StoredRow {
+    pub task: TaskSpec,
+    pub address: Address,
+    columns: Vec<(&'static str, Value)>,
+    named_measures: Value,
+    predictions: Vec<FoldPredictions>,
+}
+
+impl Reader {
+    /// Up to `size` rows at random, of those that this version should reproduce.
+    pub fn sample(&self, size: u32) -> Result<Sample> {
+        let scored = "position IS NOT NULL AND status = 'ok'";
+        let expected = numerics::expected(self.campaign());
+        let mut statement = self.connection.prepare(&format!(
+            "SELECT position FROM outcomes WHERE {scored} AND reproducible AND numerics = {expected}
+             ORDER BY random() LIMIT ?"
+        ))?;
+        let mut positions: Vec<u32> =
+            statement.query_map([size], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        positions.sort_unstable();
+        Ok(Sample {
+            positions,
+            other_numerics: count(
+                &self.connection,
+                &format!("{scored} AND reproducible AND numerics != {expected}"),
+            )?,
+            not_reproducible: count(&self.connection, &format!("{scored} AND NOT reproducible"))?,
+            failed: crate::reader::count_failed(&self.connection)?,
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn stored_row(&self, position: u32) -> Result<StoredRow> {
+        let outside = || StoreError::damaged("a row outside the plan");
+        let (mut task, address) = self.campaign().plan().get(position).ok_or_else(outside)?;
+        let checked =
+            RESULT_COLUMNS.iter().map(|&(name, _)| name).filter(|name| !INCIDENTAL.contains(name));
+        let mut statement =
+            self.connection.prepare_cached("SELECT * FROM outcomes WHERE position = ?")?;
+        let (columns, named_measures) = statement.query_row([position], |row| {
+            let columns = checked.map(|name| Ok((name, row.get(name)?)));
+            let columns = columns.collect::<rusqlite::Result<_>>()?;
+            Ok((columns, row.get("measures")?))
+        })?;
+        let predictions = self.predictions(position)?;
+        task.keep.predictions = !predictions.is_empty();
+        Ok(StoredRow { task, address, columns, named_measures, predictions })
+    }
+}
+
+impl StoredRow {
+    /// Describes each way in which `outcome` differs from what is stored.
+    pub fn differences(&self, outcome: TaskOutcome) -> Vec<String> {
+        self.differences_except(&[], outcome)
+    }
+
+    /// The same for an outcome that was computed without the overlap and the importance.
+    pub fn differences_in_scores(&self, outcome: TaskOutcome) -> Vec<String> {
+        self.differences_except(&["overlap", "r_value", "importance"], outcome)
+    }
+
+    fn differences_except(&self, skipped: &[&str], outcome: TaskOutcome) -> Vec<String> {
+        let mut differences = Vec::new();
+        if let TaskOutcome::Ok(result) = &outcome {
+            for (k, (stored, fold)) in self.predictions.iter().zip(&result.folds).enumerate() {
+                if fold.predictions.as_ref().is_some_and(|computed| computed != stored) {
+                    differences.push(format!("the predictions of fold {k} are not the model's"));
+                }
+            }
+        }
+        let (task, address) = (self.task.clone(), self.address.clone());
+        let record =
+            Record::of_task(&CompletedTask { position: 0, task, address, outcome, worker: None });
+        let mut compare = |name: &str, stored: &Value, computed: &Value| {
+            let is_absent = OPTIONAL.contains(&name) && [stored, computed].contains(&&Value::Null);
+            if !is_absent && !same(stored, computed) {
+                differences.push(format!(
+                    "{name} is {} and should be {}",
+                    show(stored),
+                    show(computed)
+                ));
+            }
+        };
+        for (name, stored) in self.columns.iter().filter(|(name, _)| !skipped.contains(name)) {
+            compare(name, stored, record.get(name));
+        }
+        let (stored, computed) = (by_name(&self.named_measures), by_name(record.get("measures")));
+        for name in Measure::all().map(Measure::name) {
+            if let (Some(&stored), Some(&computed)) = (stored.get(name), computed.get(name)) {
+                compare(name, &stored.into(), &computed.into());
+            }
+        }
+        differences
+    }
+}
+
+fn by_name(measures: &Value) -> BTreeMap<&str, Option<f64>> {
+    let Value::Text(json) = measures else { return BTreeMap::new() };
+    serde_json::from_str(json).unwrap_or_default()
+}
+
+/// SQLite stores a whole real in an integer column as an integer.
+fn same(stored: &Value, computed: &Value) -> bool {
+    match (stored, computed) {
+        (&Value::Integer(stored), &Value::Real(computed)) => stored as f64 == computed,
+        _ => stored == computed,
+    }
+}
+
+fn show(value: &Value) -> String {
+    match value {
+        Value::Null => "NULL".to_owned(),
+        Value::Integer(integer) => integer.to_string(),
+        Value::Real(real) => real.to_string(),
+        Value::Text(text) => text.clone(),
+        Value::Blob(bytes) => hex::encode(bytes),
+    }
+}
