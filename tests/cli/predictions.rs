@@ -31,7 +31,7 @@ fn records(csv: &str) -> Vec<BTreeMap<String, String>> {
 #[test]
 fn exported_predictions_are_in_the_users_terms_and_give_back_the_stored_scores() {
     let folder = with_a_file();
-    folder.ok("compare a.csv --models logistic,svm_rbf --repetitions 1 --folds 2 --positive=-1");
+    folder.ok("compare a.csv --categorical y --models logistic,svm_rbf --repetitions 1 --folds 2 --positive=-1");
     let exported = folder.ok("predictions a.db");
     let header =
         "source,model,repetition,fold,row,label,predicted,p_=stays,p_-1,score_=stays,score_-1";
@@ -85,7 +85,8 @@ fn a_sweep_keeps_predictions_on_request_and_recomputes_the_same_otherwise() {
 #[test]
 fn a_measure_that_is_newer_than_a_row_scores_its_predictions_with_no_refit() {
     let folder = with_a_file();
-    let live = folder.json("compare a.csv --models nb,rf --repetitions 2 --metric ece --json");
+    let live = folder
+        .json("compare a.csv --categorical y --models nb,rf --repetitions 2 --metric ece --json");
     assert_eq!(live, folder.json("report a.db --metric ece --json"));
     let exported = folder.ok("export a.db").stdout;
 

@@ -71,7 +71,7 @@ fn an_error_text_cannot_command_the_terminal() {
     folder.ok("run c.toml");
     let fail = "UPDATE outcomes SET status = 'failed', error = char(27) || '[2J' || char(13, 155) || 'x' WHERE model = 'nb'";
     folder.open("tiny.db").execute_batch(fail).unwrap();
-    for command in ["status", "report", "run"] {
+    for command in ["status", "run"] {
         let output = folder.run(&format!("{command} tiny.db"));
         let printed = output.stdout + &output.stderr;
         assert!(

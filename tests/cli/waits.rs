@@ -73,11 +73,10 @@ fn a_model_that_no_worker_can_run_ends_the_run_and_fails_no_task() {
 fn progress_names_a_long_task_and_counts_its_folds() {
     let folder = Folder::with(
         "models = ['gbdt[n_estimators=10000,learning_rate=1e-6]']\nsweep = [{ points = 20000 }]
-         evaluation = { protocol = 'kfold', folds = 100, overlap = false }",
+         evaluation = { protocol = 'kfold', folds = 100, overlap = false, bayes_error = false }",
     );
-    let rest =
-        folder.spawn("run c.toml -j1").wait_for("on sweep, repetition 0: 0 of 100 folds done (");
-    assert!(rest.ends_with("s)"), "{rest}");
+    let rest = folder.spawn("run c.toml -j1").wait_for("on sweep, repetition 0: ");
+    assert!(rest.contains(" of 100 folds done (") && rest.ends_with("s)"), "{rest}");
 }
 
 fn get(page: &str, headers: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bakeoff::{Measure, StoreError};
+use bakeoff::{Error, Measure, StoreError};
 use bakeoff_store::export_columns;
 
 use crate::cli::flags::{self, Filter};
@@ -38,13 +38,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let columns = export_columns().map(|(name, kind)| (name.to_owned(), kind));
     let mut table = args.output.create(columns.collect())?;
     let filter = args.filter.condition();
-    results.read(|reader| {
-        match reader.for_each_export_record(filter, |row| table.push(row)) {
-            Err(error) if error.is::<StoreError>() => {
-                error.downcast().map_or_else(|other| Ok(Err(other)), Err)
-            }
-            written => Ok(written),
-        }
-    })??;
+    let written =
+        results.read(|reader| Ok(reader.for_each_export_record(filter, |row| table.push(row))))?;
+    written.map_err(|error| match error.downcast::<StoreError>() {
+        Ok(cause) => Error::Database { path: args.db, cause }.into(),
+        Err(other) => other,
+    })?;
     table.finish()
 }

@@ -27,10 +27,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (mut results, measure) = (args.filter.open(&args.db)?, args.rank_by.metric);
     if let Some(path) = &args.output {
         output::require_format(path, &["html"])?;
     }
-    let (mut results, measure) = (args.filter.open(&args.db)?, args.rank_by.metric);
     let control = &mut progress::for_reading();
     if args.output.is_none() && args.tables.is_none() && !args.json {
         return output::print_text(&results.findings(measure, control)?);

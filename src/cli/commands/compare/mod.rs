@@ -99,7 +99,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         .into());
     }
     let (spec, warnings) = describe(args.file, options, &args.models, &args.testing)?;
-    let warn = || warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let warn = || {
+        for warning in &warnings {
+            tracing::warn!("{warning}");
+        }
+    };
     let refuse = |error: SpecError| Usage(error.worded(&Flags));
     if args.print_campaign {
         warn();
