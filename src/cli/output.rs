@@ -77,10 +77,8 @@ pub(crate) fn quoted(text: &str) -> String {
     shlex::try_quote(text).map_or_else(|_| text.to_owned(), Into::into)
 }
 
-/// A CSV cell that a spreadsheet does not run, however it begins. A number, such as the class -1, is
-/// harmless as it is.
+/// A CSV cell that a spreadsheet shows as text, however it begins.
 pub(crate) fn never_a_formula(text: &str) -> Cow<'_, str> {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && !text.parse().is_ok_and(f64::is_finite);
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
     if is_formula { format!("'{text}").into() } else { text.into() }
 }

@@ -1,5 +1,7 @@
 //! The columns of the `results` view, and the groups of them that queries share.
 
+use std::sync::LazyLock;
+
 use bakeoff_shared::learn::{Measure, Named};
 use bakeoff_shared::{Address, Axis, TaskId};
 use rusqlite::types::ValueRef;
@@ -24,7 +26,7 @@ pub enum ColumnValue<'a> {
     Text(&'a str),
 }
 
-/// The columns of the `results` view. A later release may add more at the end.
+/// The stored columns of the `results` view. A later release may add more at the end.
 #[rustfmt::skip]
 pub const RESULT_COLUMNS: &[(&str, ColumnType)] = &[
     ("task", Text), ("dataset", Text), ("source", Text),
@@ -47,14 +49,27 @@ pub const RESULT_COLUMNS: &[(&str, ColumnType)] = &[
     ("overlap_s", Real), ("bayes_s", Real),
 ];
 
-/// The columns of an export: those of the view, and then every measure that it lacks.
+/// Every column of the view and of an export: the stored ones, and then the other measures.
 pub fn export_columns() -> impl Iterator<Item = (&'static str, ColumnType)> {
-    RESULT_COLUMNS.iter().copied().chain(without_columns().map(|measure| (measure.name(), Real)))
+    RESULT_COLUMNS
+        .iter()
+        .copied()
+        .chain(WITHOUT_COLUMNS.iter().map(|measure| (measure.name(), Real)))
 }
 
-pub(crate) fn without_columns() -> impl Iterator<Item = Measure> {
-    Measure::all().filter(|measure| RESULT_COLUMNS.iter().all(|&(name, _)| name != measure.name()))
+/// SQL that makes columns of the measures that are stored by name.
+pub(crate) fn named_measures() -> String {
+    let column =
+        |measure: &Measure| format!("json_extract(measures, '$.{0}') AS {0}", measure.name());
+    WITHOUT_COLUMNS.iter().map(column).collect::<Vec<_>>().join(", ")
 }
+
+/// The measures that are stored by name.
+pub(crate) static WITHOUT_COLUMNS: LazyLock<Vec<Measure>> = LazyLock::new(|| {
+    let has_column =
+        |measure: &Measure| RESULT_COLUMNS.iter().any(|&(name, _)| name == measure.name());
+    Measure::all().filter(|measure| !has_column(measure)).collect()
+});
 
 /// What the digest covers. The list is fixed, so that a new column changes no old digest.
 pub(crate) const DIGESTED: [&str; 9] =

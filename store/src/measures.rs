@@ -1,5 +1,5 @@
-//! A row's measures. The first ones have columns. Of the later ones, those of labels are computed
-//! from the counts, and those of scores are stored by name. So a new measure needs no migration.
+//! A row's measures. The first ones have columns, and later ones are stored by name, so a new
+//! measure needs no migration. A row that is older than a measure of labels gets it from its counts.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -8,6 +8,7 @@ use bakeoff_shared::{TaskResult, TaskSpec};
 use rusqlite::types::Value;
 use serde::Serialize;
 
+use crate::columns::WITHOUT_COLUMNS;
 use crate::measures;
 
 /// A task with its outcome, ready to be stored.
@@ -127,10 +128,13 @@ impl Record {
         let average = |measure| mean(folds.iter().filter_map(|fold| *fold.measures.get(&measure)?));
         let reported = folds.iter().take(1).flat_map(|fold| fold.measures.keys());
         let averaged = reported.map(|&measure| (measure, average(measure)));
-        let named: BTreeMap<_, _> =
-            averaged.clone().filter(|(measure, _)| !measure.is_in_first_release()).collect();
-        self.set("measures", (!named.is_empty()).then(|| json(&named)));
         let values = MeasureValues::from_iter(averaged).with_counts(&pooled, bayes_accuracy);
+        let is_known = |measure: &Measure| {
+            !measure.needs_scores() || folds.iter().all(|fold| fold.measures.contains_key(measure))
+        };
+        let named = WITHOUT_COLUMNS.iter().copied().filter(is_known);
+        let named: BTreeMap<_, _> = named.map(|measure| (measure, values[measure])).collect();
+        self.set("measures", json(&named));
         for measure in measures::with_columns() {
             self.set(measure.name(), values[measure]);
         }

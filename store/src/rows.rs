@@ -4,7 +4,7 @@ use bakeoff_shared::learn::{Measure, Named};
 use bakeoff_shared::{Axis, DataKind, FoldRow, Protocol, Status, TaskRow, Times};
 use rusqlite::Statement;
 
-use crate::columns::{ColumnValue, list, numbers, text, value, without_columns};
+use crate::columns::{ColumnValue, WITHOUT_COLUMNS, list, named_measures, numbers, text, value};
 use crate::{RESULT_COLUMNS, Reader, Result, StoreError, measures};
 
 const POSITIONS_PER_SLICE: u64 = 1_000;
@@ -23,7 +23,6 @@ impl Reader {
     ) -> Result<(), E> {
         let stored: Vec<_> = RESULT_COLUMNS.iter().map(|&(name, _)| name).collect();
         let columns = format!("{}, position, {}", stored.join(", "), *measures::COLUMNS);
-        let later: Vec<_> = without_columns().collect();
         let mut statement = self.select(&columns, "true", filter)?;
         let mut rows = statement.query([]).map_err(StoreError::from)?;
         while let Some(row) = rows.next().map_err(StoreError::from)? {
@@ -32,7 +31,7 @@ impl Reader {
             let (mut values, _) = measures::read(row, stored.len() + 1)?;
             self.supplied.fill(row.get(stored.len()).map_err(StoreError::from)?, None, &mut values);
             let cell = |&measure| values[measure].map_or(ColumnValue::Null, ColumnValue::Real);
-            cells.extend(later.iter().map(cell));
+            cells.extend(WITHOUT_COLUMNS.iter().map(cell));
             visit(&cells)?;
         }
         Ok(())
@@ -134,7 +133,9 @@ impl Reader {
         within: &str,
         filter: Option<&str>,
     ) -> Result<Statement<'_>> {
-        let current = format!("SELECT * FROM outcomes WHERE position IS NOT NULL AND {within}");
+        let named = named_measures();
+        let current =
+            format!("SELECT *, {named} FROM outcomes WHERE position IS NOT NULL AND {within}");
         let query = format!(
             "SELECT {columns} FROM ({current}) WHERE ({}\n) ORDER BY position",
             filter.unwrap_or("true")

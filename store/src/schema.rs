@@ -3,10 +3,11 @@
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 
-use crate::{Result, StoreError};
+use crate::columns::named_measures;
+use crate::{RESULT_COLUMNS, Result, StoreError, export_columns};
 
 /// One script per format version. A released script is never edited. A script may add tables, and
-/// columns that can be NULL, and may redefine views: [`overlay`] covers nothing else.
+/// columns that can be NULL: [`overlay`] covers nothing else.
 pub(crate) const MIGRATIONS: &[M] =
     &[M::up(include_str!("migrations/1.sql")), M::up(include_str!("migrations/2.sql"))];
 
@@ -15,6 +16,27 @@ pub(crate) fn migrate(connection: &mut Connection) -> Result<()> {
         rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
         other => StoreError::damaged(other),
     })
+}
+
+/// Gives the `results` view today's columns. It follows the registry of measures, and so is no part
+/// of the format.
+pub(crate) fn define_results(connection: &mut Connection) -> Result<()> {
+    if columns(connection, "results")?
+        .iter()
+        .map(String::as_str)
+        .eq(export_columns().map(|it| it.0))
+    {
+        return Ok(());
+    }
+    let stored: Vec<_> = RESULT_COLUMNS.iter().map(|&(name, _)| name).collect();
+    let transaction = connection.transaction()?;
+    transaction.execute_batch(&format!(
+        "DROP VIEW results;
+         CREATE VIEW results AS SELECT {}, {} FROM outcomes WHERE position IS NOT NULL",
+        stored.join(", "),
+        named_measures(),
+    ))?;
+    Ok(transaction.commit()?)
 }
 
 /// Hides each outdated table behind a temporary view of the same name, in which a missing column is

@@ -109,6 +109,12 @@ fn new_measures_and_steps_work_in_a_search_on_a_sweep() {
     assert!(params.contains(r#""steps.scale":"#), "{params}");
     assert!(folder.ok("report c.db --metric regret").stdout.contains("regret"));
     folder.ok("verify c.db");
+    let scored = "g_mean + specificity + ece > 0";
+    assert_eq!(
+        folder.query::<u32>("c.db", &format!("SELECT count(*) FROM results WHERE {scored}")),
+        6
+    );
+    assert_eq!(folder.ok(&format!("export c.db --where '{scored}'")).stdout.lines().count(), 7);
 }
 
 #[test]

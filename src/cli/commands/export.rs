@@ -1,4 +1,4 @@
-//! `bakeoff export`: the `results` view, and every measure that it lacks.
+//! `bakeoff export`: the `results` view, streamed in a format that other tools read.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use bakeoff_store::export_columns;
 
 use crate::cli::flags::{self, Filter};
 use crate::cli::progress;
-use crate::cli::table::TableOutput;
+use crate::cli::table::{NumericText, TableOutput};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +36,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     let columns = export_columns().map(|(name, kind)| (name.to_owned(), kind));
-    let mut table = args.output.create(columns.collect())?;
+    let mut table = args.output.create(columns.collect(), NumericText::Marked)?;
     let filter = args.filter.condition();
     let written =
         results.read(|reader| Ok(reader.for_each_export_record(filter, |row| table.push(row))))?;

@@ -10,7 +10,7 @@ use bakeoff_store::ColumnType::{Integer, Real, Text};
 use bakeoff_store::ColumnValue;
 
 use crate::cli::progress;
-use crate::cli::table::{Columns, TableOutput, TableWriter};
+use crate::cli::table::{Columns, NumericText, TableOutput, TableWriter};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -35,7 +35,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     (selection.model, selection.source) = (args.model, args.source);
     let selected = results.select(&selection)?.len();
     let layout = Layout::new(&results, &selection)?;
-    let mut table = args.output.create(layout.columns.clone())?;
+    let mut table = args.output.create(layout.columns.clone(), NumericText::Plain)?;
     let mut written = 0;
     results.for_each_prediction(&selection, &mut progress::for_reading(), |task| {
         written += 1;

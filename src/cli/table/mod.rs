@@ -29,6 +29,15 @@ enum Format {
     Parquet,
 }
 
+/// What CSV makes of a text such as `-1`, which is harmless but begins as a formula does.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NumericText {
+    /// It is marked as text, like any other that begins so.
+    Marked,
+    /// It stays as it is, so that a class can be matched with the user's own file.
+    Plain,
+}
+
 pub(crate) type Columns = Vec<(String, ColumnType)>;
 type Sink = BufWriter<Box<dyn Write + Send>>;
 
@@ -41,7 +50,11 @@ pub(crate) trait TableWriter {
 
 impl TableOutput {
     /// Creates or replaces the file.
-    pub(crate) fn create(&self, columns: Columns) -> anyhow::Result<Box<dyn TableWriter>> {
+    pub(crate) fn create(
+        &self,
+        columns: Columns,
+        numeric_text: NumericText,
+    ) -> anyhow::Result<Box<dyn TableWriter>> {
         if let (None, Some(path)) = (self.format, &self.output) {
             output::require_format(path, &["csv", "jsonl", "parquet"])?;
         }
@@ -56,7 +69,7 @@ impl TableOutput {
             None => Box::new(io::stdout()),
         });
         Ok(match format {
-            Format::Csv => Box::new(text::Csv::new(sink, &columns)?),
+            Format::Csv => Box::new(text::Csv::new(sink, &columns, numeric_text)?),
             Format::Jsonl => Box::new(text::JsonLines { sink, columns }),
             Format::Parquet => Box::new(parquet::Parquet::new(sink, &columns)?),
         })

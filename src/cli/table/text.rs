@@ -5,28 +5,39 @@ use std::io::Write;
 use bakeoff_store::ColumnValue;
 use serde::{Serialize, Serializer};
 
-use super::{Columns, Sink, TableWriter};
+use super::{Columns, NumericText, Sink, TableWriter};
 use crate::cli::output::never_a_formula;
 
-pub(super) struct Csv(csv::Writer<Sink>);
+pub(super) struct Csv {
+    writer: csv::Writer<Sink>,
+    numeric_text: NumericText,
+}
 
 impl Csv {
-    pub(super) fn new(sink: Sink, columns: &Columns) -> csv::Result<Self> {
+    pub(super) fn new(
+        sink: Sink,
+        columns: &Columns,
+        numeric_text: NumericText,
+    ) -> csv::Result<Self> {
         let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(sink);
         writer.write_record(columns.iter().map(|(name, _)| name))?;
-        Ok(Self(writer))
+        Ok(Self { writer, numeric_text })
     }
 }
 
 impl TableWriter for Csv {
     fn push(&mut self, row: &[ColumnValue]) -> anyhow::Result<()> {
+        let is_plain = |cell| {
+            self.numeric_text == NumericText::Plain
+                && matches!(cell, ColumnValue::Text(text) if text.parse().is_ok_and(f64::is_finite))
+        };
         let fields: Vec<_> =
-            row.iter().map(|&cell| Field { cell, for_spreadsheet: true }).collect();
-        Ok(self.0.serialize(fields)?)
+            row.iter().map(|&cell| Field { cell, for_spreadsheet: !is_plain(cell) }).collect();
+        Ok(self.writer.serialize(fields)?)
     }
 
     fn finish(mut self: Box<Self>) -> anyhow::Result<()> {
-        Ok(self.0.flush()?)
+        Ok(self.writer.flush()?)
     }
 }
 
