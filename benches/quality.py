@@ -58,7 +58,7 @@ class Table:
         return list(self.x.select_dtypes(exclude="number").columns)
 
     def digest(self) -> str:
-        text = self.x.assign(y=self.y, fold=self.fold).to_csv()
+        text = self.x.copy().assign(y=self.y, fold=self.fold).to_csv()
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

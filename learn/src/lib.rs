@@ -7,6 +7,7 @@ mod error;
 mod estimator;
 mod examples;
 mod extras;
+mod hgb;
 mod importance;
 mod learner;
 mod linear;

@@ -2,6 +2,7 @@
 
 mod boosting;
 mod forest;
+mod hgb;
 mod knn;
 mod logistic;
 mod majority;
@@ -30,4 +31,5 @@ const FAMILIES: &[&Family] = &[
     &tree::FAMILY,
     &logistic::FAMILY,
     &perceptron::FAMILY,
+    &hgb::FAMILY,
 ];

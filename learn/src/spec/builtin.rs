@@ -7,7 +7,7 @@ type Space = fn() -> Vec<(&'static str, Setting)>;
 
 const SVM_C: (&str, Setting) = ("C", LogUniform(1e-2, 10.0));
 
-/// The reference study's searches: each one's name, its family and its space.
+/// The searches, the reference study's first: each one's name, its family and its space.
 const TUNED: &[(&str, &str, Space)] = &[
     ("nb_tuned", "nb", || vec![("var_smoothing", LogUniform(1e-9, 1.0))]),
     ("svm_rbf_tuned", "svm_rbf", || vec![SVM_C, ("gamma", LogUniform(1e-9, 1e3))]),
@@ -21,6 +21,17 @@ const TUNED: &[(&str, &str, Space)] = &[
             ("subsample", Uniform(0.2, 0.99)),
             ("max_depth", one_of(&[3, 6, 12, 24, 48])),
             ("max_features", Choice(vec![Value::text("all"), Value::text("sqrt")])),
+        ]
+    }),
+    // After auto-sklearn's space for scikit-learn's histogram boosting, less its slowest corners.
+    ("hgb_tuned", "hgb", || {
+        vec![
+            ("learning_rate", LogUniform(0.03, 1.0)),
+            ("max_leaf_nodes", one_of(&[4, 8, 16, 32, 64, 128])),
+            ("min_samples_leaf", one_of(&[1, 2, 5, 10, 20, 50])),
+            ("l2_regularization", LogUniform(1e-3, 10.0)),
+            ("max_features", Uniform(0.2, 1.0)),
+            ("samples_per_cut", Choice(vec![Value::Int(64), Value::None])),
         ]
     }),
 ];

@@ -60,7 +60,7 @@ impl Limits {
     }
 
     /// How many of `features` a node tries.
-    pub(super) fn features_tried(&self, features: usize) -> usize {
+    pub(crate) fn features_tried(&self, features: usize) -> usize {
         let tried = match self.max_features {
             MaxFeatures::Sqrt => features.isqrt(),
             MaxFeatures::Count(count) => count,
@@ -70,7 +70,7 @@ impl Limits {
     }
 
     /// The fewest rows that a node at `depth` needs to be split.
-    pub(super) fn rows_to_split(&self, depth: usize) -> usize {
+    pub(crate) fn rows_to_split(&self, depth: usize) -> usize {
         if self.max_depth.is_some_and(|most| depth >= most) {
             return usize::MAX;
         }

@@ -1,0 +1,82 @@
+//! From numbers to bins, which fit in a byte.
+
+/// The bin of a missing value. Numbers start at the next.
+pub(super) const MISSING: u8 = 0;
+
+/// The most bins that a feature's numbers get.
+pub(super) const MOST_BINS: usize = u8::MAX as usize;
+
+/// One feature of some rows.
+pub(super) struct Column {
+    pub(super) bins: Vec<u8>,
+    /// How many bins the feature has, with [`MISSING`].
+    pub(super) width: usize,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A split cuts the bins in their order.
+    Ordered,
+    /// A split may choose any set of the bins.
+    Unordered,
+}
+
+/// The rising values at which bins end. A value on an edge belongs below it.
+pub(super) struct Edges(Vec<f64>);
+
+impl Edges {
+    /// Gives each distinct value a bin if `most_bins` allows. Otherwise each bin takes as near as
+    /// it can to an equal share of the values still left, so a frequent value wastes no bins.
+    pub(super) fn fit(values: impl Iterator<Item = f64>, most_bins: usize) -> Self {
+        let mut values: Vec<_> = values.filter(|value| !value.is_nan()).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        let runs: Vec<_> = values.chunk_by(|a, b| a == b).collect();
+        let (mut edges, mut unbinned, mut in_bin) = (Vec::new(), values.len(), 0);
+        for (at, (run, next)) in runs.iter().zip(runs.iter().skip(1)).enumerate() {
+            in_bin += run.len();
+            let bins_left = most_bins - edges.len();
+            let is_full = (2 * in_bin + next.len()) * bins_left > 2 * unbinned;
+            if bins_left > 1 && (is_full || runs.len() - at <= bins_left) {
+                // The midpoint of neighbouring floats may round up to the higher.
+                edges.push(run[0].midpoint(next[0]).min(next[0].next_down()));
+                unbinned -= std::mem::take(&mut in_bin);
+            }
+        }
+        Self(edges)
+    }
+
+    /// How many bins there are, with [`MISSING`].
+    pub(super) fn width(&self) -> usize {
+        self.0.len() + 2
+    }
+
+    #[inline]
+    pub(super) fn bin(&self, value: f64) -> u8 {
+        if value.is_nan() { MISSING } else { 1 + self.0.partition_point(|&e| e < value) as u8 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sizes(values: &[f64], most_bins: usize) -> Vec<usize> {
+        let edges = Edges::fit(values.iter().copied(), most_bins);
+        let size = |bin| values.iter().filter(|&&v| usize::from(edges.bin(v)) == bin).count();
+        (0..edges.width()).map(size).collect()
+    }
+
+    #[test]
+    fn few_values_get_a_bin_each_however_near_or_far() {
+        let one = 1f64.next_up();
+        let values = [f64::NAN, -f64::MAX, -0.0, 0.0, one, one.next_up(), f64::MAX];
+        assert_eq!(sizes(&values, 5), [1, 1, 2, 1, 1, 1]);
+    }
+
+    #[test]
+    fn a_frequent_value_leaves_the_other_bins_to_the_rest() {
+        let values: Vec<_> = (0..1000).map(|row| f64::from(row.max(909))).collect();
+        assert_eq!(sizes(&values, 4), [0, 910, 30, 30, 30]);
+    }
+}

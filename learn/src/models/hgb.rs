@@ -1,0 +1,99 @@
+//! Histogram gradient boosting.
+
+use crate::hgb::{HistogramBoosting, MOST_LEAVES};
+use crate::steps::{calendar, evidence, native, scale};
+use crate::trees::{Limits, MOST_BINS, MOST_TREES, optional_count};
+use crate::{Family, Param, ParamError, Params, Value};
+
+pub(super) const FAMILY: Family = Family {
+    name: "hgb",
+    summary: "Leaf-wise boosted trees on binned features, with early stopping",
+    params: &[
+        Param {
+            name: "n_estimators",
+            default: Value::Int(1000),
+            help: "The number of stages, unless it stops early",
+        },
+        Param {
+            name: "learning_rate",
+            default: Value::Float(0.1),
+            help: "The share of its Newton step that each leaf takes",
+        },
+        Param {
+            name: "early_stopping",
+            default: Value::Bool(true),
+            help: "Stop where the log-loss of training rows that are set aside is least",
+        },
+        Param {
+            name: "max_leaf_nodes",
+            default: Value::Int(16),
+            help: "The most leaves in a tree, or \"none\"",
+        },
+        Limits::max_depth(Value::None),
+        Limits::MIN_SAMPLES_SPLIT,
+        Param {
+            name: "min_samples_leaf",
+            default: Value::Int(5),
+            help: "No split leaves fewer rows on either side",
+        },
+        Param {
+            name: "l2_regularization",
+            default: Value::Float(0.5),
+            help: "What is added to each leaf's hessian, to shrink the steps of small leaves",
+        },
+        Param {
+            name: "subsample",
+            default: Value::Float(0.9),
+            help: "The share of the rows that each stage draws",
+        },
+        Param {
+            name: "max_features",
+            default: Value::Float(0.5),
+            help: "Features drawn at each node: \"sqrt\", \"all\", a count or a fraction",
+        },
+        Param {
+            name: "samples_per_cut",
+            default: Value::Int(64),
+            help: "A node draws one cut of a feature for this many of its rows; \"none\" tries all",
+        },
+        Param {
+            name: "max_bins",
+            default: Value::None,
+            help: "The most bins of a feature, up to 256; with \"none\", more for more rows",
+        },
+        Param::CLASS_WEIGHT,
+    ],
+    steps: &[
+        &native::MISSING_VALUES,
+        &native::CATEGORIES,
+        &scale::NONE,
+        &calendar::STEP,
+        &evidence::STEP,
+    ],
+    numerics: 1,
+    build: |params| Ok(Box::new(boosting(params)?)),
+    shortcut: None,
+};
+
+fn boosting(params: &Params) -> Result<HistogramBoosting, ParamError> {
+    let up_to = |name, most: f64| {
+        let expected = format!("a number above 0 and at most {most}");
+        params.number(name, &expected, |number| number > 0.0 && number <= most)
+    };
+    let &Value::Bool(early_stopping) = params.get("early_stopping") else {
+        return Err(params.reject("early_stopping", "true or false"));
+    };
+    let max_leaves = optional_count(params, "max_leaf_nodes", 2, MOST_LEAVES)?;
+    Ok(HistogramBoosting {
+        stages: params.count("n_estimators", 1, MOST_TREES)?,
+        learning_rate: up_to("learning_rate", 1000.0)?,
+        subsample: up_to("subsample", 1.0)?,
+        limits: Limits::new(params)?,
+        max_leaves: max_leaves.unwrap_or(MOST_LEAVES),
+        l2: params.number("l2_regularization", "a number from 0", |l2| l2 >= 0.0)?,
+        max_bins: optional_count(params, "max_bins", 2, MOST_BINS)?,
+        rows_per_cut: optional_count(params, "samples_per_cut", 1, u32::MAX as usize)?,
+        early_stopping,
+        balanced: params.is_balanced()?,
+    })
+}
