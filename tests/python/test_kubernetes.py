@@ -182,6 +182,13 @@ def test_deleted_pods_and_failed_tasks_fail_no_job_and_change_no_result(
     assert fetched == json.loads(run(BAKEOFF, "status", local, "--json"))
 
 
+def test_a_wrong_campaign_fails_the_coordinators_job_at_the_first_try(cluster, deploy):
+    deploy('models = ["no_such_model"]\n[[sweep]]\n', workers=0, limits={})
+    wait_for("its end", lambda: "Failed" in ending(cluster, "coordinator")[0], describe(cluster))
+    assert len(pods(cluster, "coordinator")) == 1
+    assert "no_such_model" in cluster.kubectl("logs", "job/bakeoff-coordinator")
+
+
 def test_more_oom_kills_than_the_backoff_limit_do_not_end_the_workers_job(
     cluster, manifests, deploy
 ):

@@ -82,7 +82,7 @@ def assert_is_killed(launch, command):
 
 def wait_for_workers(cluster, process, count):
     """The node of each running job, once `count` workers have joined."""
-    until(lambda: process.log().count("joined") >= count, process.log)
+    until(lambda: len(set(re.findall('"(.*)" joined', process.log()))) >= count, process.log)
     return cluster.jobs("--states=RUNNING", column="%N")
 
 
@@ -197,6 +197,7 @@ def test_a_machine_without_slurm_is_told_so(launch):
     process = launch("run", "c.toml", "--slurm=2", "--listen=127.0.0.1:0", PATH=str(launch.folder))
     process.exits_with(1)
     assert "cannot run sbatch" in process.log()
+    assert "squeue" not in process.log()
 
 
 def test_jobs_that_fail_at_once_are_not_submitted_for_ever(run):

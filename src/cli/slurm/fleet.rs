@@ -1,5 +1,6 @@
 //! Submits jobs, replaces those that end, and cancels the rest when the run is over.
 
+use std::io;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -181,7 +182,8 @@ impl Fleet {
     async fn fill(&mut self, stop: &CancellationToken) -> anyhow::Result<()> {
         while self.roster.vacancies() > 0 && !stop.is_cancelled() {
             let submitted = self.client.submit(self.roster.vacancies()).await;
-            self.may_have_strays |= submitted.is_err();
+            // An error of the operating system's means that `sbatch` never ran.
+            self.may_have_strays |= submitted.as_ref().is_err_and(|error| !error.is::<io::Error>());
             let array = submitted.context("cannot submit workers to Slurm")?;
             tracing::info!("submitted Slurm job array {}, of size {}", array.id, array.size);
             self.roster.enrol(&array);
