@@ -21,7 +21,9 @@ EXPOSE 7070 8080
 ENTRYPOINT ["/bakeoff"]
 
 FROM runtime AS prebuilt
-COPY bakeoff /bakeoff
+# That builder passes through here on its way to `build` too, where there is no `bakeoff`. A pattern
+# may match nothing as long as another matches, and in a checkout the second one does.
+COPY bakeof[f] Cargo.tom[l] /
 
 FROM ${RUST_IMAGE} AS build
 WORKDIR /source

@@ -31,9 +31,9 @@ def system_files() -> set[Path]:
 def rust_files(toolchain: Path) -> list[Path]:
     folders = [toolchain / "bin", toolchain / "lib", CARGO_HOME / "registry"]
     folders += [TARGET / "release" / name for name in [".fingerprint", "build", "deps"]]
-    # Cargo knows these by their full path, since `shared` includes them through a link.
-    folders.append(ROOT / "presets")
     paths = [path for folder in folders for path in folder.rglob("*")]
+    # Cargo knows the presets by their full path through a link, and would miss them in /source.
+    paths += [ROOT / "shared/src", ROOT / "shared/presets", *(ROOT / "presets").iterdir()]
     paths += CARGO_HOME.glob("config.toml")
     return [path for path in paths if not (path.match("deps/bakeoff-*") and not path.suffix)]
 

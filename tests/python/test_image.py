@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import closing
 
 import pytest
@@ -47,7 +48,7 @@ def test_the_image_builds_from_source_and_gives_the_same_digest(small_campaign, 
         offline = ["--force-rm", "--network=none", f"--build-arg=RUST_IMAGE={base}"]
         log = run(*build, *offline, cwd=ROOT, timeout=BUILD_SECONDS)
     try:
-        assert "Compiling bakeoff v" in log
+        assert re.search(r"Compiling\S* bakeoff v", log)
         with closing(Docker(tag)) as docker:
             mount = f"--volume={small_campaign}:/small.toml:ro"
             docker.finish([docker.data, mount], "run", "/small.toml")
