@@ -1,6 +1,6 @@
 """The figures and charts of docs/questions.md: `python benches/questions.py FOLDER [PRESET...]`.
 
-Runs the three `why-` presets into FOLDER, or resumes them there, prints Markdown tables, and draws
+Runs the `why-` presets into FOLDER, or resumes them there, prints Markdown tables, and draws
 into docs/charts/. Every ± is half of a 95% interval over data sets.
 """
 
@@ -38,6 +38,14 @@ SEARCHES = {
     "range": "gamma near its default",
     "both": "both changes",
     "grid": "grid with the default",
+}
+REMEDIES = {
+    "sampled[resample=over]": "over",
+    "sampled[resample=under]": "under",
+    "sampled[resample=smote]": "smote",
+    "weighted": "class weights",
+    "cut": "cut-point",
+    "calibrated": "smote, calibrated",
 }
 STUDY_TEST_ROWS = 125
 NEIGHBOURS, THRESHOLD = 7, 3  # of the R-value
@@ -201,10 +209,44 @@ def why_overlap(results: pd.DataFrame) -> Figure:
     return figure
 
 
+def why_resampling(results: pd.DataFrame) -> Figure:
+    metrics = ["balanced_accuracy", "roc_auc", "accuracy", "brier"]
+    rarest = results[results.unbal == results.unbal.max()]
+    families = ["logistic", "svm_rbf", "knn", "rf"]
+    figure = Figure(figsize=(8, 2.3))
+    panels = figure.subplots(1, len(families), sharex=True, sharey=True)
+    for unbal, rows in results.groupby("unbal"):
+        points = {metric: 100 * by_model(rows, metric) for metric in metrics}
+        table = []
+        for panel, family in zip(panels, families, strict=True):
+            plain = {m: points[m][f"{family}_sampled[resample=none]"] for m in metrics}
+            table.append([f"`{family}`", "none", *(f"{plain[m].mean():.1f}" for m in metrics)])
+            for row, (suffix, remedy) in enumerate(REMEDIES.items()):
+                if f"{family}_{suffix}" not in points["accuracy"]:
+                    continue
+                gain = [points[m][f"{family}_{suffix}"] - plain[m] for m in metrics]
+                table.append([f"`{family}`", remedy, *(estimate(each, "+.1f") for each in gain)])
+                if rows.index.equals(rarest.index):
+                    for each, colour in zip(gain, [ORANGE, BLUE], strict=False):
+                        error = half_width(each)
+                        panel.errorbar(each.mean(), row, xerr=error, fmt="o", ms=3, color=colour)
+        print_table([f"`unbal` = {unbal}", "Remedy", *metrics], table)
+    for panel, family in zip(panels, families, strict=True):
+        panel.axvline(0, color=GREY, linewidth=0.8)
+        panel.set_title(family)
+    panels[0].set_yticks(range(len(REMEDIES)), REMEDIES.values())
+    panels[0].invert_yaxis()
+    figure.supxlabel("With the remedy minus without, in percentage points", fontsize=9)
+    labels = ["balanced accuracy", "AUC from scores"]
+    figure.legend(panels[0].containers[:2], labels, loc="outside upper right", ncols=2)
+    return figure
+
+
 QUESTIONS: dict[str, Callable[[pd.DataFrame], Figure]] = {
     "why-tuning": why_tuning,
     "why-auc-half": why_auc_half,
     "why-overlap": why_overlap,
+    "why-resampling": why_resampling,
 }
 
 

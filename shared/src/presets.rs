@@ -16,7 +16,8 @@ pub const PRESETS: &[(&str, &str)] = presets![
     "multimodal",
     "why-tuning",
     "why-auc-half",
-    "why-overlap"
+    "why-overlap",
+    "why-resampling"
 ];
 
 pub fn preset(name: &str) -> Option<&'static str> {
