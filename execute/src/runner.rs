@@ -11,7 +11,7 @@ use bakeoff_shared::{Phase, TaskOutcome, TaskResult, TaskSpec};
 
 use crate::cache::{DataCache, Slot};
 use crate::evaluate::{Predictor, evaluate};
-use crate::python::{Class, Interpreter};
+use crate::python::{Class, Frames, Interpreter};
 
 /// Runs tasks on one thread. Between them it keeps the data, and nothing that was fitted.
 pub struct TaskRunner {
@@ -59,22 +59,32 @@ impl TaskRunner {
         context: &Context,
         on_phase: &(dyn Fn(Phase) + Sync),
     ) -> Result<TaskOutcome, NoOutcome> {
-        let class = task.model.pipeline.python().map(|class| self.import(class, context));
+        let pipeline = &task.model.pipeline;
+        let class =
+            pipeline.python().map(|class| self.import(class, Frames::of(pipeline), context));
         let (class, watch) = (class.transpose()?, Watch { context, on_phase });
         // The cache stores only what is complete, so a panic leaves nothing half made.
-        match catch_unwind(AssertUnwindSafe(|| self.score(task, class, file, watch))) {
+        match catch_unwind(AssertUnwindSafe(|| self.score(task, class.as_ref(), file, watch))) {
             Ok(Ok(result)) => Ok(TaskOutcome::Ok(Box::new(result))),
             Ok(Err(Error::Cancelled)) => Err(NoOutcome::Cancelled),
             Ok(Err(error @ Error::TimedOut)) => Ok(TaskOutcome::Timeout(error.to_string())),
-            Ok(Err(error)) => Ok(TaskOutcome::Failed(error.to_string())),
+            Ok(Err(error)) => match class.and_then(|class| class.failed_import()) {
+                Some(cause) => Err(NoOutcome::Unable(cause)),
+                None => Ok(TaskOutcome::Failed(error.to_string())),
+            },
             Err(panic) => Ok(TaskOutcome::Failed(format!("panicked: {}", message(&*panic)))),
         }
     }
 
-    fn import(&mut self, class: &PythonClass, context: &Context) -> Result<Class, NoOutcome> {
+    fn import(
+        &mut self,
+        class: &PythonClass,
+        frames: Frames,
+        context: &Context,
+    ) -> Result<Class, NoOutcome> {
         let forbidden = || NoOutcome::Unable("it may not run Python".to_owned());
         let interpreter = self.python.as_mut().ok_or_else(forbidden)?;
-        interpreter.load(class, context).map_err(|error| match error {
+        interpreter.load(class, frames, context).map_err(|error| match error {
             Error::Cancelled => NoOutcome::Cancelled,
             other => NoOutcome::Unable(other.to_string()),
         })
@@ -83,7 +93,7 @@ impl TaskRunner {
     fn score(
         &mut self,
         task: &TaskSpec,
-        class: Option<Class>,
+        class: Option<&Class>,
         file: Option<Arc<Dataset>>,
         watch: Watch,
     ) -> Result<TaskResult> {
@@ -91,19 +101,21 @@ impl TaskRunner {
             return Err(Error::Cancelled);
         }
         let pipeline = &task.model.pipeline;
+        let data = self.cache.get(&mut self.latest, task, file, watch)?;
         let build;
-        let predictor = match &class {
+        let predictor = match class {
             Some(class) => {
-                build = |params: &Params| Ok(class.learner(params));
+                let names: Arc<[_]> =
+                    data.dataset.columns.iter().map(|it| it.name.clone()).collect();
+                build = move |params: &Params| Ok(class.learner(params, names.clone()));
                 Predictor::Trained(Estimator::external(pipeline, &build))
             }
             None if pipeline.learner == LearnerSpec::Bayes => Predictor::BayesRule,
             None => Predictor::Trained(Estimator::new(pipeline)?),
         };
-        let data = self.cache.get(&mut self.latest, task, file, watch)?;
         // Only the first tasks on a data set wait for it, so that wait is outside the time limit.
         let result = evaluate(task, &data, predictor, &watch.context.restarted(), watch)?;
-        let libraries = class.map(|class| class.libraries).unwrap_or_default();
+        let libraries = class.map(|class| class.libraries.clone()).unwrap_or_default();
         Ok(TaskResult { libraries, ..result })
     }
 }

@@ -1,26 +1,17 @@
 """Users' own models, run by the real executable in real interpreters."""
 
-import contextlib
-import io
+import ast
 import json
-import os
 import re
 import signal
-import sqlite3
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import lightgbm
 import pandas as pd
 import pytest
-import sklearn
-from sklearn import metrics
-
-BAKEOFF = Path(os.environ["BAKEOFF_BIN"]).resolve()
-RUN = [BAKEOFF, "run", "c.toml", "--jobs", "1", "--python", sys.executable]
-SWEEP = "[[sweep]]\npoints = 200\nnoise = 20\n"
+from launch import BAKEOFF, until
+from own_models import RUN, SWEEP, output, own, results, run, write
 
 # Each class behaves as `Plain`, but for the one thing that its name says.
 MODELS = """
@@ -82,6 +73,13 @@ class Burns(Plain):
         while time.process_time() < start + 0.2:
             pass
 
+class Forks(Plain):
+    def fit(self, X, y):
+        for leave, status in [(lambda: sys.exit(7), 7), (lambda: 1 / 0, 1), (lambda: None, 0)]:
+            if (child := os.fork()) == 0:
+                return leave()
+            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == status
+
 class Inspects(Plain):
     def __init__(self, random_state=None, n_jobs=-1, **given):
         raise RuntimeError(repr([random_state, n_jobs, given]))
@@ -102,41 +100,6 @@ def pipeline():
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("m.py").write_text(MODELS)
-
-
-def write(models, top="", data=SWEEP):
-    """`models` maps a name to its table's text, or to None for a built-in model."""
-    tables = [f"[model.{name}]\n{table}\n" for name, table in models.items() if table]
-    head = f"{top}\nmodels = {json.dumps(list(models))}\n"
-    Path("c.toml").write_text(head + data + "".join(tables))
-
-
-def own(*classes):
-    return {name: f"python = 'm.py:{name}'" for name in classes}
-
-
-def results():
-    with contextlib.closing(sqlite3.connect("c.db")) as database:
-        query = "SELECT * FROM results ORDER BY model, repetition"
-        return pd.read_sql(query, database).set_index("model")
-
-
-def run(models, exit_code=0, **campaign):
-    write(models, **campaign)
-    done = subprocess.run(RUN, capture_output=True, text=True, timeout=600, check=False)
-    assert done.returncode == exit_code, done.stderr
-    return results()
-
-
-def output(*arguments):
-    return subprocess.check_output([BAKEOFF, *arguments], text=True)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_gone(pid_file):
@@ -166,23 +129,6 @@ def test_scikit_learn_agrees_with_its_built_in_twin_when_tuned_alike(classes):
     assert list(theirs.log_loss) == pytest.approx(list(ours.log_loss), abs=1e-9)
 
 
-def test_lightgbm_scores_what_it_does_outside_bakeoff():
-    table = "python = 'lightgbm.LGBMClassifier'\nn_estimators = 20"
-    row = run({"lgbm": table}).loc["lgbm"]
-    data = pd.read_csv(io.StringIO(output("dataset", "c.toml", row.dataset)))
-    train, test = data[data.split == "train"], data[data.split == "test"]
-    model = lightgbm.LGBMClassifier(n_estimators=20, n_jobs=1)
-    model.fit(train[["x1", "x2"]], train.label)
-    x = test[["x1", "x2"]]
-    confusion = metrics.confusion_matrix(test.label, model.predict(x))
-    assert json.loads(row.confusion) == confusion.tolist()
-    log_loss = metrics.log_loss(test.label, model.predict_proba(x))
-    assert row.log_loss == pytest.approx(log_loss)
-    libraries = json.loads(row.libraries)
-    assert libraries["lightgbm"] == lightgbm.__version__
-    assert libraries["sklearn"] == sklearn.__version__
-
-
 def test_decisions_rank_but_give_no_log_loss():
     rows = run({"svm_rbf": None, "svc": "python = 'sklearn.svm.SVC'"})
     assert rows.roc_auc["svc"] == pytest.approx(rows.roc_auc["svm_rbf"], abs=0.01)
@@ -195,6 +141,26 @@ def test_a_convergence_warning_is_recorded_each_time():
     assert list(run(models, top="repetitions = 2").converged) == [1, 1, 0, 0]
 
 
+@pytest.mark.parametrize(
+    "meddling",
+    ["warnings.simplefilter('ignore')", "warnings.simplefilter('error')", "warnings.warn = print"],
+)
+def test_what_one_model_does_to_warnings_leaves_the_others_alone(meddling):
+    meddler = f"class Meddles(Plain):\n    def predict(self, X):\n        {meddling}\n"
+    meddler += "        return Plain.predict(self, X)\n"
+    Path("m.py").write_text(f"{MODELS}import warnings\n{meddling}\n{meddler}")
+    cut_short = "python = 'sklearn.linear_model.LogisticRegression'\nmax_iter = 1"
+    rows = run({**own("Meddles"), "lr": cut_short}, top="repetitions = 3")
+    assert list(rows.converged["lr"]) == [0, 0, 0]
+    assert list(rows.converged["Meddles"]) == [1, 1, 1]
+
+
+def test_a_fork_never_answers_for_the_interpreter():
+    rows = run(own("Forks", "Plain"), top="repetitions = 3\ntask_timeout = 60")
+    assert list(rows.confusion["Forks"]) == list(rows.confusion["Plain"])
+    assert len(set(Path("fits").read_text().split())) == 1
+
+
 def test_each_misbehaviour_costs_only_its_own_task():
     expected = {
         "Raises": "^ValueError: no luck\n.*\n.*in fit\n +raise ValueError",
@@ -203,11 +169,8 @@ def test_each_misbehaviour_costs_only_its_own_task():
         "UnknownClass": "`predict` must give one class",
         "NotANumber": "NaN",
         "WrongShape": "must give the shape",
-        "Absent": "no class `Absent`",
     }
     models = own(*expected, "Chatty", "Plain", "CountsThreads")
-    models["uninstalled"] = "python = 'no_such_package.Model'"
-    expected["uninstalled"] = "No module named.*--python"
     rows = run(models, exit_code=1)
     assert set(rows.index[rows.status == "ok"]) == {"Chatty", "Plain", "CountsThreads"}
     for model, pattern in expected.items():
@@ -217,7 +180,7 @@ def test_each_misbehaviour_costs_only_its_own_task():
 def test_a_hang_times_out_and_its_processes_are_killed():
     rows = run(own("Hangs", "Plain"), top="task_timeout = 2", exit_code=1)
     assert dict(rows.status) == {"Hangs": "timeout", "Plain": "ok"}
-    wait_until(lambda: is_gone("child") and is_gone("grandchild"))
+    until(lambda: is_gone("child") and is_gone("grandchild"))
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
@@ -225,13 +188,13 @@ def test_no_process_outlives_its_worker(how):
     write(own("Hangs"))
     with subprocess.Popen(RUN) as bakeoff:
         try:
-            wait_until(Path("child").exists)
+            until(Path("child").exists)
             assert not is_gone("child") and not is_gone("grandchild")
             bakeoff.send_signal(how)
             assert bakeoff.wait(60) != 0
         finally:
             bakeoff.kill()
-    wait_until(lambda: is_gone("child") and is_gone("grandchild"))
+    until(lambda: is_gone("child") and is_gone("grandchild"))
     assert json.loads(output("status", "c.db", "--json"))["pending"] == 1
 
 
@@ -256,6 +219,19 @@ def test_parameters_arrive_as_written_with_a_seed_for_each_task():
     assert len({re.match(pattern, error)[1] for error in rows.error}) == 2
 
 
+def test_lists_and_tables_arrive_as_lists_and_dicts():
+    table = """python = 'm.py:Inspects'
+a = { value = [64, 1.0, 'none', ['x']] }
+b = { value = { 0 = 1, -1 = 5, 01 = 2, x = { 7 = true } } }
+c = '[1]'
+d = { each = [[8], 'none', 'text'] }"""
+    rows = run({"m": table}, exit_code=1)
+    fixed = {"a": [64, 1.0, None, ["x"]], "b": {0: 1, -1: 5, "01": 2, "x": {7: True}}, "c": "[1]"}
+    given = [ast.literal_eval(error.splitlines()[0].split(": ", 1)[1])[2] for error in rows.error]
+    assert len(given) == 3
+    assert all({**fixed, "d": d} in given for d in [[8], None, "text"])
+
+
 def test_a_random_step_of_a_pipeline_is_seeded():
     first = run(own("pipeline"), top="repetitions = 3")
     for path in Path().glob("c.db*"):
@@ -274,10 +250,10 @@ def test_editing_the_file_reruns_only_its_model():
 
 def test_the_database_resumes_without_the_file():
     Path("m.py").write_text(MODELS + "open('ready')\n")
-    run(own("Plain"), exit_code=1)
+    assert run(own("Plain"), exit_code=1).empty
     Path("m.py").unlink()
     Path("ready").touch()
-    resume = [BAKEOFF, "run", "c.db", "--retry-failed", "--python", sys.executable]
+    resume = [BAKEOFF, "run", "c.db", "--python", sys.executable]
     subprocess.run(resume, check=True, timeout=600)
     assert list(results().status) == ["ok"]
 

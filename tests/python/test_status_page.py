@@ -85,6 +85,8 @@ def test_the_page_follows_a_run_and_keeps_names_and_errors_as_text(launch, brows
     work(launch, address, "--name", MARKUP)
     expect(page.locator("#workers td").first).to_have_text(MARKUP)
     expect(page.locator("#workers")).to_contain_text("gated on ")
+    expect(page.locator("#running td").first).to_contain_text("gated on ")
+    expect(page.locator("#running td").nth(1)).to_have_text(MARKUP)
     (launch.folder / "gate").touch()
 
     expect(page.locator("#finished")).to_have_text("8 of 8")
@@ -186,6 +188,25 @@ def test_every_line_of_a_json_log_is_an_object_with_a_time_level_and_message(lau
     assert all({"timestamp", "level", "message"} <= line.keys() for line in lines)
     assert {line["level"] for line in lines} == {"INFO", "WARN", "ERROR"}
     assert any(ERROR in line["message"] for line in lines)
+
+
+def test_the_page_says_why_a_model_waits_for_another_worker(launch, browser):
+    write_campaign(launch.folder, ["nb"], python=["Gated"])
+    (launch.folder / "gate").touch()
+    (launch.folder / "numpy.py").write_text(f"raise OSError({ERROR!r})")
+    _, address, url = coordinate(launch)
+    work(launch, address, "--name", MARKUP, PYTHONPATH=str(launch.folder))
+    page = browser.new_page()
+    page.goto(url)
+    state = page.locator("#state")
+    expect(state).to_contain_text(f"2 tasks of gated need another worker, as {MARKUP}")
+    expect(state).to_contain_text(ERROR)
+    assert page.locator("main img, main b").count() == 0
+
+    work(launch, address)
+    expect(state).to_have_text("Finished.")
+    expect(page.locator("#failed")).to_have_text("0")
+    page.close()
 
 
 def test_python_tasks_are_shown_waiting_until_a_worker_allows_them(launch):

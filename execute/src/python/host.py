@@ -7,30 +7,30 @@ Standard output is a lifeline, which closes when the worker has gone.
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import importlib
 import inspect
 import json
 import linecache
 import os
 import platform
-import random
+import re
 import resource
+import shutil
 import signal
 import struct
 import sys
 import traceback
 import types
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from bakeoff_estimator import Fitted, Misuse
 
 LENGTHS = struct.Struct("=QQ")
 MAX_ERROR_CHARS = 3000
-
-
-class Misuse(Exception):
-    """A fault that the message explains in full, with no need of a traceback."""
+WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]*")
 
 
 def leave_sigterm_to_worker() -> None:
@@ -42,8 +42,8 @@ def leave_sigterm_to_worker() -> None:
     os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
 
 
-def die_with_worker() -> None:
-    """Leaves a guard that kills this process group once the lifeline closes.
+def die_with_worker(folder: str) -> None:
+    """Leaves a guard that removes the folder and kills this group once the lifeline closes.
 
     It is a process, as a thread could not run while native code holds the GIL.
     """
@@ -53,19 +53,40 @@ def die_with_worker() -> None:
             os.close(0)
             os.close(2)
             os.read(1, 1)
+            shutil.rmtree(folder)
         finally:
             os.killpg(0, signal.SIGKILL)
 
 
-@functools.cache
-def module_from(source: str) -> types.ModuleType:
-    name = f"user_model_{module_from.cache_info().currsize}"
-    module = sys.modules[name] = types.ModuleType(name)
-    path = f"{name}.py"
-    linecache.cache[path] = (len(source), None, source.splitlines(True), path)
-    # `dont_inherit` keeps this file's `__future__` import from the user's.
-    exec(compile(source, path, "exec", dont_inherit=True), vars(module))  # noqa: S102
-    return module
+class UserFiles:
+    """The models' own files, as modules."""
+
+    def __init__(self) -> None:
+        self.modules: dict[str, types.ModuleType] = {}
+        temporary = os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
+        self.folder = os.path.join(temporary, f"bakeoff-{os.urandom(8).hex()}")
+
+    def module(self, source: str) -> types.ModuleType:
+        if source not in self.modules:
+            name = f"user_model_{len(self.modules)}"
+            module = sys.modules[name] = types.ModuleType(name)
+            path = f"{name}.py"
+            linecache.cache[path] = (len(source), None, source.splitlines(True), path)
+            # `dont_inherit` keeps this file's `__future__` import from the user's.
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))  # noqa: S102
+            self.modules[source] = module
+            # Only a model that starts other interpreters needs a folder that can be written.
+            with contextlib.suppress(OSError):
+                self.publish(path, source)
+        return self.modules[source]
+
+    def publish(self, path: str, source: str) -> None:
+        """Lets the processes of joblib and multiprocessing, which inherit our path, import it."""
+        if self.folder not in sys.path:
+            os.mkdir(self.folder, 0o700)
+            sys.path.append(self.folder)
+        with open(os.path.join(self.folder, path), "w", encoding="utf-8") as file:
+            file.write(source)
 
 
 def versions(things: list[Any]) -> dict[str, str]:
@@ -80,52 +101,45 @@ def versions(things: list[Any]) -> dict[str, str]:
     return found
 
 
-def construct(make: Callable[..., Any], params: dict[str, Any], seed: int) -> Any:
-    """The estimator, seeded and on one thread unless the user says otherwise."""
-    ours = {"random_state": seed, "n_jobs": 1}
-    named = inspect.signature(make).parameters
-    estimator = make(**{**{key: ours[key] for key in ours if key in named}, **params})
-    if hasattr(estimator, "get_params") and hasattr(estimator, "set_params"):
-        # These are in a pipeline's steps, or hidden behind **kwargs.
-        unset = {
-            path: ours[key]
-            for path, value in estimator.get_params().items()
-            if value is None and (key := path.rpartition("__")[2]) in ours
-        }
-        if unset:
-            estimator.set_params(**unset)
-    return estimator
+def with_integer_keys(table: dict[str, Any]) -> dict[Any, Any]:
+    """TOML's keys are text, but those of a table such as `class_weight` are classes."""
+    return {int(key) if WHOLE_NUMBER.fullmatch(key) else key: table[key] for key in table}
 
 
 class Host:
     """Each public method serves one kind of request."""
 
     make: Callable[..., Any]
+    json_params: list[str]
 
-    def __init__(self) -> None:
-        self.fitted: dict[int, Any] = {}
+    def __init__(self, files: UserFiles) -> None:
+        self.files = files
+        self.fitted: dict[int, Fitted] = {}
 
-    def load(self, _: bytearray, name: str, source: str | None) -> tuple[Any, bytes]:
-        # Imported here, so that its absence is reported like any other failure.
-        import numpy as np
-
+    def load(
+        self, _: bytearray, name: str, source: str | None, json_params: list[str], pandas: bool
+    ) -> tuple[Any, bytes]:
         self.fitted.clear()
+        needed = map(importlib.import_module, ["numpy", "pandas"] if pandas else ["numpy"])
+        used: list[Any] = list(needed)
         package, _dot, name = name.rpartition(".")
         if source is None:
             module = importlib.import_module(package)
         else:
-            module = module_from(source)
+            module = self.files.module(source)
+            used.extend(vars(module).values())
         if not callable(getattr(module, name, None)):
             raise Misuse(f"{package or 'the file'} has no class `{name}`")
-        self.make = getattr(module, name)
-        used = [] if source is None else list(vars(module).values())
-        return versions([np, self.make, *used]), b""
+        self.make, self.json_params = getattr(module, name), json_params
+        return versions([self.make, *used]), b""
 
     def fit(
         self,
         data: bytearray,
         model: int,
         shape: list[int],
+        weighted: bool,
+        columns: list[dict[str, Any]] | None,
         params: dict[str, Any],
         seed: int,
         forget: list[int],
@@ -134,47 +148,22 @@ class Host:
 
         for dropped in forget:
             self.fitted.pop(dropped, None)
-        x = np.frombuffer(data, np.float64, shape[0] * shape[1]).reshape(shape)
-        y = np.frombuffer(data, np.uint32, offset=x.nbytes).astype(np.int64)
-        random.seed(seed)
-        np.random.seed(seed)
-        estimator = construct(self.make, params, seed)
-        with warnings.catch_warnings(record=True) as caught:
-            estimator.fit(x, y)
-        self.fitted[model] = estimator
-        return all(w.category.__name__ != "ConvergenceWarning" for w in caught), b""
+        for name in params.keys() & self.json_params:
+            params[name] = json.loads(params[name], object_hook=with_integer_keys)
+        rows, width = shape
+        x = np.frombuffer(data, np.float64, rows * width).reshape(shape)
+        weights = np.frombuffer(data, np.float64, rows, x.nbytes) if weighted else None
+        y = np.frombuffer(data, np.uint32)[-rows:].astype(np.int64)
+        self.fitted[model] = Fitted(self.make, params, seed, columns, (x, y, weights))
+        return self.fitted[model].converged, b""
 
     def predict(
         self, data: bytearray, model: int, shape: list[int], classes: int
     ) -> tuple[Any, bytes]:
         import numpy as np
 
-        estimator = self.fitted[model]
         x = np.frombuffer(data, np.float64).reshape(shape)
-        # A copy, in case `predict` changes its input in place.
-        labels = np.ravel(estimator.predict(x.copy()))
-        if len(labels) != len(x) or not np.isin(labels, range(classes)).all():
-            raise Misuse(
-                f"`predict` must give one class, from 0 to {classes - 1}, for each of "
-                f"{len(x)} rows; it gave {len(labels)}, starting {labels[:5]}"
-            )
-        labels = labels.astype(np.uint32)
-
-        are_probabilities = hasattr(estimator, "predict_proba")
-        method = "predict_proba" if are_probabilities else "decision_function"
-        if hasattr(estimator, method):
-            scores = np.asarray(getattr(estimator, method)(x), np.float64)
-        else:
-            scores = 2 * np.eye(classes)[labels] - 1
-        if classes == 2 and scores.ndim == 1 and not are_probabilities:
-            scores = np.column_stack([-scores, scores])
-        if scores.shape != (len(x), classes):
-            raise Misuse(f"`{method}` must give the shape {len(x), classes}, not {scores.shape}")
-        if not np.isfinite(scores).all():
-            raise Misuse(f"`{method}` gave NaN or an infinity")
-        if are_probabilities and not np.allclose(abs(scores).sum(axis=1), 1, atol=1e-3):
-            raise Misuse("`predict_proba` gave rows that are not probabilities")
-        scores = scores[:, np.argsort(getattr(estimator, "classes_", range(classes)))]
+        labels, scores, are_probabilities = self.fitted[model].predict(x, classes)
         return are_probabilities, scores.tobytes() + labels.tobytes()
 
 
@@ -183,7 +172,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, Misuse):
         return str(error)
     trace = error.__traceback__
-    while trace and trace.tb_frame.f_globals is globals():
+    while trace and trace.tb_frame.f_code.co_filename == describe.__code__.co_filename:
         trace = trace.tb_next
     summary = f"{type(error).__name__}: {error}".splitlines()[0][:500]
     if isinstance(error, ModuleNotFoundError):
@@ -192,13 +181,35 @@ def describe(error: BaseException) -> str:
     return f"{summary}\n{''.join(lines)[-MAX_ERROR_CHARS:]}".strip()
 
 
+@contextlib.contextmanager
+def contained() -> Iterator[None]:
+    """Keeps a model's forks, and what it does to warnings, from outlasting one request."""
+    host, warn = os.getpid(), warnings.warn
+    try:
+        with warnings.catch_warnings():
+            yield
+    except BaseException as error:
+        if os.getpid() != host:
+            end_fork(error)
+        raise
+    finally:
+        warnings.warn = warn
+    if os.getpid() != host:
+        os._exit(0)
+
+
+def end_fork(error: BaseException) -> NoReturn:
+    """Exits with the status that Python would give, but leaves the clean-up to the host."""
+    code = error.code if isinstance(error, SystemExit) else error
+    os._exit(code if isinstance(code, int) else int(code is not None))
+
+
 def cpu_seconds() -> float:
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def serve(socket: int) -> None:
-    host = Host()
+def serve(socket: int, host: Host) -> None:
     with open(socket, "rb") as requests, open(os.dup(socket), "wb") as replies:
         while lengths := requests.read(LENGTHS.size):
             start = cpu_seconds()
@@ -207,10 +218,12 @@ def serve(socket: int) -> None:
             data = bytearray(data_length)
             requests.readinto(data)
             try:
-                answer, arrays = getattr(host, kind)(data, **arguments)
+                with contained():
+                    answer, arrays = getattr(host, kind)(data, **arguments)
                 result = {"Ok": answer}
             except BaseException as error:  # noqa: BLE001 (`sys.exit` too fails one task)
-                result, arrays = {"Err": describe(error)}, b""
+                fault = {"text": describe(error), "is_import": isinstance(error, ImportError)}
+                result, arrays = {"Err": fault}, b""
             reply = {"result": result, "cpu": cpu_seconds() - start}
             header = json.dumps(reply, ensure_ascii=False).encode(errors="replace")
             replies.writelines([LENGTHS.pack(len(header), len(arrays)), header, arrays])
@@ -219,9 +232,10 @@ def serve(socket: int) -> None:
 
 if __name__ == "__main__":
     leave_sigterm_to_worker()
-    die_with_worker()
+    files = UserFiles()
+    die_with_worker(files.folder)
     # The user's code must find nothing of ours on its standard streams.
     private = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    serve(private)
+    serve(private, Host(files))

@@ -1,14 +1,15 @@
 //! The requests that `host.py` serves, as calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use bakeoff_learn::PythonClass;
-use bakeoff_learn::{Context, Error, Params, Prediction, Result, Scores, Seed, Training};
+use bakeoff_learn::{Context, Error, Params, Prediction, PythonClass};
+use bakeoff_learn::{Result, Scores, Seed};
 use ndarray::{Array2, ArrayView2};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::frame::{FrameColumn, Frames};
 use super::process::{Patience, Process};
 
 /// Names a fitted estimator in the child.
@@ -18,19 +19,53 @@ pub(super) struct Handle(u64);
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Request<'a> {
-    Load { name: &'a str, source: Option<&'a str> },
-    Fit { model: Handle, shape: (usize, usize), params: &'a Params, seed: u32, forget: Vec<Handle> },
-    Predict { model: Handle, shape: (usize, usize), classes: usize },
+    Load {
+        name: &'a str,
+        source: Option<&'a str>,
+        json_params: &'a BTreeSet<String>,
+        pandas: bool,
+    },
+    Fit {
+        model: Handle,
+        shape: (usize, usize),
+        weighted: bool,
+        columns: Option<&'a [FrameColumn]>,
+        params: &'a Params,
+        seed: u32,
+        forget: Vec<Handle>,
+    },
+    Predict {
+        model: Handle,
+        shape: (usize, usize),
+        classes: usize,
+    },
 }
 
 #[derive(Deserialize)]
 struct Reply<T> {
-    result: Result<T, String>,
+    result: Result<T, Exception>,
     cpu: f64,
+}
+
+#[derive(Deserialize)]
+struct Exception {
+    text: String,
+    is_import: bool,
+}
+
+/// The rows of one fit.
+pub(super) struct Rows<'a> {
+    pub(super) x: ArrayView2<'a, f64>,
+    pub(super) y: &'a [u32],
+    pub(super) weights: Option<&'a [f64]>,
+    /// `None` for a plain array.
+    pub(super) columns: Option<&'a [FrameColumn]>,
 }
 
 pub(super) struct Host {
     pub(super) process: Process,
+    /// What the class that was last loaded has since failed to import.
+    pub(super) failed_import: Option<String>,
     fits: u64,
     /// Estimators for the child to drop before its next fit.
     forgotten: Vec<Handle>,
@@ -38,24 +73,31 @@ pub(super) struct Host {
 
 impl Host {
     pub(super) fn new(process: Process) -> Self {
-        Self { process, fits: 0, forgotten: Vec::new() }
+        Self { process, failed_import: None, fits: 0, forgotten: Vec::new() }
     }
 
     /// Imports the class that later fits use, and gives the versions of its libraries.
     pub(super) fn load(
         &mut self,
         python: &PythonClass,
+        frames: Frames,
         patience: Patience,
     ) -> Result<BTreeMap<String, String>> {
-        let request = Request::Load { name: &python.name, source: python.source.as_deref() };
-        self.ask(&request, &[], patience)?.0.result.map_err(Error::Failed)
+        self.failed_import = None;
+        let request = Request::Load {
+            name: &python.name,
+            source: python.source.as_deref(),
+            json_params: &python.json_params,
+            pandas: frames != Frames::Never,
+        };
+        self.ask(&request, &[], patience)?.0.result.map_err(|raised| Error::Failed(raised.text))
     }
 
     /// Also says whether the fit converged.
     pub(super) fn fit(
         &mut self,
         params: &Params,
-        Training { x, y, .. }: Training,
+        Rows { x, y, weights, columns }: Rows,
         seed: Seed,
         context: &Context,
     ) -> Result<(Handle, bool)> {
@@ -64,8 +106,10 @@ impl Host {
         // 31 bits, as some libraries keep their seed in a C `int`.
         let seed = (seed.0 >> 33) as u32;
         let mut data = bytes_of(x);
+        data.extend(weights.into_iter().flatten().flat_map(|weight| weight.to_ne_bytes()));
         data.extend(y.iter().flat_map(|label| label.to_ne_bytes()));
-        let request = Request::Fit { model, shape: x.dim(), params, seed, forget };
+        let (shape, weighted) = (x.dim(), weights.is_some());
+        let request = Request::Fit { model, shape, weighted, columns, params, seed, forget };
         Ok((model, self.work(&request, &data, context)?.0))
     }
 
@@ -101,7 +145,15 @@ impl Host {
         context.check()?;
         let (reply, data) = self.ask(request, data, &|| context.check())?;
         context.charge(Duration::try_from_secs_f64(reply.cpu).unwrap_or_default());
-        Ok((reply.result.map_err(Error::Failed)?, data))
+        match reply.result {
+            Ok(answer) => Ok((answer, data)),
+            Err(Exception { text, is_import }) => {
+                if is_import {
+                    self.failed_import = Some(text.clone());
+                }
+                Err(Error::Failed(text))
+            }
+        }
     }
 
     fn ask<T: DeserializeOwned>(

@@ -3,6 +3,7 @@
 //! The child only fits and predicts. Splits, preprocessing, tuning and metrics are those of every
 //! other model, as the estimator stands behind the same [`Learner`] and [`Model`].
 
+mod frame;
 mod host;
 mod process;
 
@@ -11,11 +12,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use bakeoff_learn::PythonClass;
-use bakeoff_learn::{Context, Error, Learner, Model, Params, Prediction, Result, Seed, Training};
+use bakeoff_learn::{Context, Error, Input, Learner, Metadata, Model, Params, Prediction};
+use bakeoff_learn::{PythonClass, Result, Seed, Training};
 use ndarray::ArrayView2;
 
-use host::{Handle, Host};
+pub(crate) use frame::Frames;
+use host::{Handle, Host, Rows};
 use process::Process;
 
 /// Imports may take this long even where `task_timeout` is shorter.
@@ -33,7 +35,12 @@ impl Interpreter {
     }
 
     /// Does all the start-up, so that a task's clock need not run until this returns.
-    pub(crate) fn load(&mut self, python: &PythonClass, context: &Context) -> Result<Class> {
+    pub(crate) fn load(
+        &mut self,
+        python: &PythonClass,
+        frames: Frames,
+        context: &Context,
+    ) -> Result<Class> {
         let host = match self.host.take().filter(|host| host.lock().process.is_alive()) {
             Some(host) => host,
             None => self.start()?,
@@ -44,8 +51,8 @@ impl Interpreter {
             Err(Error::TimedOut) if start.elapsed() < START_UP_GRACE => Ok(()),
             verdict => verdict,
         };
-        let libraries = host.lock().load(python, &patience)?;
-        Ok(Class { host, libraries })
+        let libraries = host.lock().load(python, frames, &patience)?;
+        Ok(Class { host, frames, libraries })
     }
 
     fn start(&self) -> Result<SharedHost> {
@@ -70,26 +77,58 @@ impl SharedHost {
 /// An estimator's class, imported and ready.
 pub(crate) struct Class {
     host: SharedHost,
+    frames: Frames,
     /// The version of each library that it comes from.
     pub(crate) libraries: BTreeMap<String, String>,
 }
 
 impl Class {
-    pub(crate) fn learner(&self, params: &Params) -> Box<dyn Learner> {
-        Box::new(PythonLearner { host: self.host.clone(), params: params.clone() })
+    /// `names` are those of the table's columns.
+    pub(crate) fn learner(&self, params: &Params, names: Arc<[String]>) -> Box<dyn Learner> {
+        let (host, params) = (self.host.clone(), params.clone());
+        Box::new(PythonLearner { host, params, frames: self.frames, names })
+    }
+
+    /// The error, if an import that the class put off until it was used has failed.
+    pub(crate) fn failed_import(&self) -> Option<String> {
+        self.host.lock().failed_import.clone()
     }
 }
 
 struct PythonLearner {
     host: SharedHost,
     params: Params,
+    frames: Frames,
+    names: Arc<[String]>,
 }
 
 impl Learner for PythonLearner {
     fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        let (handle, converged) = self.host.lock().fit(&self.params, training, seed, context)?;
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        let columns = self.frames.columns(&self.names, training.x.ncols(), metadata);
+        let rows = Rows {
+            x: training.x.view(),
+            y: training.y,
+            weights: metadata.weights,
+            columns: columns.as_deref(),
+        };
+        let (handle, converged) = self.host.lock().fit(&self.params, rows, seed, context)?;
         let host = self.host.clone();
         Ok(Box::new(FittedEstimator { host, handle, classes: training.classes, converged }))
+    }
+
+    /// Only the estimator knows, once it is made. The fit fails with the reason if it does not.
+    fn accepts(&self, input: Input) -> bool {
+        matches!(input, Input::MissingValues | Input::Categories | Input::Weights)
     }
 
     fn is_reproducible(&self) -> bool {

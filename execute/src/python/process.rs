@@ -11,9 +11,15 @@ use std::time::Duration;
 
 use bakeoff_learn::{Error, Result};
 
-/// Keeps the working folder off the import path, and the script out of `ps`.
-const BOOTSTRAP: &str = "import os, sys; sys.path = list(filter(None, sys.path)); \
-                         exec(os.environ.pop('BAKEOFF_HOST'))";
+/// Keeps the working folder off the import path, and the scripts out of `ps`. Any Python can parse
+/// it, so one that is too old says so.
+const BOOTSTRAP: &str = "import os, sys; \
+    sys.version_info < (3, 9) and sys.exit(\
+        'it is Python %d.%d, and bakeoff needs 3.9 or later; pass --python' % sys.version_info[:2]); \
+    sys.path = list(filter(None, sys.path)); \
+    module = sys.modules['bakeoff_estimator'] = type(sys)('bakeoff_estimator'); \
+    exec(os.environ.pop('BAKEOFF_ESTIMATOR'), vars(module)); \
+    exec(os.environ.pop('BAKEOFF_HOST'))";
 
 const THREAD_LIMITS: &[&str] = &[
     "OMP_NUM_THREADS",
@@ -56,6 +62,7 @@ impl Process {
         let mut child = Command::new(program)
             .args(["-u", "-c", BOOTSTRAP])
             .env("BAKEOFF_HOST", include_str!("host.py"))
+            .env("BAKEOFF_ESTIMATOR", include_str!("bakeoff_estimator.py"))
             .env("PYTHONHASHSEED", "0")
             .env("PYTHONIOENCODING", "utf-8:replace")
             .envs(THREAD_LIMITS.iter().map(|name| (name, "1")))
