@@ -65,6 +65,7 @@ impl Results {
 pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, String> {
     let mut table = Table::of(reader.campaign(), Measure::BALANCED_ACCURACY, Contents::Ranking);
     let read = reader.for_each_task_in_slices(|row| table.add(row));
+    let read = read.and_then(|()| add_files(&reader, &mut table));
     read.map_err(|cause| Error::in_database(path)(cause).to_string())?;
     Ok(Ranking::of(table).to_string())
 }

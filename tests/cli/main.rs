@@ -15,4 +15,5 @@ mod report;
 mod security;
 mod storage;
 mod traps;
+mod verdicts;
 mod waits;

@@ -10,10 +10,12 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 from scipy import stats
+from sklearn import metrics
 
 BAKEOFF = Path(os.environ["BAKEOFF_BIN"]).resolve()
 MARKUP = '<i id="x">&amp;"</i>'
@@ -142,6 +144,17 @@ def test_skew_draws_nine_metrics(visit, tmp_path):
     assert len(charts(visit(tmp_path / "skew.html"))) == 9
 
 
+def exact_wilcoxon(differences):
+    """SciPy's exact law ignores ties, so this convolves the law of each signed rank."""
+    differences = differences[differences != 0]
+    ranks = np.rint(2 * stats.rankdata(abs(differences))).astype(int)
+    law = np.ones(1)
+    for rank in ranks:
+        law = np.convolve(law, np.bincount([0, rank]) / 2)
+    lesser = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
+    return min(1, 2 * law[: lesser + 1].sum())
+
+
 def test_a_sweep_is_tested_as_scipy_tests_its_export(sweep):
     report = json.loads(bakeoff(sweep, "report", "c.db", "--json", "--metric", "f1"))
     rows = pd.read_csv(io.StringIO(bakeoff(sweep, "export", "c.db")))
@@ -151,7 +164,7 @@ def test_a_sweep_is_tested_as_scipy_tests_its_export(sweep):
     assert len(report["ranking"]["pairs"]) == 6
     for pair in report["ranking"]["pairs"]:
         differences = (f1[pair["a"]] - f1[pair["b"]]).round(12)
-        assert pair["p"] == pytest.approx(stats.wilcoxon(differences).pvalue)
+        assert pair["p"] == pytest.approx(exact_wilcoxon(differences.to_numpy()))
     tuning = stats.ttest_rel(f1.nb_tuned, f1.nb)
     assert report["tuning"][0]["p"] == pytest.approx(tuning.pvalue)
     tau = stats.kendalltau(rows.f1.round(12), rows.train_s.round(12)).statistic
@@ -159,13 +172,32 @@ def test_a_sweep_is_tested_as_scipy_tests_its_export(sweep):
 
 
 def test_a_file_is_tested_on_all_its_folds(file):
-    report = json.loads(bakeoff(file, "report", "c.db", "--json"))
+    """The folds are equally large, so their own accuracies are their jackknife values."""
+    report = json.loads(bakeoff(file, "report", "c.db", "--json", "--metric", "accuracy"))
     with contextlib.closing(sqlite3.connect(file / "c.db")) as connection:
         folds = pd.read_sql("SELECT * FROM folds", connection)
-    scores = folds.pivot(index=["dataset", "fold"], columns="model", values="balanced_accuracy")
+    scores = folds.pivot(index=["dataset", "fold"], columns="model", values="accuracy")
     pair = report["ranking"]["pairs"][2]
     differences = scores[pair["a"]] - scores[pair["b"]]
     t = differences.mean() / (differences.var() * (1 / 15 + 1 / 4)) ** 0.5
     assert pair["p"] == pytest.approx(2 * stats.t.sf(abs(t), 14))
     classes = report["sources"][0]["models"][0]["per_class"]
     assert [scores["support"] for scores in classes] == [180, 180]
+
+
+def test_a_pooled_metric_has_the_interval_of_its_jackknife(file):
+    leader = json.loads(bakeoff(file, "report", "c.db", "--json", "--metric", "mcc"))
+    leader = leader["ranking"]["models"][0]
+    with contextlib.closing(sqlite3.connect(file / "c.db")) as connection:
+        folds = pd.read_sql("SELECT * FROM folds", connection)
+
+    def mcc(counts):
+        return metrics.matthews_corrcoef([0, 0, 1, 1], [0, 1, 0, 1], sample_weight=counts.ravel())
+
+    values = []
+    for _, task in folds[folds.model == leader["model"]].groupby("dataset"):
+        counts = np.array([json.loads(text) for text in task.confusion])
+        without = np.array([mcc(counts.sum(axis=0) - fold) for fold in counts])
+        values.extend(mcc(counts.sum(axis=0)) + 4 * (without.mean() - without))
+    error = (np.var(values, ddof=1) * (1 / 15 + 1 / 4)) ** 0.5
+    assert leader["interval"] == pytest.approx(stats.t.interval(0.95, 14, np.mean(values), error))

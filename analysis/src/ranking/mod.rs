@@ -2,7 +2,7 @@
 
 mod caveats;
 mod figures;
-mod pairs;
+pub(crate) mod pairs;
 mod ranked;
 mod text;
 mod verdict;
@@ -158,9 +158,9 @@ impl Ranking {
 
         let sign = samples.quantity.sign();
         let ranked =
-            samples.models.iter().zip(stats::mean_ranks(&columns)).map(|(sample, rank)| {
-                let model = sample.model;
-                RankedModel {
+            samples.models.iter().zip(stats::mean_ranks(&columns)).filter_map(|(sample, rank)| {
+                let model = paired.table.model(sample.name)?;
+                Some(RankedModel {
                     model: model.name.clone(),
                     score: samples.estimate(sample),
                     mean_rank: if sign > 0.0 { (columns.len() + 1) as f64 - rank } else { rank },
@@ -170,7 +170,7 @@ impl Ranking {
                     pareto: false,
                     tasks: tasks(model),
                     role: model.role,
-                }
+                })
             });
         let mut models: Vec<RankedModel> = ranked.collect();
         mark_pareto_front(&mut models, sign);

@@ -31,7 +31,7 @@ impl Pair {
 
 /// `samples` are in order of their means. No pair has a winner unless `any_differ`, which is the
 /// omnibus test's verdict.
-pub(super) fn compare(samples: &Samples, any_differ: bool) -> Vec<Pair> {
+pub(crate) fn compare(samples: &Samples, any_differ: bool) -> Vec<Pair> {
     let (models, sign) = (&samples.models, samples.quantity.sign());
     let enough = samples.len() >= units_needed(models.len());
     let (mut pairs, mut tests) = (Vec::new(), Vec::new());
@@ -62,8 +62,8 @@ fn untested(a: &Sample, b: &Sample, differences: &[f64], sign: f64) -> Pair {
     let wins = differences.iter().filter(|&difference| sign * difference > 0.0).count();
     let losses = differences.iter().filter(|&difference| sign * difference < 0.0).count();
     Pair {
-        a: a.model.name.clone(),
-        b: b.model.name.clone(),
+        a: a.name.to_owned(),
+        b: b.name.to_owned(),
         wins,
         ties: differences.len() - wins - losses,
         losses,

@@ -77,8 +77,13 @@ impl Ranking {
         let (Some(leader), Some(verdict)) = (self.leader(), &self.verdict) else {
             return format!("No model has a result for {}.", self.measure.label());
         };
-        let lead = self.lead(leader, verdict);
-        self.on_guessing(leader, verdict).map_or(lead.clone(), |more| format!("{lead} {more}"))
+        let doubt = "But the design is flawed: see the warnings.";
+        let sentences = [
+            Some(self.lead(leader, verdict)),
+            self.on_guessing(leader, verdict),
+            (!self.warnings().is_empty()).then(|| doubt.to_owned()),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     fn lead(&self, leader: &RankedModel, verdict: &Verdict) -> String {

@@ -8,6 +8,7 @@ use bakeoff_shared::learn::Measure;
 use super::about::{About, RunSummary};
 use super::degenerate::Degenerates;
 use super::tuning;
+use super::variants::{self, Grouping};
 use crate::ranking::Ranking;
 use crate::table::{Census, Table};
 use crate::words::printable;
@@ -16,10 +17,11 @@ use crate::words::printable;
 /// the ranking, followed by a line on each further point.
 pub struct Findings {
     pub(super) ranking: Ranking,
-    /// What holds whatever the measure, and what tuning does to the ranked one.
+    /// What holds whatever the measure, and what tuning and varied settings do to the ranked one.
     pub(super) notes: Vec<String>,
     /// Each file's own ranking, unless it is the only source.
     pub(super) files: BTreeMap<String, Ranking>,
+    pub(super) variants: Vec<Grouping>,
     pub(super) summary: RunSummary,
 }
 
@@ -46,6 +48,8 @@ impl Findings {
         let mut notes = summary.findings();
         notes.extend(Degenerates::of(table, about.campaign).warning());
         notes.extend(tuning::finding(table, about.campaign, measure));
+        let variants = variants::groupings(table, measure);
+        notes.extend(variants.iter().filter_map(Grouping::finding));
 
         let mut files = BTreeMap::new();
         let sources = table.datasets_by_source();
@@ -54,7 +58,7 @@ impl Findings {
                 files.insert(source.to_owned(), Ranking::on(table, measure, datasets));
             }
         }
-        Self { ranking, notes, files, summary }
+        Self { ranking, notes, files, variants, summary }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The order of the report's page. A section with nothing to say is left out.
 
-use super::{ByMeasure, Profile, Report, chosen, distribution, growth, source, tuning};
+use super::{ByMeasure, Profile, Report, chosen, distribution, growth, source, tuning, variants};
 use crate::chart::Palette;
 use crate::page::{Block, Figure, Page};
 
@@ -9,6 +9,7 @@ impl Report {
         let sections = vec![
             ("Findings", self.answer()),
             ("Ranking", self.picked(|part| part.ranking.blocks(&self.palette))),
+            ("Variants", variants::blocks(&self.variants)),
             ("Data sources", source::blocks(&self.sources, &self.palette)),
             ("Conditions", self.conditions()),
             ("Regret", self.regret()),

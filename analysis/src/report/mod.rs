@@ -15,6 +15,7 @@ mod overlap;
 mod source;
 mod trend;
 mod tuning;
+mod variants;
 mod winners;
 
 #[cfg(test)]
@@ -51,6 +52,7 @@ pub struct Report {
     overlap: overlap::Overlap,
     kendall: correlation::Correlations,
     degenerate: degenerate::Degenerates,
+    variants: Vec<variants::Grouping>,
     tuning: Vec<tuning::Effect>,
     chosen_parameters: Vec<chosen::Chosen>,
     sources: Vec<source::SourceReport>,
@@ -96,7 +98,7 @@ impl Report {
         measure: Measure,
         census: Option<Census>,
     ) -> Self {
-        let Findings { ranking, notes, files, summary } =
+        let Findings { ranking, notes, files, variants, summary } =
             Findings::by(table, about, measure, census);
         let datasets = table.all_datasets();
         let paired = |quantity: Quantity| Paired::of_all_models(table, quantity, &datasets);
@@ -128,6 +130,7 @@ impl Report {
             sources: source::sources(table, about.campaign, measure, files),
             palette: palette(about, &ranking),
             asked: by_measure(ranking),
+            variants,
             notes,
         }
     }

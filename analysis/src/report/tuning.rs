@@ -109,7 +109,7 @@ impl Effect {
         let differences = stats::differences(&tuned.values, &default.values);
         let difference = samples.estimate_difference(&differences)?;
         let test = samples.t_test(tuned, default);
-        let (tuned, default) = (tuned.model, default.model);
+        let (tuned, default) = (paired.models[0], paired.models[1]);
         let deviation =
             stats::variance(&differences).map(f64::sqrt).filter(|&deviation| deviation > 1e-12);
         let time = |model| paired.mean(model, Quantity::TotalTime).filter(|&time| time > 0.0);

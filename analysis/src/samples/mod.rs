@@ -9,6 +9,8 @@ mod reach;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
 use crate::paired::Paired;
@@ -34,7 +36,7 @@ pub(crate) struct Samples<'t> {
 
 /// One model's part of [`Samples`].
 pub(crate) struct Sample<'t> {
-    pub(crate) model: &'t ModelResults,
+    pub(crate) name: &'t str,
     pub(crate) mean: f64,
     pub(crate) values: Vec<f64>,
     /// What would bring its mean level with guessing, if it is worse than that.
@@ -93,7 +95,7 @@ impl<'t> Samples<'t> {
         let sample = |(&model, values): (&&'t ModelResults, Vec<f64>)| {
             let mean = stats::mean(values.iter().copied())?;
             Some(Sample {
-                model,
+                name: &model.name,
                 mean,
                 values,
                 to_chance: 0.0,
@@ -109,6 +111,24 @@ impl<'t> Samples<'t> {
         }
     }
 
+    /// One sample for each named group of places in `models`: the mean of theirs.
+    pub(crate) fn averaged(&self, groups: &BTreeMap<&'t str, Vec<usize>>) -> Self {
+        let average = |(&name, places): (&&'t str, &Vec<usize>)| {
+            let members = || places.iter().map(|&place| &self.models[place]);
+            let value = |at: usize| stats::mean(members().map(|member| member.values[at]));
+            let row_errors = members().map(|member| member.row_error).collect::<Option<Vec<_>>>();
+            Some(Sample {
+                name,
+                mean: stats::mean(members().map(|member| member.mean))?,
+                values: (0..self.len()).map(value).collect::<Option<_>>()?,
+                to_chance: stats::mean(members().map(|member| member.to_chance))?,
+                reach: Reach::farthest(members().map(|member| &member.reach)),
+                row_error: row_errors.and_then(RowError::largest),
+            })
+        };
+        Self { models: groups.iter().filter_map(average).collect(), ..*self }
+    }
+
     /// The number of values that each model has.
     pub(crate) fn len(&self) -> usize {
         self.models.first().map_or(0, |sample| sample.values.len())
@@ -118,9 +138,7 @@ impl<'t> Samples<'t> {
     pub(crate) fn sort(&mut self) {
         let sign = self.quantity.sign();
         let merit = |sample: &Sample| stats::snap(sign * sample.mean);
-        self.models.sort_by(|a, b| {
-            merit(b).total_cmp(&merit(a)).then_with(|| a.model.name.cmp(&b.model.name))
-        });
+        self.models.sort_by(|a, b| merit(b).total_cmp(&merit(a)).then_with(|| a.name.cmp(b.name)));
     }
 
     /// A model's mean, with the interval that the basis allows.

@@ -42,7 +42,7 @@ pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
         };
         let mean = mean(of_tasks())?;
         Some(Sample {
-            model,
+            name: &model.name,
             mean,
             to_chance: file.to_chance(model, mean).unwrap_or(0.0),
             values,

@@ -15,6 +15,7 @@ const MAX_ROWS: u64 = 16;
 /// One model's counts on each entry of a file.
 pub(super) struct Reach<'t>(Vec<OnEntry<'t>>);
 
+#[derive(Clone)]
 struct OnEntry<'t> {
     measure: Measure,
     score: f64,
@@ -41,6 +42,13 @@ impl<'t> Reach<'t> {
             Some(OnEntry { measure, score, counts, weight, orders })
         };
         Self(entries.filter_map(scored).collect())
+    }
+
+    pub(super) fn farthest<'a>(all: impl Iterator<Item = &'a Self>) -> Self
+    where
+        't: 'a,
+    {
+        Self(all.flat_map(|reach| reach.0.clone()).collect())
     }
 
     /// How far down and how far up the measure would go, had this many rows gone the other way.
