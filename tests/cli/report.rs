@@ -60,12 +60,13 @@ fn a_partial_run_is_reported_as_one() {
 #[test]
 fn a_mistake_is_named_and_costs_no_file() {
     let folder = finished();
-    folder.write("kept.csv", "kept");
-    for command in ["report", "export"] {
+    for (command, kept) in [("report", "kept.html"), ("export", "kept.csv")] {
+        folder.write(kept, "kept");
         folder
-            .run(&format!("{command} tiny.db -o kept.csv --where 'nois > 0'"))
+            .run(&format!("{command} tiny.db -o {kept} --where 'nois > 0'"))
             .exited(2)
             .said("no such column: nois");
+        assert_eq!(read(&folder, kept), "kept");
         folder.run(&format!("{command} tiny.db -o tiny.db")).exited(2).said("is a database");
         folder
             .run(&format!("{command} tiny.db -o missing/out"))
@@ -74,7 +75,6 @@ fn a_mistake_is_named_and_costs_no_file() {
     }
     folder.run("report tiny.db --where 'noise > 99'").exited(2).said("no finished task meets");
     folder.run("report tiny.db --metric acuracy").exited(2).said("'accuracy'");
-    assert_eq!(read(&folder, "kept.csv"), "kept");
     assert_eq!(folder.json("status tiny.db --json")["done"], 12);
 }
 
