@@ -14,13 +14,6 @@ pub struct Training<'a> {
     pub classes: usize,
 }
 
-impl Training<'_> {
-    /// A weight per class: all 1, or scikit-learn's `class_weight = "balanced"`.
-    pub(crate) fn class_weights(&self, balanced: bool) -> Vec<f64> {
-        Metadata::default().class_weights(*self, balanced)
-    }
-}
-
 /// What a model says of some rows: a class for each, and its score for every class.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {

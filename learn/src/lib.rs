@@ -3,6 +3,7 @@
 mod compat;
 mod context;
 mod decision;
+mod discriminant;
 mod error;
 mod estimator;
 mod examples;
@@ -13,6 +14,7 @@ mod learner;
 mod linear;
 mod measures;
 mod metadata;
+mod mlp;
 mod models;
 mod moments;
 mod named;

@@ -1,8 +1,10 @@
-//! The tree, the forest and boosting against scikit-learn. `fixtures/trees.py` writes the fixture.
+//! The tree, the forests and boosting against scikit-learn. `fixtures/trees.py` writes the fixture.
 
 use std::collections::BTreeMap;
 
-use bakeoff_learn::{Context, Examples, Model, ModelSpec, Pipeline, Seed, Setting, Value};
+use bakeoff_learn::{
+    Context, Estimator, Examples, Extras, Model, PipelineSpec, Seed, Setting, Value,
+};
 use ndarray::{Array2, Array3, Axis, s};
 use serde::Deserialize;
 
@@ -20,6 +22,7 @@ struct Table {
     x: Vec<Vec<f64>>,
     y: Vec<u32>,
     classes: usize,
+    weights: Option<Vec<f64>>,
 }
 
 /// Probabilities of every class but the first, for the rows from `first_row` on.
@@ -44,14 +47,13 @@ impl Fixture {
     }
 
     fn scores(&self, case: &Case, seed: usize) -> Array2<f64> {
-        let Table { x, y, classes } = &self.tables[&case.table];
+        let Table { x, y, classes, weights } = &self.tables[&case.table];
         let (x, context) = (matrix(x), Context::default());
         let settings = case.params.clone().into_iter();
-        let spec = ModelSpec {
-            family: case.family.clone(),
-            settings: settings.map(|(name, value)| (name, Setting::Fixed(value))).collect(),
-            ..ModelSpec::default()
-        };
+        let mut spec = PipelineSpec::builtin(&case.family).expect("a built-in model");
+        spec.settings.extend(settings.map(|(name, value)| (name, Setting::Fixed(value))));
+        let mut extras = Extras::default();
+        extras.weights = weights.as_deref();
         let examples = Examples {
             x: x.slice(s![..y.len(), ..]),
             y,
@@ -61,9 +63,10 @@ impl Fixture {
             preprocessing: None,
         };
         let rows: Vec<_> = (0..y.len()).collect();
+        let seed = Seed(seed as u64);
         let asked = x.slice(s![case.first_row..case.first_row + case.mean.len(), ..]);
-        let prediction = Pipeline::new(&spec)
-            .and_then(|pipeline| pipeline.fit(&examples, &rows, Seed(seed as u64), &context))
+        let prediction = Estimator::new(&spec)
+            .and_then(|estimator| estimator.fit_with(&examples, extras, &rows, seed, &context))
             .and_then(|model| model.predict(asked, &context));
         prediction.expect("a prediction").scores.values().slice(s![.., 1..]).to_owned()
     }

@@ -5,8 +5,8 @@ use ndarray::s;
 use crate::learner::Shortcut;
 use crate::trees::{Boosting, Limits, MOST_BINS, MOST_TREES, Problem, optional_count};
 use crate::{
-    Context, Family, Param, ParamError, Params, Prediction, Result, Seed, Split, Training, Value,
-    select_rows,
+    Context, Family, Metadata, Param, ParamError, Params, Prediction, Result, Seed, Split,
+    Training, Value, select_rows,
 };
 
 /// A search keeps its folds sorted up to this many values, at 8 bytes each.
@@ -74,7 +74,7 @@ fn sort_folds<'a>(
         let x = select_rows(all.x, &[&train[..], test].concat());
         let y: Vec<_> = train.iter().map(|&row| all.y[row]).collect();
         let training = Training { x: x.slice(s![..y.len(), ..]), y: &y, classes: all.classes };
-        Ok(Problem::new(x.view(), training))
+        Ok(Problem::new(x.view(), training, Metadata::default()))
     };
     Ok(Some(Box::new(SortedFolds(context.map(splits.len(), || (), sort)?))))
 }

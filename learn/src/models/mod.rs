@@ -1,13 +1,17 @@
 //! The registry: every family of classifiers.
 
 mod boosting;
+mod extra_trees;
 mod forest;
 mod hgb;
 mod knn;
+mod lda;
 mod logistic;
 mod majority;
+mod mlp;
 mod nb;
 mod perceptron;
+mod qda;
 mod svm;
 mod tree;
 
@@ -32,4 +36,8 @@ const FAMILIES: &[&Family] = &[
     &logistic::FAMILY,
     &perceptron::FAMILY,
     &hgb::FAMILY,
+    &extra_trees::FAMILY,
+    &lda::FAMILY,
+    &qda::FAMILY,
+    &mlp::FAMILY,
 ];

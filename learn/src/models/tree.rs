@@ -4,7 +4,7 @@ use linfa::prelude::{Fit, Predict};
 use linfa_trees::DecisionTree;
 use ndarray::{Array1, Array2, ArrayView2};
 
-use crate::trees::{Forest, Limits};
+use crate::trees::{Cuts, Forest, Limits};
 use crate::{
     Context, Error, Family, Learner, Model, Param, ParamError, Params, Prediction, Result, Scores,
     Seed, Training, Value,
@@ -37,7 +37,8 @@ pub(super) const FAMILY: Family = Family {
 fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
     let (limits, balanced) = (Limits::new(params)?, params.is_balanced()?);
     if !params.choice("engine", &[("bakeoff", false), ("linfa", true)])? {
-        return Ok(Box::new(Forest { trees: 1, bootstrap: false, balanced, limits }));
+        let tree = Forest { trees: 1, cuts: Cuts::All, bootstrap: false, balanced, limits };
+        return Ok(Box::new(tree));
     }
     if !limits.tries_all_features() {
         return Err(params.reject("max_features", "\"all\" with engine = \"linfa\""));

@@ -34,6 +34,26 @@ const TUNED: &[(&str, &str, Space)] = &[
             ("samples_per_cut", Choice(vec![Value::Int(64), Value::None])),
         ]
     }),
+    // After TabArena's.
+    ("extra_trees_tuned", "extra_trees", || {
+        let shares = [0.5, 0.75, 1.0].map(Value::Float);
+        vec![
+            ("max_features", Choice([Value::text("sqrt")].into_iter().chain(shares).collect())),
+            ("min_samples_split", one_of(&[2, 4, 8, 16, 32])),
+        ]
+    }),
+    // Both are auto-sklearn's.
+    ("lda_tuned", "lda", || vec![("shrinkage", Uniform(0.0, 1.0))]),
+    ("qda_tuned", "qda", || vec![("reg_param", Uniform(0.0, 1.0))]),
+    // The part of RealMLP's that applies, with the width left as it is to bound the cost.
+    ("mlp_tuned", "mlp", || {
+        vec![
+            ("learning_rate_init", LogUniform(0.02, 0.3)),
+            ("label_smoothing", Choice(vec![Value::Float(0.0), Value::Float(0.1)])),
+            ("activation", Choice(vec![Value::text("selu"), Value::text("relu")])),
+            ("hidden_layers", one_of(&[1, 3, 5])),
+        ]
+    }),
 ];
 
 fn one_of(counts: &[i64]) -> Setting {

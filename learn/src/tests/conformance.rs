@@ -15,6 +15,10 @@ fn every_spec() -> Vec<(String, PipelineSpec)> {
         let mut spec = spec(name, &[]);
         if spec.is_tuned() {
             spec.search.candidates = 3;
+            // A search fits 16 times, and networks are slow.
+            if spec.learner.family() == "mlp" {
+                spec.settings.insert("max_iter".to_owned(), 2.into());
+            }
         }
         (name.to_owned(), spec)
     });

@@ -6,14 +6,14 @@
 
 use ndarray::ArrayView2;
 
-use super::Limits;
 use super::columns::{Columns, Sorted};
 use super::draws::Bag;
 use super::loss::Scores;
 use super::regress::Regressor;
 use super::tree::Tree;
+use super::{Limits, relative_weights};
 use crate::simd::vectorized;
-use crate::{Context, Learner, Model, Prediction, Result, Seed, Training};
+use crate::{Context, Input, Learner, Metadata, Model, Prediction, Result, Seed, Training};
 
 /// A leaf whose curvature is below this takes no step, as in scikit-learn.
 const LEAST_CURVATURE: f64 = 1e-150;
@@ -33,28 +33,57 @@ pub(crate) struct Boosting {
 pub(crate) struct Problem {
     data: Sorted,
     labels: Vec<u32>,
+    /// The class weights that would balance the classes.
     balanced_weights: Vec<f64>,
+    /// At a mean of 1. `None` if all rows count alike.
+    row_weights: Option<Vec<f64>>,
 }
 
 impl Problem {
     /// The first rows of `x` are those of `training`.
-    pub(crate) fn new(x: ArrayView2<f64>, training: Training) -> Self {
+    pub(crate) fn new(x: ArrayView2<f64>, training: Training, metadata: Metadata) -> Self {
         Self {
             data: Sorted::new(Columns::new(x), training.y.len()),
             labels: training.y.to_vec(),
-            balanced_weights: training.class_weights(true),
+            balanced_weights: metadata.class_weights(training, true),
+            row_weights: metadata.weights.map(|_| relative_weights(training, metadata, false)),
         }
+    }
+
+    /// The weight of each row, at a mean of 1.
+    fn weights(&self, balanced: bool) -> Vec<f64> {
+        let mut weights = self.row_weights.clone().unwrap_or_else(|| vec![1.0; self.labels.len()]);
+        if balanced {
+            for (weight, &label) in weights.iter_mut().zip(&self.labels) {
+                *weight *= self.balanced_weights[label as usize];
+            }
+        }
+        weights
     }
 }
 
 impl Learner for Boosting {
     fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        let problem = Problem::new(training.x, training);
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        let problem = Problem::new(training.x, training, metadata);
         let mut trees = Vec::new();
         self.boost(&problem, seed, context, |tree, steps| {
             trees.push((tree.clone(), steps.to_vec()));
         })?;
         Ok(Box::new(Ensemble { prior: self.prior(&problem), trees }))
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights
     }
 }
 
@@ -84,12 +113,11 @@ impl Boosting {
         context: &Context,
         mut on_tree: impl FnMut(&Tree, &[f64]),
     ) -> Result<Scores> {
-        let Problem { data, labels, balanced_weights } = problem;
-        let weight =
-            |&label: &u32| if self.balanced { balanced_weights[label as usize] } else { 1.0 };
-        let weights: Vec<_> = labels.iter().map(weight).collect();
+        let Problem { data, labels, row_weights, .. } = problem;
+        let weights = problem.weights(self.balanced);
+        let is_weighted = self.balanced || row_weights.is_some();
         let mut scores = Scores::new(&self.prior(problem), data.columns.rows);
-        let mut regressor = Regressor::new(data, self.limits, self.balanced, self.max_bins);
+        let mut regressor = Regressor::new(data, self.limits, is_weighted, self.max_bins);
         let mut newton = Newton::new(labels, &weights, self.learning_rate * scores.newton_factor());
         let mut bag = Bag::new(data.rows, self.subsample);
         let mut residuals = vec![0.0; scores.count() * data.rows];

@@ -24,6 +24,12 @@ impl Grid {
     pub(super) fn round(self, value: f64) -> f64 {
         (value + self.0) - self.0
     }
+
+    /// Never 0, since a cut divides by the weight on each side.
+    #[inline(always)]
+    pub(super) fn round_weight(self, weight: f64) -> f64 {
+        self.round(weight).max(self.0.next_up() - self.0)
+    }
 }
 
 /// Packs a gain and the number of rows left of its cut into one key, so that a single maximum

@@ -7,8 +7,14 @@ use crate::Seed;
 
 /// Draw number `index`, uniform in `0..bound` to within `bound / 2^64`.
 #[inline(always)]
-pub(super) fn draw(seed: Seed, index: usize, bound: usize) -> usize {
+pub(crate) fn draw(seed: Seed, index: usize, bound: usize) -> usize {
     ((u128::from(seed.nth(index).0) * bound as u128) >> 64) as usize
+}
+
+/// Draw number `index`, uniform in [0, 1).
+#[inline(always)]
+pub(crate) fn draw_unit(seed: Seed, index: usize) -> f64 {
+    (seed.nth(index).0 >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// Sets `counts` to how often each row comes up in as many draws as there are rows.

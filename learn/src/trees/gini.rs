@@ -6,9 +6,7 @@
 
 use super::criterion::{Criterion, Cut, Keys, Weighted, WeightedVariance};
 use super::kernels::{Kernels, Run};
-
-/// A class, and its share of a leaf.
-pub(super) type Vote = (u32, f64);
+use super::votes::Vote;
 
 /// A criterion for labelled rows.
 pub(super) trait Impurity<'a>: Criterion {

@@ -1,8 +1,8 @@
-//! Decision trees, shared by the single tree, the forest and boosting.
+//! Decision trees, shared by the single tree, the forests and boosting.
 //!
-//! Splits are scikit-learn's: features are read as 32-bit floats, every cut between two distinct
-//! values is tried, and the threshold is their midpoint. Two rules make a tree independent of how
-//! it is computed, which leaves the kernels free. Sums are exact, so their order does not matter
+//! Splits are scikit-learn's: features are read as 32-bit floats and, but for [`extra`], every cut
+//! between two distinct values is tried, at their midpoint. Two rules make a tree independent of
+//! how it is computed, which leaves the kernels free. Sums are exact, so their order does not matter
 //! (see [`criterion::Grid`]), and a node's random draws depend only on the node.
 
 mod boost;
@@ -10,6 +10,7 @@ mod classify;
 mod columns;
 mod criterion;
 mod draws;
+mod extra;
 mod gini;
 mod grow;
 mod histogram;
@@ -20,8 +21,20 @@ mod regress;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod votes;
 
 pub(crate) use boost::{Boosting, Problem};
-pub(crate) use classify::Forest;
+pub(crate) use classify::{Cuts, Forest};
+pub(crate) use draws::{draw, draw_unit};
 pub(crate) use histogram::MOST_BINS;
 pub(crate) use limits::{Limits, MOST_TREES, optional_count};
+
+use crate::{Metadata, Training};
+
+/// The weight of each row, at a mean of 1. Only their ratios matter to a tree, and a
+/// [`criterion::Grid`] needs to know their size.
+pub(crate) fn relative_weights(training: Training, metadata: Metadata, balanced: bool) -> Vec<f64> {
+    let mean = metadata.weights.and_then(|weights| crate::mean(weights.iter().copied()));
+    let weights = metadata.row_weights(training, balanced).into_iter();
+    weights.map(|weight| weight / mean.unwrap_or(1.0)).collect()
+}

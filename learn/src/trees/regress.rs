@@ -45,8 +45,10 @@ impl<'a> Regressor<'a> {
         let weigh = |criterion: &mut WeightedVariance| {
             for ((row, residual), &weight) in criterion.rows.iter_mut().zip(residuals).zip(weights)
             {
-                *row =
-                    Weighted { weight: grid.round(weight), target: grid.round(weight * residual) };
+                *row = Weighted {
+                    weight: grid.round_weight(weight),
+                    target: grid.round(weight * residual),
+                };
             }
         };
         match self {

@@ -8,10 +8,10 @@ use super::draws::{Bag, FeatureOrder};
 use super::grow::Grower;
 use super::limits::MaxFeatures;
 use super::tree::Tree;
-use super::{Boosting, Forest, Limits, Problem};
+use super::{Boosting, Cuts, Forest, Limits, Problem};
 use crate::seed::Rng;
 use crate::simd::testing::on_every_instruction_set;
-use crate::{Context, Learner, Prediction, Seed, Training};
+use crate::{Context, Learner, Metadata, Prediction, Seed, Training};
 
 /// Random rows and settings. Some columns are constant, and some have few values.
 struct Case {
@@ -65,7 +65,16 @@ impl Case {
     }
 
     fn forest(&mut self) -> Forest {
-        Forest { trees: 6, bootstrap: true, balanced: self.rng.below(2) == 0, limits: self.limits }
+        let (balanced, limits) = (self.rng.below(2) == 0, self.limits);
+        let cuts = [Cuts::All, Cuts::OneAtRandom][self.rng.below(2)];
+        Forest { trees: 6, cuts, bootstrap: true, balanced, limits }
+    }
+
+    fn predict_weighted(&self, learner: &dyn Learner, weights: &[f64]) -> Prediction {
+        let metadata = Metadata { weights: Some(weights), ..Metadata::default() };
+        let context = Context::default();
+        let model = learner.fit_with(self.training(), metadata, self.seed, &context).unwrap();
+        model.predict(self.x.view(), &context).unwrap()
     }
 
     /// The prediction for every row, of which the last are held out.
@@ -184,6 +193,51 @@ fn every_instruction_set_gives_the_same_bits() {
 }
 
 #[test]
+fn weights_of_one_change_no_forest_and_their_unit_changes_no_tree() {
+    for mut case in cases(30) {
+        let (boosting, forest) = (case.boosting(), case.forest());
+        let ones = vec![1.0; case.y.len()];
+        assert_eq!(
+            case.predict_weighted(&forest, &ones),
+            case.predict(&forest, &Context::default())
+        );
+        let weights: Vec<_> = ones.iter().map(|_| 0.1 + case.rng.unit()).collect();
+        for learner in [&boosting as &dyn Learner, &forest] {
+            let [tiny, huge] = [2f64.powi(-90), 2f64.powi(90)].map(|unit| {
+                case.predict_weighted(learner, &Vec::from_iter(weights.iter().map(|w| w * unit)))
+            });
+            assert_eq!(tiny, huge, "{:?}", case.seed);
+        }
+    }
+}
+
+#[test]
+fn weights_too_light_for_the_grid_still_give_probabilities() {
+    for mut case in cases(60) {
+        let mut weight = || [1e-20, 1.0, 1e20][case.rng.below(3)];
+        let weights: Vec<_> = case.y.iter().map(|_| weight()).collect();
+        for learner in [&case.boosting() as &dyn Learner, &case.forest()] {
+            let scores = case.predict_weighted(learner, &weights).scores;
+            let is_whole = |row: ndarray::ArrayView1<f64>| (row.sum() - 1.0).abs() < 1e-9;
+            assert!(scores.values().rows().into_iter().all(is_whole), "{:?}", case.seed);
+        }
+    }
+}
+
+#[test]
+fn a_full_extra_tree_fits_its_rows_even_between_neighbouring_floats() {
+    let mut case = cases(1).next().unwrap();
+    let value = |row: usize| f64::from(f32::from_bits(1f32.to_bits() + row as u32));
+    case.x = Array2::from_shape_fn((60, 4), |(row, feature)| value(row * (feature / 3)));
+    (case.y, case.classes) = ((0..60).map(|row| row % 3).collect(), 3);
+    let (max_depth, max_features) = (None, MaxFeatures::Count(1));
+    let limits = Limits { max_depth, min_samples_split: 2, min_samples_leaf: 1, max_features };
+    let tree =
+        Forest { trees: 1, cuts: Cuts::OneAtRandom, bootstrap: false, balanced: false, limits };
+    assert_eq!(case.predict(&tree, &Context::default()).labels, case.y);
+}
+
+#[test]
 fn idle_threads_do_not_change_a_forest() {
     for mut case in cases(9) {
         let forest = Forest { trees: 60, ..case.forest() };
@@ -197,7 +251,7 @@ fn held_out_rows_score_as_they_would_in_the_fitted_model() {
     let context = Context::default();
     for mut case in cases(60) {
         let boosting = case.boosting();
-        let problem = Problem::new(case.x.view(), case.training());
+        let problem = Problem::new(case.x.view(), case.training(), Metadata::default());
         let held_out = boosting.predict_held_out(&problem, case.seed, &context).unwrap();
         let fitted = case.predict(&boosting, &context);
         let expected = fitted.scores.values().slice(ndarray::s![case.y.len().., ..]);

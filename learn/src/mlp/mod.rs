@@ -1,0 +1,21 @@
+//! A multilayer perceptron after RealMLP-TD-S (Holzmüller, Grinsztajn and Steinwart, 2024).
+//!
+//! From there come the robust scaling with smooth clipping, the learnt scale of each feature, SELU,
+//! weights in units of 1/√inputs, label smoothing, and Adam's relative rates and cyclic schedule.
+//! Ours are the narrower layers, the shorter training at a higher rate, the choice of an epoch by
+//! the Brier score, and a temperature, which takes the smoothing back out of the probabilities.
+
+mod activation;
+mod ensemble;
+mod matrix;
+mod network;
+mod optimiser;
+mod plan;
+mod scaling;
+#[cfg(test)]
+mod tests;
+mod trainer;
+mod validation;
+
+pub(crate) use activation::Activation;
+pub(crate) use ensemble::Mlp;

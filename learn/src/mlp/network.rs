@@ -1,0 +1,226 @@
+//! Dense layers, and the passes forward and back through them.
+
+use super::activation::{Activation, exp_of_negative};
+use super::matrix::{LANES, Matrix};
+use crate::Seed;
+use crate::simd::vectorized;
+use crate::trees::draw_unit;
+
+/// Units are padded to whole vectors. The spare ones start with no weights, in or out, so they
+/// get no gradient and stay at 0.
+#[derive(Clone, Debug)]
+pub(super) struct Layer {
+    /// A row for each input.
+    pub(super) weights: Matrix,
+    pub(super) biases: Vec<f32>,
+    /// 1/√inputs: the size of a first weight, and the unit in which weights take their steps.
+    pub(super) weight_scale: f32,
+}
+
+impl Layer {
+    fn zeros(rows: usize, inputs: usize, units: usize) -> Self {
+        let padded = units.next_multiple_of(LANES);
+        let weight_scale = 1.0 / (inputs as f32).sqrt();
+        Self { weights: Matrix::zeros(rows, padded), biases: vec![0.0; padded], weight_scale }
+    }
+
+    fn random(rows: usize, inputs: usize, units: usize, seed: Seed) -> Self {
+        let (mut layer, mut draws) = (Self::zeros(rows, inputs, units), 0);
+        let mut of_variance_one = || {
+            draws += 1;
+            ((draw_unit(seed, draws) - 0.5) * 12f64.sqrt()) as f32
+        };
+        for row in layer.weights.values.chunks_exact_mut(layer.biases.len()).take(inputs) {
+            row[..units].fill_with(|| layer.weight_scale * of_variance_one());
+        }
+        layer.biases[..units].fill_with(of_variance_one);
+        layer
+    }
+}
+
+/// The hidden layers of a network.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub(super) layers: usize,
+    pub(super) units: usize,
+    pub(super) activation: Activation,
+}
+
+impl Shape {
+    /// How many weights a network of this shape has.
+    pub(super) fn weights(self, features: usize, classes: usize) -> usize {
+        self.units * (features + (self.layers - 1) * self.units + classes)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Network {
+    pub(super) layers: Vec<Layer>,
+    activation: Activation,
+    classes: usize,
+}
+
+/// The room that a pass over one batch needs.
+pub(super) struct Pass {
+    /// The inputs, then the outputs of each layer.
+    signals: Vec<Matrix>,
+    transposed: Matrix,
+    spare: Matrix,
+}
+
+impl Pass {
+    /// How many rows to predict at a time.
+    pub(super) const ROWS: usize = 128;
+
+    pub(super) fn new(network: &Network) -> Self {
+        let empty = || Matrix::zeros(0, 1);
+        Self {
+            signals: vec![empty(); network.layers.len() + 1],
+            transposed: empty(),
+            spare: empty(),
+        }
+    }
+
+    pub(super) fn inputs(&mut self) -> &mut Matrix {
+        &mut self.signals[0]
+    }
+}
+
+impl Network {
+    /// The last layer starts at 0, so all classes start equally likely.
+    pub(super) fn new(features: usize, shape: Shape, classes: usize, seed: Seed) -> Self {
+        let Shape { layers: hidden, units, activation } = shape;
+        let padded = units.next_multiple_of(LANES);
+        let mut layers = vec![Layer::random(features, features, units, seed.nth(0))];
+        layers
+            .extend((1..hidden).map(|depth| Layer::random(padded, units, units, seed.nth(depth))));
+        layers.push(Layer::zeros(padded, units, classes));
+        Self { layers, activation, classes }
+    }
+
+    pub(super) fn scale_logits(&mut self, factor: f32) {
+        if let Some(Layer { weights, biases, .. }) = self.layers.last_mut() {
+            for value in weights.values.iter_mut().chain(biases) {
+                *value *= factor;
+            }
+        }
+    }
+
+    /// The probability of each class for each of the pass's inputs. A caller may overwrite them
+    /// with the gradient of a loss by the logits, and go [`Self::backward`].
+    pub(super) fn forward<'a>(
+        &self,
+        pass: &'a mut Pass,
+    ) -> impl Iterator<Item = &'a mut [f32]> + use<'a> {
+        let last = self.layers.len() - 1;
+        for (depth, layer) in self.layers.iter().enumerate() {
+            let (inputs, outputs) = pass.signals.split_at_mut(depth + 1);
+            outputs[0].multiply(inputs[depth].view(), &layer.weights);
+            if depth < last {
+                self.activation.apply(&mut outputs[0], &layer.biases);
+            } else {
+                softmax(&mut outputs[0], &layer.biases[..self.classes]);
+            }
+        }
+        let (outputs, classes) = (&mut pass.signals[last + 1], self.classes);
+        outputs.values.chunks_exact_mut(outputs.columns).map(move |row| &mut row[..classes])
+    }
+
+    /// Writes the gradient by every weight and bias. Layer by layer, the gradient by the sums takes
+    /// the place of the outputs.
+    pub(super) fn backward(&self, pass: &mut Pass, gradients: &mut [Layer]) {
+        let Pass { signals, transposed, spare } = pass;
+        for (depth, (layer, gradient)) in self.layers.iter().zip(gradients).enumerate().rev() {
+            let (inputs, by_sums) = (&signals[depth], &signals[depth + 1]);
+            gradient.weights.multiply(inputs.transposed(), by_sums);
+            sum_columns(by_sums, &mut gradient.biases);
+            if depth > 0 {
+                transposed.transpose(&layer.weights);
+                spare.multiply(by_sums.view(), transposed);
+                self.activation.backpropagate(inputs, spare);
+                std::mem::swap(&mut signals[depth], spare);
+            }
+        }
+    }
+}
+
+/// Only as many columns as there are `biases` take part.
+fn softmax(sums: &mut Matrix, biases: &[f32]) {
+    for row in sums.values.chunks_exact_mut(sums.columns) {
+        let row = &mut row[..biases.len()];
+        let mut highest = f32::MIN;
+        for (logit, bias) in row.iter_mut().zip(biases) {
+            *logit += bias;
+            highest = highest.max(*logit);
+        }
+        let mut total = 0.0;
+        for logit in row.iter_mut() {
+            *logit = exp_of_negative(*logit - highest);
+            total += *logit;
+        }
+        for odds in row {
+            *odds /= total;
+        }
+    }
+}
+
+fn sum_columns(matrix: &Matrix, sums: &mut [f32]) {
+    sums.fill(0.0);
+    vectorized(
+        #[inline(always)]
+        || {
+            let sums = sums.as_chunks_mut::<LANES>().0;
+            for row in matrix.values.chunks_exact(matrix.columns) {
+                for (sums, values) in sums.iter_mut().zip(row.as_chunks::<LANES>().0) {
+                    *sums = std::array::from_fn(|lane| sums[lane] + values[lane]);
+                }
+            }
+        },
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The log-loss of five rows, whose gradient is left in the pass.
+    fn loss(network: &Network, inputs: &Matrix, pass: &mut Pass) -> f64 {
+        pass.inputs().clone_from(inputs);
+        let mut loss = 0.0;
+        for (probabilities, label) in network.forward(pass).zip([0, 2, 1, 1, 0]) {
+            loss -= f64::from(probabilities[label]).ln();
+            probabilities[label] -= 1.0;
+        }
+        loss
+    }
+
+    #[test]
+    fn the_gradient_is_the_slope_of_the_loss_and_spare_units_have_none() {
+        for activation in [Activation::Selu, Activation::Relu] {
+            let mut rng = Seed(1).rng();
+            let mut network =
+                Network::new(4, Shape { layers: 2, units: 18, activation }, 3, Seed(2));
+            network.layers[2] = Layer::random(32, 18, 3, Seed(3));
+            let values = (0..20).map(|_| rng.unit() as f32 - 0.5).collect();
+            let (inputs, mut pass) = (Matrix { values, columns: 4 }, Pass::new(&network));
+            let mut gradients = network.layers.clone();
+            loss(&network, &inputs, &mut pass);
+            network.backward(&mut pass, &mut gradients);
+            for (depth, gradient) in gradients.iter().enumerate() {
+                let all = gradient.weights.values.iter().chain(&gradient.biases);
+                for (place, &gradient) in all.enumerate() {
+                    let [down, up] = [-1e-3, 1e-3].map(|step| {
+                        let mut moved = network.clone();
+                        let Layer { weights, biases, .. } = &mut moved.layers[depth];
+                        *weights.values.iter_mut().chain(biases).nth(place).unwrap() += step;
+                        loss(&moved, &inputs, &mut pass)
+                    });
+                    let slope = (up - down) / 2e-3;
+                    assert!((slope - f64::from(gradient)).abs() < 2e-3, "{depth} {place}: {slope}");
+                }
+            }
+            assert!(gradients[1].weights.row(18).iter().all(|&gradient| gradient == 0.0));
+            assert!(gradients[1].biases[18..].iter().all(|&gradient| gradient == 0.0));
+        }
+    }
+}

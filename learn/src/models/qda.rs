@@ -1,0 +1,111 @@
+//! Quadratic discriminant analysis: normal classes, each with its own covariance matrix.
+//!
+//! Class k scores `−½ (x − μₖ)ᵀ Σₖ⁻¹ (x − μₖ) − ½ ln |Σₖ| + ln πₖ`.
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::discriminant::{Block, Cholesky, Class, Classes, Shrinkage, Triangle};
+use crate::steps::{calendar, evidence};
+use crate::{
+    Context, Family, Input, Learner, Metadata, Model, Param, ParamError, Params, Prediction,
+    Result, Seed, Training, Value,
+};
+
+pub(super) const FAMILY: Family = Family {
+    name: "qda",
+    summary: "Quadratic discriminant analysis",
+    params: &[
+        Shrinkage::PARAM,
+        Param {
+            name: "reg_param",
+            default: Value::Float(0.0),
+            help: "Then moves each covariance this share of the way to the identity matrix",
+        },
+        Param::CLASS_WEIGHT,
+    ],
+    steps: &[&calendar::STEP, &evidence::STEP],
+    numerics: 1,
+    build,
+    shortcut: None,
+};
+
+fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
+    let is_share = |number| (0.0..=1.0).contains(&number);
+    Ok(Box::new(Qda {
+        shrinkage: Shrinkage::new(params)?,
+        identity_share: params.number("reg_param", "a number from 0 to 1", is_share)?,
+        balanced: params.is_balanced()?,
+    }))
+}
+
+struct Qda {
+    shrinkage: Shrinkage,
+    identity_share: f64,
+    balanced: bool,
+}
+
+impl Learner for Qda {
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
+
+    fn fit_with(
+        &self,
+        training: Training,
+        metadata: Metadata,
+        _: Seed,
+        context: &Context,
+    ) -> Result<Box<dyn Model>> {
+        Triangle::check_room(training.classes, training.x.ncols())?;
+        let Classes { classes, variances, .. } = Classes::new(training, metadata, self.balanced)?;
+        let fit = |(): &mut (), class: usize| {
+            let class = &classes[class];
+            let factor = Cholesky::new(self.covariance(class, context)?, &variances, context)?;
+            let log_height = libm::log(class.prior) - factor.log_determinant() / 2.0;
+            Ok(Normal { mean: class.mean.clone(), factor, log_height })
+        };
+        Ok(Box::new(FittedQda(context.map(classes.len(), || (), fit)?)))
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        input == Input::Weights
+    }
+}
+
+impl Qda {
+    fn covariance(&self, class: &Class, context: &Context) -> Result<Triangle> {
+        let mut covariance = self.shrinkage.covariance(class, context)?;
+        // As in scikit-learn, only the unshrunk estimate divides by n − 1. Weights can make n < 2.
+        let rows = class.weight.max(2.0);
+        let correction = if self.shrinkage == Shrinkage::None { rows / (rows - 1.0) } else { 1.0 };
+        covariance.blend(correction * (1.0 - self.identity_share), |_| self.identity_share);
+        Ok(covariance)
+    }
+}
+
+struct Normal {
+    mean: Vec<f64>,
+    factor: Cholesky,
+    /// The log of the prior times the density at the mean, up to a constant.
+    log_height: f64,
+}
+
+struct FittedQda(Vec<Normal>);
+
+impl Model for FittedQda {
+    fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
+        let mut logs = Array2::zeros((x.nrows(), self.0.len()));
+        let batches = x.axis_chunks_iter(Axis(0), Block::ROWS);
+        for (rows, mut logs) in batches.zip(logs.axis_chunks_iter_mut(Axis(0), Block::ROWS)) {
+            for (Normal { mean, factor, log_height }, logs) in self.0.iter().zip(logs.columns_mut())
+            {
+                context.check()?;
+                let offsets = Block::new(rows.outer_iter().map(|row| (row, 1.0)), mean);
+                for (log, distance) in logs.into_iter().zip(factor.squared_distances(offsets)) {
+                    *log = log_height - distance / 2.0;
+                }
+            }
+        }
+        Ok(Prediction::softmax(logs))
+    }
+}
