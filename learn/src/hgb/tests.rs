@@ -224,6 +224,16 @@ fn extreme_weights_and_parameters_give_probabilities() {
 }
 
 #[test]
+fn a_rare_class_does_not_overshoot_without_l2() {
+    // One row in 50 is positive, so its leaf's Newton step is 50, and a tenth of that is too long.
+    let table = Table::new(2000, |row, _| (vec![f64::from(row % 50 == 0)], (row % 50 == 0).into()));
+    let settings = [&stages(1)[..], &[("l2_regularization", Value::Float(0.0))]].concat();
+    let positive = table.predict(&settings).scores.values()[[0, 1]];
+    let step = (49.0 * positive / (1.0 - positive)).ln();
+    assert!((step - 2.0).abs() < 1e-5, "{step}");
+}
+
+#[test]
 fn on_noise_early_stopping_stays_near_the_prior() {
     let table = Table::new(600, |_, unit| (vec![unit(), unit()], u32::from(unit() < 0.5)));
     assert!(table.measure(Measure::LOG_LOSS, &[]) < 0.71);
