@@ -27,14 +27,18 @@ DELAY_S = 0.05
 class Run:
     """A coordinator, which is listening once this returns."""
 
-    def __init__(self, folder: Path, campaign: str) -> None:
+    def __init__(self, folder: Path, campaign: str, *, own_session: bool = False) -> None:
         (folder / "c.toml").write_text(campaign)
         self.database, self.log = folder / "c.db", folder / "log"
         self.started = time.monotonic()
         command = [BAKEOFF, "coordinator", "c.toml", "--listen", "127.0.0.1:0"]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                command, cwd=folder, stdout=subprocess.DEVNULL, stderr=log
+                command,
+                cwd=folder,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=own_session,
             )
         while not (found := re.search(r"listening on .*:(\d+)\n", self.log.read_text())):
             self.pause()
@@ -187,9 +191,10 @@ def most_connected(log: str) -> int:
 
 def workers(folder: Path, size: int) -> None:
     """Real processes of one thread each, on every core but the one that the coordinator has."""
-    count, cores = size // 500, sorted(os.sched_getaffinity(0))
+    count, cores = min(2000, size // 100), sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[:1])
-    run = Run(folder, TRIVIAL.format(size))
+    # Linux may share CPU time by session, which would leave it one part in thousands.
+    run = Run(folder, TRIVIAL.format(size), own_session=True)
     os.sched_setaffinity(0, cores[1:] or cores)
     # Held back until all have started, or the first few would do the whole campaign.
     run.process.send_signal(signal.SIGSTOP)
