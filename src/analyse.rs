@@ -91,15 +91,17 @@ fn add_files(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
         if wanted.is_empty() {
             continue;
         }
+        let weights = reader.weights(source)?;
         for position in reader.successes(None, Some(source))? {
             let Some((task, address)) = campaign.plan().get(position) else { continue };
             if wanted.contains(&task.dataset) {
                 for fold in reader.predictions(position)? {
-                    table.add_predictions(
+                    table.add_weighted_predictions(
                         task.dataset,
                         &address.model,
                         &fold,
                         dataset.groups.as_deref(),
+                        weights.as_deref(),
                     );
                 }
             }
@@ -116,8 +118,9 @@ fn design(
 ) -> FileDesign {
     let ids = campaign.plan().datasets_of(source).take(REPETITIONS_EXAMINED);
     // Where no split can be made, every task fails and says why.
+    let (evaluation, test_rows) = (campaign.evaluation(), campaign.supplement_of(source).test_rows);
     let splits =
-        ids.filter_map(|id| bakeoff_execute::splits(id, dataset, campaign.evaluation()).ok());
+        ids.filter_map(|id| bakeoff_execute::splits(id, dataset, evaluation, test_rows).ok());
     let time_ranks = provenance.and_then(|provenance| provenance.time_ranks.as_deref());
     FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks)
 }

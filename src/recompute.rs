@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bakeoff_execute::{DataCache, TaskRunner};
-use bakeoff_shared::data::Dataset;
+use bakeoff_execute::{DataCache, TaskFiles, TaskRunner};
+use bakeoff_shared::data::{Dataset, Supplement};
 use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
 use bakeoff_shared::{ContentHash, Origin, TaskOutcome, TaskSpec};
 use bakeoff_store::StoredRow;
@@ -26,7 +26,7 @@ pub(crate) enum Purpose {
 
 struct Job {
     task: TaskSpec,
-    file: Option<Arc<Dataset>>,
+    files: TaskFiles,
     answer: Sender<TaskOutcome>,
 }
 
@@ -40,8 +40,11 @@ pub(crate) struct Recomputation<'a> {
     jobs: Sender<Job>,
     cancel: Cancel,
     /// Tasks come one file after another, so each is read once.
-    last_file: Option<(ContentHash, Arc<Dataset>)>,
+    last_file: Last<Dataset>,
+    last_supplement: Last<Supplement>,
 }
+
+type Last<T> = Option<(ContentHash, Arc<T>)>;
 
 impl<'a> Recomputation<'a> {
     pub(crate) fn start(
@@ -63,7 +66,17 @@ impl<'a> Recomputation<'a> {
             control.tell(Event::Recomputing { done: 0, total });
         }
         let (unsent, under_way) = (positions.into_iter(), VecDeque::new());
-        Ok(Self { results, purpose, unsent, under_way, total, jobs, cancel, last_file: None })
+        Ok(Self {
+            results,
+            purpose,
+            unsent,
+            under_way,
+            total,
+            jobs,
+            cancel,
+            last_file: None,
+            last_supplement: None,
+        })
     }
 
     /// The next task's stored row and its new outcome.
@@ -98,24 +111,35 @@ impl<'a> Recomputation<'a> {
             (task.keep.predictions, task.keep.bayes_error) = (true, false);
             (task.evaluation.overlap, task.evaluation.importance) = (false, false);
         }
-        let file = match task.origin {
-            Origin::Generated(_) => None,
-            Origin::File { content, .. } => Some(self.file(content)?),
-        };
+        let files = self.results.read(|reader| {
+            let mut files = TaskFiles::default();
+            if let Origin::File { content, .. } = task.origin {
+                files.dataset = Some(reuse(&mut self.last_file, content, || reader.file(content))?);
+            }
+            if let Some(hash) = task.supplement {
+                let read = || reader.supplement(hash);
+                files.supplement = Some(reuse(&mut self.last_supplement, hash, read)?);
+            }
+            Ok(files)
+        })?;
         let (answer, answered) = mpsc::channel();
         // If the threads are gone, the answer's channel says so.
-        let _ = self.jobs.send(Job { task, file, answer });
+        let _ = self.jobs.send(Job { task, files, answer });
         self.under_way.push_back((row, answered));
         Ok(())
     }
+}
 
-    fn file(&mut self, content: ContentHash) -> Result<Arc<Dataset>> {
-        let file = match self.last_file.take().filter(|&(last, _)| last == content) {
-            Some((_, file)) => file,
-            None => Arc::new(self.results.read(|reader| reader.file(content))?),
-        };
-        Ok(self.last_file.insert((content, file)).1.clone())
-    }
+fn reuse<T, E>(
+    last: &mut Last<T>,
+    content: ContentHash,
+    read: impl FnOnce() -> Result<T, E>,
+) -> Result<Arc<T>, E> {
+    let value = match last.take().filter(|&(last, _)| last == content) {
+        Some((_, value)) => value,
+        None => Arc::new(read()?),
+    };
+    Ok(last.insert((content, value)).1.clone())
 }
 
 impl Drop for Recomputation<'_> {
@@ -126,9 +150,9 @@ impl Drop for Recomputation<'_> {
 
 fn serve(queue: &Mutex<Receiver<Job>>, mut runner: TaskRunner, cancel: &Cancel) {
     let next = || queue.lock().ok()?.recv().ok();
-    while let Some(Job { task, file, answer }) = next() {
+    while let Some(Job { task, files, answer }) = next() {
         let context = Context::new(cancel.clone(), None, IdleThreads::default());
-        if let Ok(outcome) = runner.run(&task, file, &context, &drop) {
+        if let Ok(outcome) = runner.run(&task, files, &context, &drop) {
             // Nobody is waiting if the recomputation was given up.
             let _ = answer.send(outcome);
         }

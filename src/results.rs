@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Campaign, TaskRow};
+use bakeoff_shared::{Campaign, FoldPredictions, TaskRow};
 use bakeoff_store::{Counts, Reader, StoreError};
 
 use crate::{Control, Error, Result};
@@ -87,10 +87,19 @@ impl Results {
         tasks: &roaring::RoaringBitmap,
         control: &mut Control,
     ) -> Result<()> {
-        let mut scored = Vec::new();
-        self.visit_predictions(tasks, control, |position, _, folds| {
-            let folds = folds.iter().map(|fold| measure.of(&fold.prediction, &fold.truth));
-            scored.push((position, folds.collect()));
+        let (mut scored, mut weighed, mut weights) = (Vec::new(), None, None);
+        self.visit_predictions(tasks, control, |position, address, folds| {
+            if weighed.as_ref() != Some(&address.source) {
+                weights = self.read(|reader| reader.weights(&address.source))?;
+                weighed = Some(address.source.clone());
+            }
+            let score = |FoldPredictions { rows, prediction, truth, .. }: &FoldPredictions| {
+                let pick = |all: &Vec<f64>| -> Vec<f64> {
+                    rows.iter().map(|&row| all.get(row as usize).copied().unwrap_or(0.0)).collect()
+                };
+                measure.of_weighted(prediction, truth, weights.as_ref().map(pick).as_deref())
+            };
+            scored.push((position, folds.iter().map(score).collect()));
             Ok::<_, Error>(())
         })?;
         for (position, folds) in scored {

@@ -77,7 +77,10 @@ pub(crate) struct WorkerConnection {
 impl WorkerConnection {
     pub(crate) fn new(service: Service, number: u64, handshake: &Handshake) -> Self {
         let is_foreign = |model: &&Arc<NamedModel>| {
-            matches!(handshake.capabilities.lack_for(&model.pipeline), Some(Lack::Feature(_)))
+            matches!(
+                handshake.capabilities.lack_in(&service.campaign, model),
+                Some(Lack::Feature(_))
+            )
         };
         let foreign = service.campaign.named_models().iter().filter(is_foreign);
         let foreign = foreign.map(|model| model.name.clone()).collect();

@@ -38,7 +38,7 @@ impl Peer {
 
     pub(crate) fn barred(&self, campaign: &Campaign) -> Barred {
         let lacks = campaign.named_models().iter();
-        let lacks = lacks.map(|model| self.handshake.capabilities.lack_for(&model.pipeline));
+        let lacks = lacks.map(|model| self.handshake.capabilities.lack_in(campaign, model));
         (0..).zip(lacks).filter_map(|(model, lack)| Some((model, Obstacle::Lacks(lack?)))).collect()
     }
 

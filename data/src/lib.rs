@@ -9,6 +9,7 @@ mod overlap;
 mod recipe;
 mod stop;
 mod stored;
+mod supplement;
 mod vocabulary;
 
 pub use compat::{ReadOptions, read};
@@ -22,4 +23,5 @@ pub use overlap::{r_value, r_value_until};
 pub use recipe::{Recipe, RecipeError};
 pub use stop::Stopped;
 pub use stored::StoredError;
+pub use supplement::{DateColumn, Supplement, TextColumn};
 pub use vocabulary::{Keys, Vocabulary};

@@ -3,12 +3,16 @@
 //! Numbers are little-endian; a list or a text is preceded by its length as a `u32`, and an option
 //! by a `u32` that is 0 or 1. After the signature and the version come the columns (name, optional
 //! categories), the classes, the labels, the optional groups, and the features row by row.
+//!
+//! A supplement has its own signature, and then the dates (name, seconds), the texts (column,
+//! values), the optional weights, and the number of test rows or 0.
 
 use ndarray::Array2;
 
-use crate::{Column, Dataset};
+use crate::{Column, Dataset, DateColumn, Supplement, TextColumn};
 
 const SIGNATURE: &[u8; 8] = b"bakeoffD";
+const SUPPLEMENT_SIGNATURE: &[u8; 8] = b"bakeoffS";
 const VERSION: u32 = 1;
 /// Platforms disagree on the bits of NaN.
 const MISSING: u64 = 0x7ff8_0000_0000_0000;
@@ -32,21 +36,16 @@ impl Dataset {
         out.list(&self.classes, |out, name| out.text(name));
         out.list(&self.labels, ByteWriter::number);
         out.optional_list(self.groups.as_deref(), ByteWriter::number);
-        let ByteWriter(mut bytes) = out;
-        bytes.reserve_exact(self.features.len() * size_of::<f64>());
+        out.0.reserve_exact(self.features.len() * size_of::<f64>());
         for value in &self.features {
-            bytes.extend(if value.is_nan() { MISSING } else { value.to_bits() }.to_le_bytes());
+            out.real(value);
         }
-        bytes
+        out.0
     }
 
     /// Also checks that every label and category is in range, so that callers may index by them.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoredError> {
-        let mut input = ByteReader(bytes.strip_prefix(SIGNATURE).ok_or(StoredError::Damaged)?);
-        match input.number() {
-            Some(VERSION) | None => {}
-            Some(other) => return Err(StoredError::Version(other)),
-        }
+        let input = ByteReader::after(SIGNATURE, bytes)?;
         input.dataset().filter(Self::is_consistent).ok_or(StoredError::Damaged)
     }
 
@@ -65,11 +64,38 @@ impl Dataset {
     }
 }
 
+impl Supplement {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = ByteWriter(SUPPLEMENT_SIGNATURE.to_vec());
+        out.number(&VERSION);
+        out.list(&self.dates, |out, dates| {
+            out.text(&dates.name);
+            out.list(&dates.seconds, ByteWriter::real);
+        });
+        out.list(&self.texts, |out, texts| {
+            out.number(&(texts.column as u32));
+            out.list(&texts.values, |out, value| out.text(value));
+        });
+        out.optional_list(self.weights.as_deref(), ByteWriter::real);
+        out.number(&(self.test_rows.unwrap_or(0) as u32));
+        out.0
+    }
+
+    /// [`Self::fits`] says whether the result goes with a data set.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoredError> {
+        ByteReader::after(SUPPLEMENT_SIGNATURE, bytes)?.supplement().ok_or(StoredError::Damaged)
+    }
+}
+
 struct ByteWriter(Vec<u8>);
 
 impl ByteWriter {
     fn number(&mut self, number: &u32) {
         self.0.extend(number.to_le_bytes());
+    }
+
+    fn real(&mut self, value: &f64) {
+        self.0.extend(if value.is_nan() { MISSING } else { value.to_bits() }.to_le_bytes());
     }
 
     fn text(&mut self, text: &str) {
@@ -91,7 +117,32 @@ impl ByteWriter {
 
 struct ByteReader<'a>(&'a [u8]);
 
-impl ByteReader<'_> {
+impl<'a> ByteReader<'a> {
+    /// Past the signature and the version.
+    fn after(signature: &[u8], bytes: &'a [u8]) -> Result<Self, StoredError> {
+        let mut input = Self(bytes.strip_prefix(signature).ok_or(StoredError::Damaged)?);
+        match input.number() {
+            Some(VERSION) | None => Ok(input),
+            Some(other) => Err(StoredError::Version(other)),
+        }
+    }
+
+    fn supplement(mut self) -> Option<Supplement> {
+        let dates = self.list(|input| {
+            Some(DateColumn { name: input.text()?, seconds: input.list(Self::real)? })
+        })?;
+        let texts = self.list(|input| {
+            Some(TextColumn { column: input.number()? as usize, values: input.list(Self::text)? })
+        })?;
+        let weights = self.optional_list(Self::real)?;
+        let test_rows = Some(self.number()? as usize).filter(|&rows| rows > 0);
+        self.0.is_empty().then_some(Supplement { dates, texts, weights, test_rows })
+    }
+
+    fn real(&mut self) -> Option<f64> {
+        Some(f64::from_le_bytes(self.0.split_off(..size_of::<f64>())?.try_into().ok()?))
+    }
+
     fn dataset(mut self) -> Option<Dataset> {
         let columns = self.list(|input| {
             Some(Column { name: input.text()?, categories: input.optional_list(Self::text)? })
@@ -162,6 +213,29 @@ mod tests {
         .concat();
         assert_eq!(tiny().to_bytes(), bytes);
         assert_eq!(Dataset::from_bytes(&bytes), Ok(tiny()));
+    }
+
+    #[test]
+    fn the_format_of_a_supplement_is_frozen() {
+        let supplement = Supplement {
+            dates: vec![DateColumn { name: "d".into(), seconds: vec![f64::NAN] }],
+            texts: vec![TextColumn { column: 2, values: vec!["t".into()] }],
+            weights: Some(vec![1.0]),
+            test_rows: Some(3),
+        };
+        let bytes = [
+            &b"bakeoffS\x01\0\0\0"[..],
+            b"\x01\0\0\0\x01\0\0\0d\x01\0\0\0\0\0\0\0\0\0\xf8\x7f",
+            b"\x01\0\0\0\x02\0\0\0\x01\0\0\0\x01\0\0\0t",
+            b"\x01\0\0\0\x01\0\0\0\0\0\0\0\0\0\xf0\x3f",
+            b"\x03\0\0\0",
+        ]
+        .concat();
+        assert_eq!(supplement.to_bytes(), bytes);
+        assert_eq!(Supplement::from_bytes(&bytes), Ok(supplement));
+        for length in 0..bytes.len() {
+            assert_eq!(Supplement::from_bytes(&bytes[..length]), Err(StoredError::Damaged));
+        }
     }
 
     #[test]

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use bakeoff_data::Dataset;
 use bakeoff_learn::{Error, Result};
 use bakeoff_shared::{ContentHash, DatasetId, Evaluation, Origin, Phase, TaskSpec};
 
 use crate::facts::{self, Overlap};
+use crate::inputs::TaskFiles;
 use crate::prepared::PreparedData;
 use crate::runner::Watch;
 
@@ -38,6 +38,7 @@ struct Key {
     origin: Origin,
     evaluation: Evaluation,
     bayes_error: bool,
+    test_rows: Option<usize>,
 }
 
 impl DataCache {
@@ -46,14 +47,20 @@ impl DataCache {
         &self,
         latest: &mut Option<Arc<Slot>>,
         task: &TaskSpec,
-        file: Option<Arc<Dataset>>,
+        files: &TaskFiles,
         watch: Watch,
     ) -> Result<Arc<PreparedData>> {
         let &TaskSpec { dataset, origin, evaluation, keep, .. } = task;
-        let key = Key { dataset, origin, evaluation, bayes_error: keep.bayes_error };
+        let key = Key {
+            dataset,
+            origin,
+            evaluation,
+            bayes_error: keep.bayes_error,
+            test_rows: files.test_rows(),
+        };
         latest.take_if(|slot| slot.key != key);
         let slot = latest.get_or_insert_with(|| self.slot(key));
-        slot.data.get_or_make(watch, || self.prepare(task, file, watch).map(Arc::new))
+        slot.data.get_or_make(watch, || self.prepare(task, files, watch).map(Arc::new))
     }
 
     fn slot(&self, key: Key) -> Arc<Slot> {
@@ -67,13 +74,9 @@ impl DataCache {
         })
     }
 
-    fn prepare(
-        &self,
-        task: &TaskSpec,
-        file: Option<Arc<Dataset>>,
-        watch: Watch,
-    ) -> Result<PreparedData> {
-        let mut data = PreparedData::new(task.dataset, &task.origin, &task.evaluation, file)?;
+    fn prepare(&self, task: &TaskSpec, files: &TaskFiles, watch: Watch) -> Result<PreparedData> {
+        let mut data =
+            PreparedData::new(task.dataset, &task.origin, &task.evaluation, files.clone())?;
         if task.evaluation.overlap {
             watch.enter(Phase::Overlap);
             let measure = || facts::overlap(&data, &task.origin, watch);

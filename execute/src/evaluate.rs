@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bakeoff_learn::{Context, Estimator, MeanCurves, Measure, Model, Result, Seed, Split};
-use bakeoff_learn::{permutation_importance, select_rows};
+use bakeoff_learn::{Examples, permutation_importance, select_rows, weighted_confusion};
 use bakeoff_shared::{Curves, FoldPredictions, FoldResult, Phase, Protocol, TaskResult};
 use bakeoff_shared::{TaskSpec, Times};
 
 use crate::bayes::BayesRule;
+use crate::inputs::Inputs;
 use crate::prepared::PreparedData;
 use crate::runner::Watch;
 use crate::stopwatch::Stopwatch;
@@ -30,11 +31,12 @@ struct TestedFold {
 
 pub(crate) fn evaluate(
     task: &TaskSpec,
-    data: &PreparedData,
+    inputs: &Inputs,
     predictor: Predictor,
     context: &Context,
     watch: Watch,
 ) -> Result<TaskResult> {
+    let data = inputs.data;
     let (total, done) = (data.splits.len() as u32, AtomicU32::new(0));
     watch.enter(Phase::Folds { done: 0, total });
     let test_fold = |k: usize| {
@@ -43,7 +45,7 @@ pub(crate) fn evaluate(
             (Protocol::Prequential, Predictor::Trained(estimator)) => {
                 stream(data, estimator, context)?
             }
-            _ => hold_out(data, predictor, &data.splits[k], seed, context)?,
+            _ => hold_out(inputs, predictor, &data.splits[k], seed, context)?,
         };
         watch.enter(Phase::Folds { done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
         Ok(fold)
@@ -56,42 +58,53 @@ pub(crate) fn evaluate(
     };
     // A learner that cannot be interrupted is still held to the time limit.
     context.check()?;
-    Ok(combine(data, folds, task.keep.predictions))
+    Ok(combine(inputs, folds, task.keep.predictions))
 }
 
 fn hold_out(
-    data: &PreparedData,
+    inputs: &Inputs,
     predictor: Predictor,
     split: &Split,
     seed: Seed,
     context: &Context,
 ) -> Result<TestedFold> {
-    let x = select_rows(data.dataset.features.view(), &split.test);
+    let (data, examples, extras) = (inputs.data, inputs.examples(), inputs.extras());
     let truth: Vec<_> = split.test.iter().map(|&row| data.dataset.labels[row]).collect();
 
     let stopwatch = Stopwatch::start(context);
     let fitted = match predictor {
         Predictor::Trained(estimator) => {
-            Some(estimator.fit(&data.examples(), &split.train, seed, context)?)
+            Some(estimator.fit_with(&examples, extras, &split.train, seed, context)?)
         }
         Predictor::BayesRule => None,
     };
     let train = stopwatch.wall();
-    let bayes_rule = BayesRule(data.population.as_ref());
-    let model = fitted.as_ref().map_or(&bayes_rule as &dyn Model, |fitted| fitted);
-    let prediction = model.predict(x.view(), context)?;
+    let (bayes_rule, x) =
+        (BayesRule(data.population.as_ref()), || select_rows(examples.x, &split.test));
+    let prediction = match &fitted {
+        Some(fitted) => fitted.predict_rows(examples.x, extras, &split.test, context)?,
+        None => bayes_rule.predict(x().view(), context)?,
+    };
     let times = Times { train, test: stopwatch.wall() - train, cpu: stopwatch.cpu() };
 
     let mut importance = Vec::new();
     if data.evaluation.importance {
-        let seed = seed.derive("importance");
-        importance = permutation_importance(model, x.view(), &truth, seed, context)?;
+        let (seed, without_noise) =
+            (seed.derive("importance"), Examples { y: &data.dataset.labels, ..examples });
+        importance = match &fitted {
+            Some(fitted) => {
+                fitted.importance(&without_noise, extras, &split.test, seed, context)?
+            }
+            None => permutation_importance(&bayes_rule, x().view(), &truth, seed, context)?,
+        };
     }
-    let converged = model.converged();
+    let converged = fitted.as_ref().is_none_or(Model::converged);
     let (params, pareto) = fitted.map(|fitted| (fitted.params, fitted.pareto)).unwrap_or_default();
     let rows = split.test.iter().map(|&row| row as u32).collect();
     let predictions = FoldPredictions::new(rows, truth, prediction);
-    let result = FoldResult { params, pareto, converged, ..score(&predictions, split.train.len()) };
+    let scores =
+        score(&predictions, inputs.weights_of(&predictions.rows).as_deref(), split.train.len());
+    let result = FoldResult { params, pareto, converged, ..scores };
     Ok(TestedFold { predictions, result, times, importance })
 }
 
@@ -104,31 +117,35 @@ fn stream(data: &PreparedData, estimator: Estimator, context: &Context) -> Resul
     let (truth, rows) = (data.dataset.labels.clone(), data.dataset.labels.len());
     let predictions = FoldPredictions::new((0..rows as u32).collect(), truth, streamed.prediction);
     let result =
-        FoldResult { params: streamed.params, converged: true, ..score(&predictions, rows) };
+        FoldResult { params: streamed.params, converged: true, ..score(&predictions, None, rows) };
     Ok(TestedFold { predictions, result, times, importance: Vec::new() })
 }
 
 /// The counts, and every measure that they do not give.
-fn score(predictions: &FoldPredictions, n_train: usize) -> FoldResult {
+fn score(predictions: &FoldPredictions, weights: Option<&[f64]>, n_train: usize) -> FoldResult {
     let FoldPredictions { prediction, truth, .. } = predictions;
     let measures = Measure::all().filter(|measure| measure.needs_scores());
+    let weigh = |weights| {
+        weighted_confusion(truth, &prediction.labels, predictions.classes(), Some(weights))
+    };
     FoldResult {
         n_train: n_train as u64,
         confusion: predictions.confusion(),
-        measures: measures.map(|measure| (measure, measure.of(prediction, truth))).collect(),
+        weighted_confusion: weights.map(weigh).unwrap_or_default(),
+        measures: measures.map(|it| (it, it.of_weighted(prediction, truth, weights))).collect(),
         ..FoldResult::default()
     }
 }
 
 /// Every sum is in the order of the folds, whichever threads ran them.
-fn combine(data: &PreparedData, folds: Vec<TestedFold>, keeps_predictions: bool) -> TaskResult {
+fn combine(inputs: &Inputs, folds: Vec<TestedFold>, keeps_predictions: bool) -> TaskResult {
+    let data = inputs.data;
     let &PreparedData { facts, fact_times, bayes_accuracy, .. } = data;
-    let curves = curves(data, &folds);
+    let curves = curves(inputs, &folds);
     let mut task =
         TaskResult { facts, fact_times, bayes_accuracy, curves, ..TaskResult::default() };
     if data.evaluation.importance {
-        task.importance
-            .extend(data.dataset.columns.iter().map(|column| (column.name.clone(), 0.0)));
+        task.importance.extend(inputs.names.iter().map(|&name| (name.to_owned(), 0.0)));
     }
     for TestedFold { predictions, result, times, importance } in folds {
         task.times.train += times.train;
@@ -143,12 +160,17 @@ fn combine(data: &PreparedData, folds: Vec<TestedFold>, keeps_predictions: bool)
     task
 }
 
-fn curves(data: &PreparedData, folds: &[TestedFold]) -> Curves {
-    let mut curves = Curves::default();
+fn curves(inputs: &Inputs, folds: &[TestedFold]) -> Curves {
+    let (data, mut curves) = (inputs.data, Curves::default());
     if data.population.is_none() {
         let mut mean = MeanCurves::new(Curves::MAX_POINTS);
         for TestedFold { predictions, .. } in folds {
-            mean.add(&predictions.prediction.scores, &predictions.truth);
+            let weights = inputs.weights_of(&predictions.rows);
+            mean.add_weighted(
+                &predictions.prediction.scores,
+                &predictions.truth,
+                weights.as_deref(),
+            );
         }
         (curves.roc, curves.precision_recall) = (mean.roc(), mean.precision_recall());
     }

@@ -7,6 +7,7 @@ mod bayes;
 mod cache;
 mod evaluate;
 mod facts;
+mod inputs;
 mod prepared;
 mod python;
 mod runner;
@@ -15,6 +16,7 @@ mod stopwatch;
 mod tests;
 
 pub use cache::DataCache;
+pub use inputs::TaskFiles;
 pub use prepared::{partition, splits};
 pub use runner::{NoOutcome, TaskRunner};
 

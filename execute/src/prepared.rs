@@ -7,6 +7,8 @@ use bakeoff_learn::{Error, Examples, Order, Preprocessing, Result, Seed, Split, 
 use bakeoff_shared::{DatasetId, Evaluation, FactTimes, Facts, Origin, Protocol};
 use ndarray::Axis;
 
+use crate::inputs::TaskFiles;
+
 /// Exactly the rows, labels and splits that models see, before any preprocessing.
 ///
 /// Where a row both trains and tests (k-fold, prequential) and `label_noise` gives it two labels,
@@ -17,7 +19,7 @@ pub fn partition(
     evaluation: &Evaluation,
     file: Option<Arc<Dataset>>,
 ) -> Result<(Dataset, Vec<Split>), Error> {
-    let data = PreparedData::new(dataset, origin, evaluation, file)?;
+    let data = PreparedData::new(dataset, origin, evaluation, file.into())?;
     let mut dataset = Arc::unwrap_or_clone(data.dataset);
     if let ([split], Some(noisy)) = (&data.splits[..], data.noisy_labels) {
         for &row in &split.train {
@@ -47,10 +49,10 @@ impl PreparedData {
         id: DatasetId,
         origin: &Origin,
         evaluation: &Evaluation,
-        file: Option<Arc<Dataset>>,
+        files: TaskFiles,
     ) -> Result<Self> {
         refuse_contradictions(origin, evaluation)?;
-        let seed = id.seed();
+        let (seed, test_rows) = (id.seed(), files.test_rows());
         let (mut population, mut noisy_labels, mut preprocessing) = (None, None, None);
         let dataset = match *origin {
             Origin::Generated(ref recipe) => {
@@ -61,14 +63,15 @@ impl PreparedData {
                 Arc::new(dataset)
             }
             Origin::File { scale, .. } => {
-                let file = file.ok_or_else(|| Error::failed("the file's rows did not arrive"))?;
+                let file =
+                    files.dataset.ok_or_else(|| Error::failed("the file's rows did not arrive"))?;
                 let categories = file.columns.iter().map(|c| c.categories.as_ref().map(Vec::len));
                 preprocessing = Some(Preprocessing { categories: categories.collect(), scale });
                 file
             }
         };
         Ok(Self {
-            splits: splits(id, &dataset, evaluation)?,
+            splits: splits(id, &dataset, evaluation, test_rows)?,
             dataset,
             evaluation: *evaluation,
             seed,
@@ -125,8 +128,14 @@ fn generate(
     Ok((dataset, noisy_labels))
 }
 
-/// The folds of the data set with this id and these rows.
-pub fn splits(id: DatasetId, dataset: &Dataset, evaluation: &Evaluation) -> Result<Vec<Split>> {
+/// The folds of the data set with this id and these rows, of which the last `test_rows` are from a
+/// test file.
+pub fn splits(
+    id: DatasetId,
+    dataset: &Dataset,
+    evaluation: &Evaluation,
+    test_rows: Option<usize>,
+) -> Result<Vec<Split>> {
     let (rows, seed) = (dataset.labels.len(), id.seed().derive("split"));
     let test_last = |tests: usize| {
         Ok(vec![Split { train: (0..rows - tests).collect(), test: (rows - tests..rows).collect() }])
@@ -137,7 +146,7 @@ pub fn splits(id: DatasetId, dataset: &Dataset, evaluation: &Evaluation) -> Resu
         _ => Order::Shuffled,
     };
     let splitter = Splitter { labels: &dataset.labels, groups: dataset.groups.as_deref(), order };
-    match (evaluation.protocol, evaluation.test_points) {
+    match (evaluation.protocol, evaluation.test_points.or(test_rows)) {
         (_, Some(points)) => test_last(points),
         (Protocol::Prequential, _) if dataset.groups.is_some() => Err(Error::failed(
             "every row both tests and trains here, so `group` cannot hold; remove it, or change \

@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bakeoff_data::Dataset;
 use bakeoff_learn::{Context, Error, Estimator, LearnerSpec, Params, PythonClass, Result};
 use bakeoff_shared::{Phase, TaskOutcome, TaskResult, TaskSpec};
 
 use crate::cache::{DataCache, Slot};
 use crate::evaluate::{Predictor, evaluate};
+use crate::inputs::{Inputs, TaskFiles};
 use crate::python::{Class, Frames, Interpreter};
 
 /// Runs tasks on one thread. Between them it keeps the data, and nothing that was fitted.
@@ -51,11 +51,11 @@ impl TaskRunner {
         Self { python: python.map(Interpreter::new), cache, latest: None }
     }
 
-    /// `file` holds the rows of a task on a file. `on_phase` hears how far the task has come.
+    /// `files` has the rows of a task on a file. `on_phase` hears how far the task has come.
     pub fn run(
         &mut self,
         task: &TaskSpec,
-        file: Option<Arc<Dataset>>,
+        files: impl Into<TaskFiles>,
         context: &Context,
         on_phase: &(dyn Fn(Phase) + Sync),
     ) -> Result<TaskOutcome, NoOutcome> {
@@ -63,8 +63,9 @@ impl TaskRunner {
         let class =
             pipeline.python().map(|class| self.import(class, Frames::of(pipeline), context));
         let (class, watch) = (class.transpose()?, Watch { context, on_phase });
+        let files = &files.into();
         // The cache stores only what is complete, so a panic leaves nothing half made.
-        match catch_unwind(AssertUnwindSafe(|| self.score(task, class.as_ref(), file, watch))) {
+        match catch_unwind(AssertUnwindSafe(|| self.score(task, class.as_ref(), files, watch))) {
             Ok(Ok(result)) => Ok(TaskOutcome::Ok(Box::new(result))),
             Ok(Err(Error::Cancelled)) => Err(NoOutcome::Cancelled),
             Ok(Err(error @ Error::TimedOut)) => Ok(TaskOutcome::Timeout(error.to_string())),
@@ -94,19 +95,21 @@ impl TaskRunner {
         &mut self,
         task: &TaskSpec,
         class: Option<&Class>,
-        file: Option<Arc<Dataset>>,
+        files: &TaskFiles,
         watch: Watch,
     ) -> Result<TaskResult> {
         if watch.is_cancelled() {
             return Err(Error::Cancelled);
         }
         let pipeline = &task.model.pipeline;
-        let data = self.cache.get(&mut self.latest, task, file, watch)?;
+        files.check(task)?;
+        let data = self.cache.get(&mut self.latest, task, files, watch)?;
+        let inputs = Inputs::new(task, &data, files);
         let build;
         let predictor = match class {
             Some(class) => {
-                let names: Arc<[_]> =
-                    data.dataset.columns.iter().map(|it| it.name.clone()).collect();
+                let of_table = &inputs.names[..inputs.examples().x.ncols()];
+                let names: Arc<[_]> = of_table.iter().map(|&name| name.to_owned()).collect();
                 build = move |params: &Params| Ok(class.learner(params, names.clone()));
                 Predictor::Trained(Estimator::external(pipeline, &build))
             }
@@ -114,7 +117,7 @@ impl TaskRunner {
             None => Predictor::Trained(Estimator::new(pipeline)?),
         };
         // Only the first tasks on a data set wait for it, so that wait is outside the time limit.
-        let result = evaluate(task, &data, predictor, &watch.context.restarted(), watch)?;
+        let result = evaluate(task, &inputs, predictor, &watch.context.restarted(), watch)?;
         let libraries = class.map(|class| class.libraries.clone()).unwrap_or_default();
         Ok(TaskResult { libraries, ..result })
     }

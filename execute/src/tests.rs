@@ -29,7 +29,15 @@ fn task(model: &str, recipe: Recipe, evaluation: Evaluation) -> TaskSpec {
     let model = Arc::new(NamedModel::new(model, PipelineSpec::builtin(model).unwrap_or(outside)));
     let keep = Keep { predictions: true, ..Keep::default() };
     let origin = Origin::Generated(recipe);
-    TaskSpec { id: TaskId([0; 16]), dataset: DatasetId([1; 16]), origin, evaluation, model, keep }
+    TaskSpec {
+        id: TaskId([0; 16]),
+        dataset: DatasetId([1; 16]),
+        origin,
+        supplement: None,
+        evaluation,
+        model,
+        keep,
+    }
 }
 
 fn under(protocol: Protocol) -> Evaluation {

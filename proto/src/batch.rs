@@ -39,6 +39,7 @@ impl wire::Batch {
                 ticket: Some(Ticket { id: task.id, address }.into()),
                 dataset: task.dataset.0.to_vec(),
                 origin: Some(task.origin.into()),
+                supplement: task.supplement.map(|hash| hash.0.to_vec()),
                 keep_predictions: task.keep.predictions,
                 skip_bayes_error: !task.keep.bayes_error,
             });
@@ -74,6 +75,12 @@ impl wire::Batch {
                 id: ticket.id,
                 dataset: DatasetId(hash(&assignment.dataset)?),
                 origin: assignment.origin.ok_or(Malformed("no origin"))?.parse(&ticket)?,
+                supplement: assignment
+                    .supplement
+                    .as_deref()
+                    .map(hash)
+                    .transpose()?
+                    .map(ContentHash),
                 evaluation,
                 model: model.clone(),
                 keep: Keep {
@@ -81,7 +88,7 @@ impl wire::Batch {
                     bayes_error: !assignment.skip_bayes_error,
                 },
             };
-            if *is_spec && !task.matches_its_id(&ticket.address) {
+            if (*is_spec || task.supplement.is_some()) && !task.matches_its_id(&ticket.address) {
                 declined.insert(name.clone(), "this version gives its tasks other ids".to_owned());
             } else {
                 tasks.push(AssignedTask { ticket, task, timeout });
@@ -189,6 +196,14 @@ mod tests {
     fn batch() -> wire::Batch {
         let text = "models = ['nb', 'knn[scale=robust]']\nsweep = [{}]";
         wire::Batch::new(&Campaign::load(text, "c", "".as_ref()).unwrap().campaign, &[0, 1])
+    }
+
+    #[test]
+    fn a_task_whose_supplement_is_not_that_of_its_id_is_handed_back() {
+        let mut batch = batch();
+        batch.assignments[0].supplement = Some(vec![0; 32]);
+        let (tasks, declined) = batch.unpack().unwrap();
+        assert_eq!((tasks.len(), &*declined[0].model), (1, "nb"));
     }
 
     #[test]

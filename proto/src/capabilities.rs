@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use bakeoff_shared::learn::{LearnerSpec, Measure, Named, PipelineSpec, families, steps};
+use bakeoff_shared::{Campaign, NamedModel};
 
 /// What a worker declared when it joined.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +27,7 @@ pub enum Lack {
 
 impl Capabilities {
     pub fn of_this_build(allows_python: bool) -> Self {
-        let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes)]);
+        let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes), SUPPLEMENTS.to_owned()]);
         for family in families() {
             declared.insert(learner(&LearnerSpec::Builtin(family.name.to_owned())));
             declared.extend(family.params.iter().map(|param| parameter(family.name, param.name)));
@@ -36,7 +37,15 @@ impl Capabilities {
         Self { allows_python, declared }
     }
 
-    /// `None` if the worker can run the model.
+    /// `None` if the worker can run every task of the model in the campaign.
+    pub fn lack_in(&self, campaign: &Campaign, model: &NamedModel) -> Option<Lack> {
+        if !self.declared.contains(SUPPLEMENTS) && campaign.supplements(model) {
+            return Some(Lack::Feature(SUPPLEMENTS.to_owned()));
+        }
+        self.lack_for(&model.pipeline)
+    }
+
+    /// `None` if the worker can run the model on a plain data set.
     pub fn lack_for(&self, pipeline: &PipelineSpec) -> Option<Lack> {
         let missing = if self.declared.is_empty() {
             (!pipeline.is_in_first_release()).then(|| "a later version of bakeoff".to_owned())
@@ -64,6 +73,8 @@ fn requirements(pipeline: &PipelineSpec) -> impl Iterator<Item = String> {
 
 // These texts are part of the protocol, and also what a user is told.
 
+const SUPPLEMENTS: &str = "support for weights, test files, dates and text";
+
 fn learner(learner: &LearnerSpec) -> String {
     let numerics = PipelineSpec::new(learner.clone()).family_numerics();
     format!("the model {} with numerics {numerics}", learner.family())
@@ -83,7 +94,9 @@ fn measure(measure: Measure) -> String {
 
 #[cfg(test)]
 mod tests {
+    use bakeoff_shared::data::Values;
     use bakeoff_shared::learn::{PythonClass, StepKind};
+    use bakeoff_shared::{CampaignSpec, DataSpec};
 
     use super::*;
 
@@ -100,6 +113,23 @@ mod tests {
         }
         assert_eq!(forbidden.lack_for(&python), Some(Lack::Python));
         assert_eq!(allowed.lack_for(&python.set("anything", 1)), None);
+    }
+
+    #[test]
+    fn a_worker_of_the_first_release_gets_no_weighted_task() {
+        let lacks = |weight: Option<&str>| {
+            let column =
+                |name: &str, values: [f64; 4]| (name.into(), Values::Numbers(values.into()));
+            let columns = ["x", "w", "y"].map(|name| column(name, [0.0, 1.0, 0.0, 1.0]));
+            let mut data = DataSpec::columns("table", columns.into());
+            data.options.weight = weight.map(str::to_owned);
+            let spec = CampaignSpec::new("c").data(data).models(["logistic"]);
+            let campaign = spec.build().unwrap().campaign;
+            let first = Capabilities { allows_python: false, declared: BTreeSet::new() };
+            [first, Capabilities::of_this_build(false)]
+                .map(|worker| worker.lack_in(&campaign, &campaign.named_models()[0]).is_some())
+        };
+        assert_eq!([lacks(None), lacks(Some("w"))], [[false, false], [true, false]]);
     }
 
     #[test]

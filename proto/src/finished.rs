@@ -19,6 +19,8 @@ const WITH_FIELDS: [Measure; 4] =
 const MAX_ERROR_BYTES: usize = 16 << 10;
 /// Far above any real count, and low enough that no sum of counts overflows.
 const MAX_COUNT: u64 = 1 << 36;
+/// Likewise for a sum of weights.
+const MAX_WEIGHT_SUM: f64 = 1e50;
 
 #[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
@@ -113,6 +115,13 @@ impl finished::Outcome {
             require(
                 fold.confusion.len() as f64 == classes * classes,
                 "a confusion matrix of the wrong size",
+            )?;
+            let sums = &fold.weighted_confusion;
+            require(
+                sums.len() == scored.folds[0].weighted_confusion.len()
+                    && [0, fold.confusion.len()].contains(&sums.len())
+                    && sums.iter().all(|sum| (0.0..=MAX_WEIGHT_SUM).contains(sum)),
+                "impossible sums of weights",
             )?;
             let in_range =
                 fold.confusion.iter().chain([&fold.n_train]).all(|&count| count <= MAX_COUNT);
@@ -220,8 +229,16 @@ impl From<wire::Scored> for TaskResult {
 
 impl From<FoldResult> for wire::Fold {
     fn from(fold: FoldResult) -> Self {
-        let FoldResult { n_train, confusion, mut measures, params, pareto, converged, predictions } =
-            fold;
+        let FoldResult {
+            n_train,
+            confusion,
+            weighted_confusion,
+            mut measures,
+            params,
+            pareto,
+            converged,
+            predictions,
+        } = fold;
         let [roc_auc, pr_auc, log_loss, brier] =
             WITH_FIELDS.map(|measure| measures.remove(&measure)?);
         let named =
@@ -231,6 +248,7 @@ impl From<FoldResult> for wire::Fold {
         Self {
             n_train,
             confusion,
+            weighted_confusion,
             roc_auc,
             pr_auc,
             log_loss,
@@ -255,6 +273,7 @@ impl From<wire::Fold> for FoldResult {
         Self {
             n_train: fold.n_train,
             confusion: fold.confusion,
+            weighted_confusion: fold.weighted_confusion,
             measures: named.chain(WITH_FIELDS.into_iter().zip(with_fields)).collect(),
             params: params_from_wire(fold.params),
             pareto: fold.pareto.into_iter().map(candidate).collect(),

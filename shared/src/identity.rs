@@ -7,7 +7,7 @@ use bakeoff_data::Recipe;
 use bakeoff_learn::{Named, PipelineSpec, SearchSpec, Setting, Value};
 use sha2::{Digest, Sha256};
 
-use crate::{Axis, DatasetId, Evaluation, NamedModel, Origin, TaskId};
+use crate::{Axis, ContentHash, DatasetId, Evaluation, NamedModel, Origin, TaskId};
 
 pub(crate) fn dataset(source: &str, origin: &Origin, seed: u64, repetition: u32) -> DatasetId {
     let mut encoder = Encoder::new("dataset");
@@ -62,13 +62,21 @@ pub(crate) fn evaluated_model(
     encoder.finish()
 }
 
-pub(crate) fn task(dataset: DatasetId, origin: &Origin, evaluated_model: &[u8; 32]) -> TaskId {
+pub(crate) fn task(
+    dataset: DatasetId,
+    origin: &Origin,
+    supplement: Option<ContentHash>,
+    evaluated_model: &[u8; 32],
+) -> TaskId {
     let mut encoder = Encoder::new("task");
     encoder.bytes("dataset", &dataset.0);
     encoder.bytes("model", evaluated_model);
     // Not part of the data set's id, so that scaled and unscaled runs have the same splits.
     if let Origin::File { scale: false, .. } = origin {
         encoder.count("scale", 0);
+    }
+    if let Some(supplement) = supplement {
+        encoder.bytes("supplement", &supplement.0);
     }
     TaskId(encoder.finish())
 }

@@ -14,6 +14,7 @@ mod presets;
 mod row;
 mod spec;
 mod spelling;
+mod supplements;
 mod task;
 
 pub use bakeoff_data as data;
@@ -33,6 +34,7 @@ pub use row::{DataKind, FoldRow, TaskRow};
 pub use spec::{
     AxisValues, CampaignSpec, DataSpec, FileInfo, LoadedFile, ModelChoice, SpecError, SweepSpec,
 };
+pub use supplements::SupplementInfo;
 pub use task::{Keep, NamedModel, Origin, Phase, TaskSpec};
 
 /// The version of the arithmetic that all models share: the generator, splits, steps, searches and

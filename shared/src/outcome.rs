@@ -44,6 +44,8 @@ pub struct FoldResult {
     pub n_train: u64,
     /// Classes × classes counts, row-major; rows are true classes.
     pub confusion: Vec<u64>,
+    /// The same cells as sums of weights. Empty unless the rows have weights.
+    pub weighted_confusion: Vec<f64>,
     /// The measures that the counts do not give, as far as the worker knew them. A value is `None`
     /// where it is undefined.
     pub measures: BTreeMap<Measure, Option<f64>>,

@@ -71,6 +71,8 @@ pub struct TaskSpec {
     pub id: TaskId,
     pub dataset: DatasetId,
     pub origin: Origin,
+    /// The hash of the part of a file's [`Supplement`](bakeoff_data::Supplement) that the model uses.
+    pub supplement: Option<ContentHash>,
     pub evaluation: Evaluation,
     pub model: Arc<NamedModel>,
     pub keep: Keep,
@@ -82,7 +84,8 @@ impl TaskSpec {
         let Self { origin, evaluation, model, .. } = self;
         let dataset = identity::dataset(&address.source, origin, address.seed, address.repetition);
         let model = identity::evaluated_model(model, evaluation, origin.is_scaled());
-        (self.dataset, self.id) == (dataset, identity::task(dataset, origin, &model))
+        (self.dataset, self.id)
+            == (dataset, identity::task(dataset, origin, self.supplement, &model))
     }
 }
 

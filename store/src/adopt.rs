@@ -28,8 +28,9 @@ impl Store {
         let transaction = self.connection.transaction()?;
         for file in files {
             insert_file(&transaction, file.content, &file.bytes)?;
-            let provenance = file.provenance_bytes();
-            insert_file(&transaction, ContentHash::of(&provenance), &provenance)?;
+            for bytes in file.companions() {
+                insert_file(&transaction, ContentHash::of(&bytes), &bytes)?;
+            }
         }
         let fingerprint = campaign.plan().fingerprint();
         let previous = transaction

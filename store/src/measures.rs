@@ -10,6 +10,9 @@ use roaring::RoaringBitmap;
 use crate::columns::text;
 use crate::{Reader, Result, StoreError};
 
+/// Stored among the measures of a row that is weighted, and of no other.
+pub(crate) const TOTAL_WEIGHT: &str = "total_weight";
+
 /// What [`read`] reads, in `outcomes` or in `fold_outcomes`.
 pub(crate) static COLUMNS: LazyLock<String> = LazyLock::new(|| {
     let names = with_columns().map(Measure::name).chain(["measures", "confusion"]);
@@ -21,7 +24,8 @@ pub(crate) fn with_columns() -> impl Iterator<Item = Measure> {
     Measure::all().filter(|measure| measure.is_in_first_release())
 }
 
-/// The measures and the confusion matrix, from the [`COLUMNS`] that begin at `first`.
+/// The measures and the confusion matrix, from the [`COLUMNS`] that begin at `first`. The
+/// matrix is empty if the measures are weighted, as they do not follow from it.
 pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<(MeasureValues, Vec<u64>)> {
     let mut values = MeasureValues::default();
     let mut columns = first..;
@@ -34,6 +38,9 @@ pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<(MeasureValues, 
         for (measure, value) in named.iter().filter_map(|(n, &v)| Some((Measure::from_name(n)?, v)))
         {
             values[measure] = value;
+        }
+        if named.contains_key(TOTAL_WEIGHT) {
+            return Ok((values, Vec::new()));
         }
     }
     let counts = text(row, columns.start + 1)?.map(counts).transpose()?.unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use bakeoff_shared::data::{Dataset, Provenance};
+use bakeoff_shared::data::{Dataset, Provenance, Supplement};
 use bakeoff_shared::{Campaign, ContentHash, Machine};
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, OptionalExtension, Params, params};
@@ -106,6 +106,17 @@ impl Reader {
     /// A data file of any campaign that this database has held.
     pub fn file(&self, content: ContentHash) -> Result<Dataset> {
         Dataset::from_bytes(&self.bytes(content)?).map_err(StoreError::damaged)
+    }
+
+    /// What a data file holds beyond its data set, by the hash that a task gives.
+    pub fn supplement(&self, content: ContentHash) -> Result<Supplement> {
+        Supplement::from_bytes(&self.bytes(content)?).map_err(StoreError::damaged)
+    }
+
+    /// The weight of each row of a source, if it has weights.
+    pub fn weights(&self, source: &str) -> Result<Option<Vec<f64>>> {
+        let common = self.campaign.supplement_of(source).common;
+        Ok(common.map(|hash| self.supplement(hash)).transpose()?.and_then(|it| it.weights))
     }
 
     /// Where the rows of a source stood in its file. `None` for a sweep, and in format 1.

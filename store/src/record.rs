@@ -128,18 +128,31 @@ impl Record {
         let average = |measure| mean(folds.iter().filter_map(|fold| *fold.measures.get(&measure)?));
         let reported = folds.iter().take(1).flat_map(|fold| fold.measures.keys());
         let averaged = reported.map(|&measure| (measure, average(measure)));
-        let values = MeasureValues::from_iter(averaged).with_counts(&pooled, bayes_accuracy);
+        let weighted = pooled_weights(folds, cells);
+        let values = match &weighted {
+            Some(sums) => MeasureValues::from_iter(averaged).with_weighted_counts(sums),
+            None => MeasureValues::from_iter(averaged).with_counts(&pooled, bayes_accuracy),
+        };
         let is_known = |measure: &Measure| {
             !measure.needs_scores() || folds.iter().all(|fold| fold.measures.contains_key(measure))
         };
         let named = WITHOUT_COLUMNS.iter().copied().filter(is_known);
-        let named: BTreeMap<_, _> = named.map(|measure| (measure, values[measure])).collect();
+        let mut named: BTreeMap<_, _> = named.map(|it| (it.name(), values[it])).collect();
+        named.extend(weighted.map(|sums| (measures::TOTAL_WEIGHT, Some(sums.iter().sum()))));
         self.set("measures", json(&named));
         for measure in measures::with_columns() {
             self.set(measure.name(), values[measure]);
         }
         values
     }
+}
+
+/// The folds' weighted confusion matrices as one. `None` unless the rows have weights.
+fn pooled_weights(folds: &[FoldResult], cells: usize) -> Option<Vec<f64>> {
+    let sum = |cell: usize| -> Option<f64> {
+        folds.iter().map(|fold| fold.weighted_confusion.get(cell)).sum()
+    };
+    (0..cells).map(sum).collect()
 }
 
 /// A column that has the name of an earlier one also gets its place among the features.

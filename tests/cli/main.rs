@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod basics;
+mod columns;
 mod compare;
 mod faults;
 mod files;

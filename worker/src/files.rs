@@ -5,34 +5,42 @@ use std::sync::Arc;
 use std::sync::mpsc as blocking;
 use std::time::Duration;
 
-use bakeoff_data::Dataset;
+use bakeoff_data::{Dataset, StoredError, Supplement};
+use bakeoff_execute::TaskFiles;
 use bakeoff_learn::Context;
 use bakeoff_proto::wire::FetchRequest;
-use bakeoff_shared::ContentHash;
+use bakeoff_shared::{ContentHash, Origin, TaskSpec};
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
 use crate::client::Client;
 
-/// The file in use is kept even if it is larger.
+/// For data sets, and again for supplements. The one in use is kept even if it is larger.
 const CACHE_BYTES: usize = 256 << 20;
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// How long a thread waits for a file before it asks whether to go on.
 const POLL: Duration = Duration::from_millis(50);
 
-type Answer = Result<Arc<Dataset>, Status>;
+type Answer = Result<TaskFiles, Status>;
+
+/// The hashes of a data set, and of any supplement to it.
+type Wanted = (ContentHash, Option<ContentHash>);
 
 /// The threads' way to ask for a file. One task answers them in turn, so a file is fetched once.
-pub(crate) struct Files(mpsc::UnboundedSender<(ContentHash, blocking::Sender<Answer>)>);
+pub(crate) struct Files(mpsc::UnboundedSender<(Wanted, blocking::Sender<Answer>)>);
 
 impl Files {
     pub(crate) fn new(client: Client) -> Self {
         let (files, mut requests) = mpsc::unbounded_channel::<(_, blocking::Sender<_>)>();
-        let mut cache = FileCache { client, recent: VecDeque::new() };
+        let mut cache = FileCache {
+            client,
+            datasets: Recent(VecDeque::new()),
+            supplements: Recent(VecDeque::new()),
+        };
         tokio::spawn(async move {
-            while let Some((content, answer)) = requests.recv().await {
+            while let Some((wanted, answer)) = requests.recv().await {
                 // Its task may have been cancelled meanwhile.
-                let _ = answer.send(cache.get(content).await);
+                let _ = answer.send(cache.get(wanted).await);
             }
         });
         Self(files)
@@ -41,21 +49,25 @@ impl Files {
     /// Blocks, through any absence of the coordinator. `None` if the task is cancelled meanwhile.
     pub(crate) fn get(
         &self,
-        content: ContentHash,
+        task: &TaskSpec,
         context: &Context,
-    ) -> Option<Result<Arc<Dataset>, String>> {
+    ) -> Option<Result<TaskFiles, String>> {
+        let Origin::File { content, .. } = task.origin else {
+            return Some(Ok(TaskFiles::default()));
+        };
+        let wanted = (content, task.supplement);
         let (answer, answers) = blocking::channel();
-        self.0.send((content, answer.clone())).ok()?;
+        self.0.send((wanted, answer.clone())).ok()?;
         loop {
             context.check().ok()?;
             match answers.recv_timeout(POLL) {
-                Ok(Ok(dataset)) => return Some(Ok(dataset)),
+                Ok(Ok(files)) => return Some(Ok(files)),
                 Ok(Err(status)) if matches!(status.code(), Code::NotFound | Code::DataLoss) => {
                     return Some(Err(format!("cannot fetch the data: {}", status.message())));
                 }
                 Ok(Err(_)) => {
                     std::thread::sleep(RETRY_DELAY);
-                    self.0.send((content, answer.clone())).ok()?;
+                    self.0.send((wanted, answer.clone())).ok()?;
                 }
                 Err(_still_waiting) => {}
             }
@@ -65,44 +77,60 @@ impl Files {
 
 struct FileCache {
     client: Client,
-    /// The most recently used comes first.
-    recent: VecDeque<(ContentHash, Arc<Dataset>)>,
+    datasets: Recent<Dataset>,
+    supplements: Recent<Supplement>,
 }
 
 impl FileCache {
-    async fn get(&mut self, content: ContentHash) -> Answer {
-        let known = self.recent.iter().position(|&(cached, _)| cached == content);
-        let dataset = match known.and_then(|index| self.recent.remove(index)) {
-            Some((_, dataset)) => dataset,
-            None => Arc::new(self.fetch(content).await?),
+    async fn get(&mut self, (content, supplement): Wanted) -> Answer {
+        let dataset = Some(self.datasets.get(&self.client, content, Dataset::from_bytes).await?);
+        let supplement = match supplement {
+            Some(hash) => {
+                Some(self.supplements.get(&self.client, hash, Supplement::from_bytes).await?)
+            }
+            None => None,
         };
-        let mut bytes = size(&dataset);
-        self.recent.retain(|(_, older)| {
-            bytes += size(older);
-            bytes <= CACHE_BYTES
-        });
-        self.recent.push_front((content, dataset.clone()));
-        Ok(dataset)
-    }
-
-    async fn fetch(&self, content: ContentHash) -> Result<Dataset, Status> {
-        let mut chunks = self
-            .client
-            .clone()
-            .fetch(FetchRequest { content: content.0.to_vec() })
-            .await?
-            .into_inner();
-        let mut bytes = Vec::new();
-        while let Some(chunk) = chunks.message().await? {
-            bytes.extend(chunk.data);
-        }
-        if ContentHash::of(&bytes) != content {
-            return Err(Status::data_loss("it does not match its hash"));
-        }
-        Dataset::from_bytes(&bytes).map_err(|error| Status::data_loss(error.to_string()))
+        Ok(TaskFiles { dataset, supplement })
     }
 }
 
-fn size(dataset: &Dataset) -> usize {
-    dataset.features.len() * size_of::<f64>() + size_of_val(&*dataset.labels)
+/// Each with its hash and its stored size. The most recently used comes first.
+struct Recent<T>(VecDeque<(ContentHash, usize, Arc<T>)>);
+
+impl<T> Recent<T> {
+    async fn get(
+        &mut self,
+        client: &Client,
+        content: ContentHash,
+        parse: fn(&[u8]) -> Result<T, StoredError>,
+    ) -> Result<Arc<T>, Status> {
+        let known = self.0.iter().position(|&(cached, ..)| cached == content);
+        let (size, parsed) = match known.and_then(|index| self.0.remove(index)) {
+            Some((_, size, parsed)) => (size, parsed),
+            None => {
+                let bytes = fetch(client.clone(), content).await?;
+                let parsed = parse(&bytes).map_err(|error| Status::data_loss(error.to_string()))?;
+                (bytes.len(), Arc::new(parsed))
+            }
+        };
+        let mut total = size;
+        self.0.retain(|(_, older, _)| {
+            total += older;
+            total <= CACHE_BYTES
+        });
+        self.0.push_front((content, size, parsed.clone()));
+        Ok(parsed)
+    }
+}
+
+async fn fetch(mut client: Client, content: ContentHash) -> Result<Vec<u8>, Status> {
+    let mut chunks = client.fetch(FetchRequest { content: content.0.to_vec() }).await?.into_inner();
+    let mut bytes = Vec::new();
+    while let Some(chunk) = chunks.message().await? {
+        bytes.extend(chunk.data);
+    }
+    if ContentHash::of(&bytes) != content {
+        return Err(Status::data_loss("it does not match its hash"));
+    }
+    Ok(bytes)
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskRunner};
 use bakeoff_learn::{Cancel, Context, IdleThreads};
 use bakeoff_proto::{Activity, AssignedTask, FinishedTask, Ticket, wire};
-use bakeoff_shared::{Origin, Phase, TaskId, TaskOutcome};
+use bakeoff_shared::{Phase, TaskId, TaskOutcome};
 use tokio::sync::Notify;
 
 use crate::files::Files;
@@ -235,15 +235,11 @@ impl Shared {
         on_phase: &(dyn Fn(Phase) + Sync),
     ) -> Result<TaskOutcome, NoOutcome> {
         let context = |timeout| Context::new(cancel.clone(), timeout, self.idle.clone());
-        let file = match task.origin {
-            Origin::Generated(_) => None,
-            Origin::File { content, .. } => match self.files.get(content, &context(None)) {
-                Some(Ok(file)) => Some(file),
-                Some(Err(cause)) => return Ok(TaskOutcome::Failed(cause)),
-                None => return Err(NoOutcome::Cancelled),
-            },
-        };
-        runner.run(task, file, &context(*timeout), on_phase)
+        match self.files.get(task, &context(None)) {
+            Some(Ok(files)) => runner.run(task, files, &context(*timeout), on_phase),
+            Some(Err(cause)) => Ok(TaskOutcome::Failed(cause)),
+            None => Err(NoOutcome::Cancelled),
+        }
     }
 }
 

@@ -130,6 +130,8 @@ impl<'p, 't> OneFile<'p, 't> {
         let measure = self.paired.quantity.measure().filter(|_| model.role != Role::Baseline)?;
         if measure == Measure::ROC_AUC {
             return Some((0.5 - score).max(0.0));
+        } else if self.paired.table.has_weights {
+            return None;
         }
         let lifts = self.details(model).filter_map(|Detail { confusion, .. }| {
             let lift = confusion.shuffled().score(measure)? - confusion.score(measure)?;

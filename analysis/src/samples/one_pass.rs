@@ -60,11 +60,13 @@ impl RowError {
 }
 
 impl BlockVariances {
-    /// `groups` has the group of each row of the file. `None` if too few blocks bear on the measures.
+    /// `groups` and `weights` have an item for each row of the file. `None` if too few blocks bear on
+    /// the measures.
     pub(crate) fn new(
         measures: impl Iterator<Item = Measure>,
         predictions: &FoldPredictions,
         groups: Option<&[u32]>,
+        weights: Option<&[f64]>,
     ) -> Option<Self> {
         let FoldPredictions { truth, prediction, .. } = predictions;
         let classes = prediction.scores.values().ncols();
@@ -87,7 +89,12 @@ impl BlockVariances {
         let score_without = |block: usize| -> MeasureValues {
             let rest: Vec<usize> = (0..truth.len()).filter(|&row| block_of[row] != block).collect();
             let (prediction, truth) = (select(prediction, &rest), pick(truth, &rest));
-            measures.iter().map(|&measure| (measure, measure.of(&prediction, &truth))).collect()
+            let weights: Option<Vec<f64>> = weights.and_then(|all| {
+                rest.iter().map(|&at| all.get(predictions.rows[at] as usize).copied()).collect()
+            });
+            let score =
+                |measure: Measure| measure.of_weighted(&prediction, &truth, weights.as_deref());
+            measures.iter().map(|&measure| (measure, score(measure))).collect()
         };
         let without: Vec<MeasureValues> = (0..blocks).map(score_without).collect();
         let variance = |&measure: &Measure| {

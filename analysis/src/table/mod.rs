@@ -37,6 +37,8 @@ pub(crate) use thinning::Thinning;
 /// it says so.
 pub struct Table {
     pub(crate) protocol: Protocol,
+    /// Whether some file's scores are weighted, and so do not follow from its counts.
+    pub(crate) has_weights: bool,
     /// The one to rank by.
     pub(crate) measure: Measure,
     pub(crate) models: Vec<ModelResults>,
@@ -74,6 +76,9 @@ impl Table {
         let models = campaign.named_models().iter();
         Self {
             awaited: models.map(|model| (model.name.clone(), ModelResults::of(model))).collect(),
+            has_weights: campaign
+                .sources()
+                .any(|source| campaign.supplement_of(source).is_weighted),
             thinning: Thinning::BOUNDED,
             census: Some(Census::default()),
             ..Self::unbounded(campaign.evaluation().protocol, measure, contents)
@@ -98,6 +103,7 @@ impl Table {
             cells: Vec::new(),
             designs: BTreeMap::new(),
             numerics: BTreeMap::new(),
+            has_weights: false,
             thinning: Thinning::NEVER,
             census: None,
             contents,
@@ -158,11 +164,23 @@ impl Table {
         predictions: &FoldPredictions,
         groups: Option<&[u32]>,
     ) {
+        self.add_weighted_predictions(dataset, model, predictions, groups, None);
+    }
+
+    /// As [`Self::add_predictions`], with the weight of each row of the file.
+    pub fn add_weighted_predictions(
+        &mut self,
+        dataset: DatasetId,
+        model: &str,
+        predictions: &FoldPredictions,
+        groups: Option<&[u32]>,
+        weights: Option<&[f64]>,
+    ) {
         if let (Some(&dataset), Some(&model)) =
             (self.dataset_index.get(&dataset), self.model_index.get(model))
         {
             let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
-            if let Some(variances) = BlockVariances::new(measures, predictions, groups) {
+            if let Some(variances) = BlockVariances::new(measures, predictions, groups, weights) {
                 self.models[model].block_variances.insert(dataset, variances);
             }
         }

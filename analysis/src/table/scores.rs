@@ -36,6 +36,10 @@ impl<'r> TaskScores<'r> {
     /// rows have least of. Pooled, such guesses score below chance (0, under leave-one-out), and
     /// noise would beat them.
     pub(super) fn guess_one_class(&mut self) -> bool {
+        // Weighted folds have no counts, as their scores do not follow from them.
+        if self.folds.iter().any(|fold| fold.confusion.is_empty()) {
+            return false;
+        }
         let Some(counts) = self.counts.as_ref().filter(|counts| counts.names_several_classes())
         else {
             return false;

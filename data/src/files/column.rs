@@ -26,10 +26,18 @@ pub(super) struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// Selects the rows that have a label.
     pub(super) fn new(table: &'a RawTable, options: &'a FileOptions) -> Result<Self, Refusal> {
+        Self::with_roles(table, options, Roles::new(table, options)?)
+    }
+
+    pub(super) fn with_roles(
+        table: &'a RawTable,
+        options: &'a FileOptions,
+        roles: Roles,
+    ) -> Result<Self, Refusal> {
         let mut all = Self {
             table,
             options,
-            roles: Roles::new(table, options)?,
+            roles,
             rows: (0..table.lines.len()).collect(),
             decimal: options.decimal.as_deref().map(Decimal::named).transpose()?,
             marks_shown: Vec::new(),
@@ -55,7 +63,8 @@ pub(super) struct ColumnView<'a> {
     pub asked: Asked,
     /// Why each row has no value.
     pub absences: Vec<Option<Absence>>,
-    index: usize,
+    /// Its place in the table.
+    pub index: usize,
     raw: &'a RawColumn,
     rows: &'a [usize],
 }

@@ -76,49 +76,96 @@ pub(super) fn holds_dates(column: &ColumnView) -> bool {
     2 * sample.iter().filter(is_date).count() > sample.len()
 }
 
-/// Refuses a column that two formats fit with different meanings.
-pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Result<Vec<NaiveDateTime>, Refusal> {
-    let given = match (&column.selection.options.date_format, column.declared()) {
-        (Some(format), _) | (None, Declared::Dates(Some(format))) => Some(format.as_str()),
-        (None, _) => None,
-    };
-    let mut fitting: Option<(&str, Vec<NaiveDateTime>)> = None;
-    let mut furthest = 0;
-    for format in given.map_or(DATES.to_vec(), |format| vec![format]) {
-        let dates: Vec<_> =
-            (0..column.len()).map_while(|row| instant_at(column, row, format)).collect();
-        if dates.len() < column.len() {
-            furthest = furthest.max(dates.len());
-        } else if let Some((first, others)) = &fitting {
-            if let Some(row) = (0..dates.len()).find(|&row| dates[row] != others[row]) {
-                let (one, other) = (others[row].date(), dates[row].date());
-                return Err(refusal!(
-                    Ambiguous,
-                    column.place(row),
-                    ": ",
-                    column.shown(row),
-                    " could be {one} or {other}; pass ",
-                    setting("date_format", first),
-                    " or ",
-                    setting("date_format", format),
-                ));
-            }
-        } else {
-            fitting = Some((format, dates));
+/// A column's dates, and the format that gave them.
+pub(super) struct ParsedDates<'a> {
+    /// Of the rows that have a value.
+    pub instants: Vec<NaiveDateTime>,
+    pub format: &'a str,
+}
+
+impl<'a> ParsedDates<'a> {
+    /// In the format that the user or the file gives, or else in the one that fits.
+    pub(super) fn read(column: &ColumnView<'a>, notes: &mut Notes) -> Result<Self, Refusal> {
+        match &column.selection.options.date_format {
+            Some(format) => Self::in_one_of(column, &[format]),
+            None => Self::read_unaided(column, notes),
         }
     }
-    let Some((format, dates)) = fitting else {
-        return Err(refusal!(
-            InvalidValue,
-            column.place(furthest),
-            ": ",
-            column.shown(furthest),
-            " is not a date in the column's format; correct it, or give the format, as in ",
-            setting("date_format", "%d/%m/%Y"),
-        ));
-    };
-    if given.is_none() && column.texts().next().is_some() {
-        notes.guess_for(column.name(), format!("dates as {format}"), option("date_format"));
+
+    /// As [`Self::read`], but the user's format may be meant for another column.
+    pub(super) fn read_feature(
+        column: &ColumnView<'a>,
+        notes: &mut Notes,
+    ) -> Result<Self, Refusal> {
+        Self::read(column, notes).or_else(|refusal| match column.selection.options.date_format {
+            Some(_) => Self::read_unaided(column, notes),
+            None => Err(refusal),
+        })
     }
-    Ok(dates)
+
+    fn read_unaided(column: &ColumnView<'a>, notes: &mut Notes) -> Result<Self, Refusal> {
+        if let Declared::Dates(Some(format)) = column.declared() {
+            return Self::in_one_of(column, &[format]);
+        }
+        let dates = Self::in_one_of(column, &DATES)?;
+        if column.texts().next().is_some() {
+            let choice = format!("dates as {}", dates.format);
+            notes.guess_for(column.name(), choice, option("date_format"));
+        }
+        Ok(dates)
+    }
+
+    /// Refuses a column that two formats fit with different meanings.
+    fn in_one_of(column: &ColumnView, formats: &[&'a str]) -> Result<Self, Refusal> {
+        let rows: Vec<_> = column.present().collect();
+        let (mut fitting, mut furthest) = (None, 0);
+        for &format in formats {
+            let instants: Vec<_> =
+                rows.iter().map_while(|&row| instant_at(column, row, format)).collect();
+            if instants.len() < rows.len() {
+                furthest = furthest.max(instants.len());
+            } else if let Some(Self { instants: others, format: first }) = &fitting {
+                if let Some(at) = (0..rows.len()).find(|&at| instants[at] != others[at]) {
+                    let (one, other) = (others[at].date(), instants[at].date());
+                    return Err(refusal!(
+                        Ambiguous,
+                        column.place(rows[at]),
+                        ": ",
+                        column.shown(rows[at]),
+                        " could be {one} or {other}; pass ",
+                        setting("date_format", first),
+                        " or ",
+                        setting("date_format", format),
+                    ));
+                }
+            } else {
+                fitting = Some(Self { instants, format });
+            }
+        }
+        fitting.ok_or_else(|| {
+            refusal!(
+                InvalidValue,
+                column.place(rows[furthest]),
+                ": ",
+                column.shown(rows[furthest]),
+                " is not a date in the column's format; correct it, or give the format, as in ",
+                setting("date_format", "%d/%m/%Y"),
+            )
+        })
+    }
+
+    /// For each row of the column: seconds since 1970, or NaN.
+    pub(super) fn seconds(&self, column: &ColumnView) -> Vec<f64> {
+        let mut seconds = vec![f64::NAN; column.len()];
+        for (row, instant) in column.present().zip(&self.instants) {
+            seconds[row] = instant.and_utc().timestamp() as f64;
+        }
+        seconds
+    }
+}
+
+/// [`ParsedDates::seconds`] of a column in a known format, unless its file declares another.
+pub(super) fn seconds_in(column: &ColumnView, format: &str) -> Result<Vec<f64>, Refusal> {
+    let format = if let Declared::Dates(Some(own)) = column.declared() { own } else { format };
+    Ok(ParsedDates::in_one_of(column, &[format])?.seconds(column))
 }

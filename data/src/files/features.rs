@@ -1,8 +1,9 @@
-//! Decides what each remaining column is: numbers, categories, or nothing to learn from.
+//! Decides what each remaining column is: numbers, categories, dates, text, or nothing to learn from.
 
 use std::collections::HashSet;
 
 use super::column::{ColumnView, Selection};
+use super::dates::ParsedDates;
 use super::error::{Refusal, refusal};
 use super::levels::ParsedCategories;
 use super::message::{Message, message, option, setting};
@@ -13,23 +14,50 @@ use super::numeric::ParsedNumbers;
 use super::raw::Declared;
 use super::roles::Asked;
 use super::text::{fold, trim};
-use super::{Summary, dates, units, warnings};
-use crate::Column;
+use super::{Summary, dates, free_text, units, warnings};
+use crate::{Column, DateColumn, TextColumn};
 
 /// What pandas calls an index that has no name, in Parquet and after a trip through CSV.
 const INDEX_NAMES: [&str; 2] = ["__index_level_0__", "Unnamed: 0"];
 
+#[derive(Default)]
+pub(super) struct Features {
+    pub columns: Vec<FeatureColumn>,
+    pub dates: Vec<DateFeature>,
+    pub texts: Vec<TextColumn>,
+}
+
 pub(super) struct FeatureColumn {
+    /// Its place in the table.
+    pub index: usize,
+    pub reading: Reading,
     pub column: Column,
     pub values: Vec<f64>,
+}
+
+/// How a column's cells became its values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    Plain,
+    /// A blank is the opposite of the only mark.
+    Ticks,
+    /// The categories stand in for free text.
+    FreeText,
+}
+
+pub(super) struct DateFeature {
+    /// Its place in the table.
+    pub index: usize,
+    pub format: String,
+    pub column: DateColumn,
 }
 
 pub(super) fn read(
     selection: &Selection,
     labels: &[u32],
     summary: &mut Summary,
-) -> Result<Vec<FeatureColumn>, Refusal> {
-    let mut features = Vec::new();
+) -> Result<Features, Refusal> {
+    let mut features = Features::default();
     let columns = &selection.table.columns;
     let first_named = columns.iter().position(|column| !column.name.is_empty()).unwrap_or(0);
     for index in (0..columns.len()).filter(|&index| index != selection.roles.target) {
@@ -48,7 +76,19 @@ pub(super) fn read(
             }
             _ if column.present().next().is_none() => message!("no values"),
             _ if !is_asked_for && dates::holds_dates(&column) => {
-                message!("dates, which ", option("order_by"), " can use")
+                match ParsedDates::read_feature(&column, &mut summary.notes) {
+                    Ok(dates) => {
+                        let (name, seconds) = (column.name(), dates.seconds(&column));
+                        let (format, column) = (dates.format.into(), DateColumn { name, seconds });
+                        features.dates.push(DateFeature { index, format, column });
+                        continue;
+                    }
+                    // Most models do without dates, so this is no reason to stop.
+                    Err(refusal) => {
+                        summary.notes.warn(refusal.message);
+                        message!("dates that cannot be read")
+                    }
+                }
             }
             _ if !is_asked_for && is_row_index(&column, index < first_named) => {
                 message!("a row index, unless ", option("numeric"), " names it")
@@ -56,13 +96,17 @@ pub(super) fn read(
             _ => {
                 let feature = typed(&column, &mut summary.notes)?;
                 summary.notes.warn(warnings::suspect_feature(&column, &feature, labels));
-                features.push(feature);
+                if feature.reading == Reading::FreeText {
+                    let values = free_text::values(&column);
+                    features.texts.push(TextColumn { column: features.columns.len(), values });
+                }
+                features.columns.push(feature);
                 continue;
             }
         };
         summary.dropped.push((column.name(), reason));
     }
-    if features.is_empty() {
+    if features.columns.is_empty() {
         return Err(refusal!(
             Empty,
             "no column is left to predict the target from; check ",
@@ -83,7 +127,7 @@ fn is_row_index(column: &ColumnView, precedes_names: bool) -> bool {
 }
 
 fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusal> {
-    let name = column.name();
+    let (index, name) = (column.index, column.name());
     let numbers = if column.holds_names() { None } else { ParsedNumbers::read(column)? };
     if let Some(feature) = ticks(column, numbers.as_ref().map(|numbers| &numbers.values[..])) {
         notes.guess_for(name, "a blank for the opposite of the only mark", setting("missing", ""));
@@ -91,14 +135,18 @@ fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusa
     }
     if let Some(numbers) = numbers {
         let values = numbers.noted(column, notes);
-        return Ok(FeatureColumn { column: Column { name, categories: None }, values });
+        let column = Column { name, categories: None };
+        return Ok(FeatureColumn { index, reading: Reading::Plain, column, values });
     }
     if column.asked == Asked::Nothing && !matches!(column.declared(), Declared::Nominal(_)) {
         notes.warn(numbers_as_strings(column).or_else(|| units::read_as_categories(column)));
     }
     let ParsedCategories { codes, levels } = ParsedCategories::read(column, notes);
+    let is_text = free_text::is_held_by(column, levels.len());
     let keys = levels.into_iter().map(|level| level.key).collect();
     Ok(FeatureColumn {
+        index,
+        reading: if is_text { Reading::FreeText } else { Reading::Plain },
         column: Column { name, categories: Some(keys) },
         values: codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect(),
     })
@@ -124,6 +172,8 @@ fn ticks(column: &ColumnView, numbers: Option<&[f64]>) -> Option<FeatureColumn> 
         Some(_) => f64::NAN,
     };
     column.present().all(is_mark).then(|| FeatureColumn {
+        index: column.index,
+        reading: Reading::Ticks,
         column: Column {
             name: column.name(),
             categories: numbers.is_none().then(|| vec!["(blank)".to_owned(), mark.clone()]),

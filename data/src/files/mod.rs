@@ -10,6 +10,7 @@ mod dates;
 mod error;
 mod features;
 mod formats;
+mod free_text;
 mod levels;
 mod message;
 mod missing;
@@ -22,9 +23,11 @@ mod raw;
 mod roles;
 mod summary;
 mod target;
+mod test_file;
 mod text;
 mod units;
 mod warnings;
+mod weights;
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +35,7 @@ pub use self::error::{ReadError, ReadErrorKind};
 pub use self::formats::memory::Values;
 pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
+use self::raw::RawTable;
 pub use self::summary::Summary;
 use crate::Dataset;
 
@@ -40,15 +44,22 @@ const STANDARD_INPUT: &str = "-";
 /// Reads a file, whose format is told from its content and not from its name.
 /// The path `-` is standard input.
 pub fn read_file(path: &Path, options: &FileOptions) -> Result<(Dataset, Summary), ReadError> {
-    let (bytes, shown) = if path == Path::new(STANDARD_INPUT) {
-        (formats::bytes::of_standard_input(), Path::new("standard input"))
+    assemble::dataset(raw_table(path, options)?, Some(shown(path)), options)
+}
+
+fn raw_table(path: &Path, options: &FileOptions) -> Result<RawTable, ReadError> {
+    let bytes = if path == Path::new(STANDARD_INPUT) {
+        formats::bytes::of_standard_input()
     } else {
-        (formats::bytes::of_file(path), path)
+        formats::bytes::of_file(path)
     };
-    bytes
-        .and_then(|bytes| formats::read(bytes, options))
-        .and_then(|table| assemble::dataset(table, options))
-        .map_err(|refusal| ReadError::new(Some(shown), refusal))
+    let table = bytes.and_then(|bytes| formats::read(bytes, options));
+    table.map_err(|refusal| ReadError::new(Some(shown(path)), refusal))
+}
+
+/// How messages refer to a file.
+fn shown(path: &Path) -> &Path {
+    if path == Path::new(STANDARD_INPUT) { Path::new("standard input") } else { path }
 }
 
 /// Reads named columns as it would a file that declares their types.
@@ -69,9 +80,8 @@ pub fn read_columns(
     columns: Vec<(String, Values)>,
     options: &FileOptions,
 ) -> Result<(Dataset, Summary), ReadError> {
-    formats::memory::read(columns)
-        .and_then(|table| assemble::dataset(table, options))
-        .map_err(|refusal| ReadError::new(None, refusal))
+    let table = formats::memory::read(columns).map_err(|refusal| ReadError::new(None, refusal))?;
+    assemble::dataset(table, None, options)
 }
 
 /// A path without the endings of its compression and format: `iris/train.csv.gz` is `iris/train`.

@@ -74,18 +74,7 @@ impl<'a> ParsedNumbers<'a> {
     pub(super) fn read(column: &ColumnView<'a>) -> Result<Option<Self>, Refusal> {
         let unit = units::shared(column);
         let mark = decimal_mark(column, unit)?;
-        let mut values = vec![f64::NAN; column.len()];
-        let mut words = Vec::new();
-        for row in column.present() {
-            let number = match column.stored(row) {
-                StoredValue::Number(number) => Some(number),
-                _ => mark.parse(&units::without(trim(column.text(row)), unit)),
-            };
-            match number.filter(|number| number.is_finite()) {
-                Some(number) => values[row] = number,
-                None => words.push(row),
-            }
-        }
+        let (values, words) = parse(column, mark, unit);
         let Some(&stray) = words.first() else { return Ok(Some(Self { values, mark, unit })) };
         let numbers: Vec<_> = values.iter().filter(|x| !x.is_nan()).map(|x| x.to_bits()).collect();
         let distinct_words: HashSet<_> = words.iter().map(|&row| column.spelling(row)).collect();
@@ -94,6 +83,30 @@ impl<'a> ParsedNumbers<'a> {
             || numbers.len() > words.len()
             || numbers.iter().collect::<HashSet<_>>().len() > distinct_words.len().max(3);
         if is_numeric { Err(stray_word(column, stray, numbers.len())) } else { Ok(None) }
+    }
+
+    /// The numbers of `new`, with the decimal mark and the unit of `known`, which holds numbers.
+    pub(super) fn read_like(known: &ColumnView, new: &ColumnView) -> Result<Vec<f64>, Refusal> {
+        let unit = units::shared(known);
+        let Selection { decimal, marks_shown, .. } = known.selection;
+        let mark = match (evidence(known, unit), decimal, &marks_shown[..]) {
+            _ if *new.declared() == Declared::Numbers => decimal_mark(new, unit)?,
+            (MarkEvidence::Indifferent, &Some(mark), _)
+            | (MarkEvidence::Indifferent, None, &[mark]) => mark,
+            (MarkEvidence::Indifferent, ..) => decimal_mark(new, unit)?,
+            _ => decimal_mark(known, unit)?,
+        };
+        let (values, words) = parse(new, mark, unit);
+        let Some(&row) = words.first() else { return Ok(values) };
+        Err(refusal!(
+            InvalidValue,
+            new.place(row),
+            ": ",
+            new.shown(row),
+            " is not a number as the training file writes them; correct it, or pass ",
+            setting("missing", &new.spelling(row)),
+            " if it means no value",
+        ))
     }
 
     /// The values, once the guesses behind them are noted.
@@ -121,6 +134,22 @@ impl<'a> ParsedNumbers<'a> {
         }
         self.values
     }
+}
+
+/// Each row's number or NaN, and the rows that hold something else.
+fn parse(column: &ColumnView, mark: Decimal, unit: Option<&str>) -> (Vec<f64>, Vec<usize>) {
+    let (mut values, mut words) = (vec![f64::NAN; column.len()], Vec::new());
+    for row in column.present() {
+        let number = match column.stored(row) {
+            StoredValue::Number(number) => Some(number),
+            _ => mark.parse(&units::without(trim(column.text(row)), unit)),
+        };
+        match number.filter(|number| number.is_finite()) {
+            Some(number) => values[row] = number,
+            None => words.push(row),
+        }
+    }
+    (values, words)
 }
 
 fn stray_word(column: &ColumnView, row: usize, numbers: usize) -> Refusal {

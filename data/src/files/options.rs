@@ -50,7 +50,13 @@ pub struct FileOptions {
     /// The column of numbers or dates to sort the rows by. It is not a feature.
     #[serde(skip_serializing_if = "is_default")]
     pub order_by: Option<String>,
-    /// How `order_by` writes dates, such as `%d/%m/%Y`.
+    /// The column that says how much each row counts, in fitting and in measures. It is not a feature.
+    #[serde(skip_serializing_if = "is_default")]
+    pub weight: Option<String>,
+    /// A file to test on, which is read as this one was. Its rows follow this one's in the data set.
+    #[serde(skip_serializing_if = "is_default")]
+    pub test: Option<std::path::PathBuf>,
+    /// How the file writes dates, such as `%d/%m/%Y`.
     #[serde(skip_serializing_if = "is_default")]
     pub date_format: Option<String>,
     /// For text without a byte-order mark; by default, UTF-8.

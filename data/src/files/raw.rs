@@ -152,6 +152,8 @@ pub(super) struct RawTable {
     pub target: Option<usize>,
     /// Whether files like this one often write a thousand as 1.000.
     pub point_may_group: bool,
+    /// In a sparse file, the index that it gives to its first column.
+    pub first_index: Option<usize>,
     bytes: usize,
 }
 

@@ -13,6 +13,7 @@ pub(super) struct Roles {
     pub target: usize,
     pub group: Option<usize>,
     pub order: Option<usize>,
+    pub weight: Option<usize>,
     dropped: Vec<usize>,
     categorical: Vec<usize>,
     numeric: Vec<usize>,
@@ -35,6 +36,7 @@ impl Roles {
             target: target.unwrap_or(table.columns.len() - 1),
             group: one("group", &options.group).transpose()?,
             order: one("order_by", &options.order_by).transpose()?,
+            weight: one("weight", &options.weight).transpose()?,
             dropped: names.find_all("drop", &options.drop)?,
             categorical: names.find_all("categorical", &options.categorical)?,
             numeric: names.find_all("numeric", &options.numeric)?,
@@ -63,12 +65,29 @@ impl Roles {
         Ok(roles)
     }
 
+    /// For a table that has each column at its one of `places`. `None` if it lacks the target.
+    pub(super) fn moved(&self, places: &[Option<usize>]) -> Option<Self> {
+        let one = |column: Option<usize>| places[column?];
+        let all = |columns: &[usize]| columns.iter().filter_map(|&column| places[column]).collect();
+        Some(Self {
+            target: places[self.target]?,
+            group: one(self.group),
+            order: one(self.order),
+            weight: one(self.weight),
+            dropped: all(&self.dropped),
+            categorical: all(&self.categorical),
+            numeric: all(&self.numeric),
+        })
+    }
+
     /// The key of the option that keeps a column out of the features.
     pub(super) fn other_use(&self, column: usize) -> Option<&'static str> {
         if self.group == Some(column) {
             Some("group")
         } else if self.order == Some(column) {
             Some("order_by")
+        } else if self.weight == Some(column) {
+            Some("weight")
         } else {
             self.dropped.contains(&column).then_some("drop")
         }

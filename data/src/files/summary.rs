@@ -6,7 +6,7 @@ use super::Provenance;
 use super::message::Message;
 use super::notes::Notes;
 use super::text::{counted, listed, quoted};
-use crate::{Keys, Vocabulary};
+use crate::{Keys, Supplement, Vocabulary};
 
 /// What was read from a file, and what was guessed about it.
 ///
@@ -35,6 +35,10 @@ pub struct Summary {
     pub(super) duplicates_dropped: bool,
     pub(super) groups: Option<usize>,
     pub(super) provenance: Provenance,
+    pub(super) supplement: Supplement,
+    /// The names of the supplement's texts.
+    pub(super) text_columns: Vec<String>,
+    pub(super) unlabelled_tests: usize,
 }
 
 impl fmt::Display for Summary {
@@ -47,6 +51,11 @@ impl Summary {
     /// Where each row of the data set came from.
     pub fn provenance(&self) -> &Provenance {
         &self.provenance
+    }
+
+    /// What the file holds beyond the data set.
+    pub fn supplement(&self) -> &Supplement {
+        &self.supplement
     }
 
     /// What `Display` gives, with options named as in `vocabulary`.
@@ -64,6 +73,7 @@ impl Summary {
             ("Classes", classes.collect::<Vec<_>>().join(", ")),
         ];
         lines.extend(self.positive().map(|class| ("Positive", class.to_owned())));
+        lines.extend(self.describe_supplement(vocabulary));
         lines.extend(self.describe_dropped(vocabulary).map(|dropped| ("Dropped", dropped)));
         for (place, guess) in self.notes.guesses().enumerate() {
             lines.push((if place == 0 { "Guessed" } else { "" }, guess.worded(vocabulary)));
@@ -80,7 +90,7 @@ impl Summary {
         let mut clauses = vec![
             format!(
                 "{}, {}, {} classes{} in {}",
-                counted(self.rows, "row"),
+                counted(self.own_rows(), "row"),
                 counted(features, "feature"),
                 self.classes.len(),
                 positive.unwrap_or_default(),
@@ -89,6 +99,8 @@ impl Summary {
             self.format.join(", "),
         ];
         clauses.extend(self.describe_rows_apart(vocabulary));
+        let supplement = self.describe_supplement(vocabulary).into_iter();
+        clauses.extend(supplement.map(|(label, text)| format!("{}: {text}", label.to_lowercase())));
         clauses.extend(self.describe_dropped(vocabulary).map(|names| format!("dropped {names}")));
         let guesses = self.notes.guesses().map(|guess| guess.worded(vocabulary));
         clauses.extend(guesses.map(|guess| format!("guessed {guess}")));
@@ -104,8 +116,37 @@ impl Summary {
         if let [_, (positive, _)] = &self.classes[..] { Some(positive) } else { None }
     }
 
+    /// Those that are not from a test file.
+    fn own_rows(&self) -> usize {
+        self.rows - self.supplement.test_rows.unwrap_or(0)
+    }
+
+    fn describe_supplement(&self, vocabulary: &dyn Vocabulary) -> Vec<(&'static str, String)> {
+        let Supplement { dates, test_rows, .. } = &self.supplement;
+        let (mut lines, switch) = (Vec::new(), vocabulary.option("categorical"));
+        if !dates.is_empty() {
+            let names = listed(dates.iter().map(|column| quoted(&column.name)));
+            let usage =
+                "calendar features for models with a `dates` step, and unused by the others";
+            lines.push(("Dates", format!("{names}: {usage} (see {switch})")));
+        }
+        if !self.text_columns.is_empty() {
+            let names = listed(self.text_columns.iter().map(|name| quoted(name)));
+            let usage = "words for models with a `text` step, and categories for the others";
+            lines.push(("Text", format!("{names}: {usage} (see {switch})")));
+        }
+        if let Some(rows) = *test_rows {
+            let mut text = format!("{} of another file", counted(rows, "row"));
+            if self.unlabelled_tests > 0 {
+                text += &format!("; {} with no label left out", self.unlabelled_tests);
+            }
+            lines.push(("Test", text));
+        }
+        lines
+    }
+
     fn describe_rows(&self, vocabulary: &dyn Vocabulary) -> String {
-        let mut text = self.rows.to_string();
+        let mut text = self.own_rows().to_string();
         if let Some(groups) = self.groups {
             text += &format!(" in {}", counted(groups, "group"));
         }

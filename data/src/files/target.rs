@@ -176,18 +176,23 @@ impl TargetColumn {
         ))
     }
 
-    pub(super) fn counts(&self) -> Vec<usize> {
+    /// Of each class among the first `rows`.
+    pub(super) fn counts(&self, rows: usize) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
-        for &label in &self.labels {
+        for &label in &self.labels[..rows] {
             counts[label as usize] += 1;
         }
         counts
     }
 
     /// Makes the positive class the second of two. Several classes stay as they are, unless one of
-    /// them is named.
-    pub(super) fn put_positive_second(&mut self, positive: Option<&str>) -> Result<(), Refusal> {
-        let positive = match (positive, &self.counts()[..]) {
+    /// them is named. By default, it is the minority of the first `rows`.
+    pub(super) fn put_positive_second(
+        &mut self,
+        positive: Option<&str>,
+        rows: usize,
+    ) -> Result<(), Refusal> {
+        let positive = match (positive, &self.counts(rows)[..]) {
             (Some(name), _) => self.find(name)?,
             (None, [first, second]) => usize::from(second <= first),
             (None, _) => return Ok(()),

@@ -1,7 +1,7 @@
 //! What is legal in a file but likely to spoil a comparison.
 
 use super::column::ColumnView;
-use super::features::FeatureColumn;
+use super::features::{FeatureColumn, Reading};
 use super::message::{Message, message, setting};
 use super::text::{fold, listed, quoted};
 
@@ -54,7 +54,7 @@ impl ValuePurity {
 
 /// Mostly distinct names, or whole numbers that count up or are called an id.
 fn is_identifier(feature: &FeatureColumn, distinct: usize) -> bool {
-    let FeatureColumn { column, values } = feature;
+    let FeatureColumn { column, values, reading, .. } = feature;
     let counts_up =
         || 10 * values.windows(2).filter(|pair| pair[0] < pair[1]).count() > 8 * values.len();
     let is_called_id = || {
@@ -62,7 +62,8 @@ fn is_identifier(feature: &FeatureColumn, distinct: usize) -> bool {
             || column.name.ends_with("ID")
             || fold(&column.name).split([' ', '_', '-', '.']).any(|word| word == "id")
     };
-    2 * distinct > values.len()
+    *reading != Reading::FreeText
+        && 2 * distinct > values.len()
         && (column.categories.is_some()
             || values.iter().all(|value| value.fract() == 0.0) && (counts_up() || is_called_id()))
 }

@@ -10,6 +10,7 @@ mod mistakes;
 mod properties;
 mod roles;
 mod spellings;
+mod supplements;
 mod workbooks;
 
 use std::io::Write;

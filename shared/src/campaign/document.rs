@@ -75,7 +75,14 @@ impl Paths {
                 let prefix = data.name.as_deref().map_or(0, |prefix| prefix.len() + 1);
                 let own = name.get(prefix..).filter(|_| !is_one_file);
                 let original = Some(format!("{path:?} {own:?}"));
-                FileSource { name, info, scale: data.scale, provenance: None, original }
+                FileSource {
+                    name,
+                    info,
+                    scale: data.scale,
+                    provenance: None,
+                    supplement: Default::default(),
+                    original,
+                }
             };
             files.into_iter().map(source).collect()
         };

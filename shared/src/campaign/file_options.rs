@@ -27,6 +27,8 @@ pub(super) const KEYS: &[&str] = &[
     "quote",
     "comment",
     "skip",
+    "weight",
+    "test",
 ];
 
 pub(super) fn read(table: &Table) -> Result<FileOptions> {
@@ -43,6 +45,8 @@ pub(super) fn read(table: &Table) -> Result<FileOptions> {
     options.drop_duplicates = flag("drop_duplicates")?;
     options.group = label("group")?;
     options.order_by = label("order_by")?;
+    options.weight = label("weight")?;
+    options.test = table.optional("test", |field| Ok(field.text()?.into()))?;
     options.encoding = label("encoding")?;
     options.separator = label("separator")?;
     options.decimal = label("decimal")?;

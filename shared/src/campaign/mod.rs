@@ -35,7 +35,9 @@ pub(crate) use resolved::FileSource;
 use resolved::Resolved;
 
 use crate::spec::{Located, Place};
-use crate::{CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan};
+use crate::{
+    CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, SupplementInfo,
+};
 
 /// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
 /// [`Campaign::load`] make one.
@@ -158,6 +160,18 @@ impl Campaign {
     #[doc(hidden)]
     pub fn provenance_of(&self, source: &str) -> Option<ContentHash> {
         self.plan.file(source)?.provenance
+    }
+
+    /// Empty for a sweep.
+    #[doc(hidden)]
+    pub fn supplement_of(&self, source: &str) -> SupplementInfo {
+        self.plan.file(source).map(|file| file.supplement).unwrap_or_default()
+    }
+
+    /// Whether some task of the model needs more of a file than its data set.
+    #[doc(hidden)]
+    pub fn supplements(&self, model: &NamedModel) -> bool {
+        self.plan.blocks().any(|block| block.supplement(model).is_some())
     }
 
     /// Sources that were read from one file share this number, whatever each drops or scales.

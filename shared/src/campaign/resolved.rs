@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
 use crate::spec::{Located, Place, checked_name};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, SpecError, SweepSpec,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, SpecError, SupplementInfo,
+    SweepSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ pub(crate) struct FileSource {
     pub(crate) info: FileInfo,
     pub(crate) scale: bool,
     pub(crate) provenance: Option<ContentHash>,
+    #[serde(default)]
+    pub(crate) supplement: SupplementInfo,
     /// The same for every reading of one file: the hash of its bytes, or else its path.
     pub(crate) original: Option<String>,
 }
@@ -85,10 +88,13 @@ impl Resolved {
         let sweeps = (self.sweeps.iter()).map(|sweep| {
             block(&sweep.name, Cells::Generated(sweep.grid()), self.repetitions, false)
         });
-        // Rows taken in order would only give the same split again.
-        let repetitions = if self.evaluation.protocol.is_ordered() { 1 } else { self.repetitions };
-        let files = (self.files.iter())
-            .map(|file| block(&file.name, Cells::File(file.clone()), repetitions, true));
+        let files = self.files.iter().map(|file| {
+            // Rows taken in order, or a test file, would only give the same split again.
+            let is_fixed =
+                self.evaluation.protocol.is_ordered() || file.supplement.test_rows.is_some();
+            let repetitions = if is_fixed { 1 } else { self.repetitions };
+            block(&file.name, Cells::File(file.clone()), repetitions, true)
+        });
         sweeps.chain(files).collect()
     }
 

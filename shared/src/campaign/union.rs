@@ -52,7 +52,10 @@ impl Campaign {
         }
         let clashes = |new: &&Block| blocks.iter().any(|old| old.clashes_with(new));
         if let Some(block) = other.plan.blocks().find(clashes) {
-            let cause = format!("{both} differ in the content or `scale` of `{}`", block.source);
+            let cause = format!(
+                "{both} differ in the content, `scale`, `weight` or `test` of `{}`",
+                block.source
+            );
             return Err(Problem::new(cause).fix("rename it in one of them, and run that one again"));
         }
         Ok(())

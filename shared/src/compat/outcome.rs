@@ -99,6 +99,6 @@ impl From<Fold> for FoldResult {
         let scores = [fold.roc_auc, fold.pr_auc, fold.log_loss, fold.brier];
         let Fold { n_train, confusion, params, pareto, converged, .. } = fold;
         let measures = SCORES.into_iter().zip(scores).collect();
-        Self { n_train, confusion, measures, params, pareto, converged, predictions: None }
+        Self { n_train, confusion, measures, params, pareto, converged, ..Self::default() }
     }
 }

@@ -7,7 +7,7 @@ use bakeoff_learn::Named;
 use super::Grid;
 use crate::campaign::FileSource;
 use crate::identity::{self, Encoder};
-use crate::{Address, Axis, DatasetId, Evaluation, Keep, NamedModel, Origin, TaskId};
+use crate::{Address, Axis, ContentHash, DatasetId, Evaluation, Keep, NamedModel, Origin, TaskId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
@@ -46,12 +46,6 @@ impl Cells {
 pub(crate) struct PlannedModel {
     pub(super) model: Arc<NamedModel>,
     digest: [u8; 32],
-}
-
-impl PlannedModel {
-    pub(super) fn task_id(&self, dataset: DatasetId, origin: &Origin) -> TaskId {
-        identity::task(dataset, origin, &self.digest)
-    }
 }
 
 /// A campaign's models, for sources that are standardised by default and for those that are not.
@@ -101,9 +95,28 @@ impl Block {
 
     /// Whether one name stands for two files, or for a file and a sweep.
     pub(crate) fn clashes_with(&self, other: &Self) -> bool {
-        let both_sweeps =
-            matches!((&self.cells, &other.cells), (Cells::Generated(_), Cells::Generated(_)));
-        self.source == other.source && !both_sweeps && self.origin(0) != other.origin(0)
+        self.source == other.source
+            && match (&self.cells, &other.cells) {
+                (Cells::Generated(_), Cells::Generated(_)) => false,
+                (Cells::File(a), Cells::File(b)) if a.supplement.contradicts(&b.supplement) => true,
+                _ => self.origin(0) != other.origin(0),
+            }
+    }
+
+    pub(crate) fn supplement(&self, model: &NamedModel) -> Option<ContentHash> {
+        match &self.cells {
+            Cells::Generated(_) => None,
+            Cells::File(file) => file.supplement.used_by(&model.pipeline),
+        }
+    }
+
+    pub(super) fn task_id(
+        &self,
+        planned: &PlannedModel,
+        dataset: DatasetId,
+        origin: &Origin,
+    ) -> TaskId {
+        identity::task(dataset, origin, self.supplement(&planned.model), &planned.digest)
     }
 
     fn origin(&self, dataset: u32) -> Origin {
@@ -152,7 +165,7 @@ impl Block {
         let (first, origin) = self.identify(0);
         encoder.count("repetitions", self.repetitions.into());
         for planned in self.models.iter() {
-            encoder.bytes("first task", &planned.task_id(first, &origin).0);
+            encoder.bytes("first task", &self.task_id(planned, first, &origin).0);
         }
         if let Cells::Generated(grid) = &self.cells {
             for (axis, values) in grid.axes() {

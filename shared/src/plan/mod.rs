@@ -142,10 +142,11 @@ impl Plan {
         let (Placed { block, .. }, number, model) = self.split(position);
         let planned = &block.models[model as usize];
         let (dataset, origin) = block.identify(number);
-        let (id, model) = (planned.task_id(dataset, &origin), Arc::clone(&planned.model));
+        let (id, model) = (block.task_id(planned, dataset, &origin), Arc::clone(&planned.model));
         let address = block.address(number, &model.name);
-        let (evaluation, keep) = (self.evaluation, block.keep);
-        Some((TaskSpec { id, dataset, origin, evaluation, model, keep }, address))
+        let (evaluation, keep, supplement) =
+            (self.evaluation, block.keep, block.supplement(&model));
+        Some((TaskSpec { id, dataset, origin, supplement, evaluation, model, keep }, address))
     }
 
     /// The position of a stored task, if this plan has it.
@@ -154,7 +155,8 @@ impl Plan {
             let number = placed.block.candidate(address)?;
             let (model, planned) = placed.block.model_named(&address.model)?;
             let (dataset, origin) = placed.block.identify(number);
-            (planned.task_id(dataset, &origin) == id).then(|| placed.position(number, model))
+            (placed.block.task_id(planned, dataset, &origin) == id)
+                .then(|| placed.position(number, model))
         })
     }
 

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use bakeoff_learn::{Estimator, LearnerSpec};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{CampaignSpec, Located, Place, SpecError};
+use super::{CampaignSpec, DataSpec, Located, Place, SpecError};
 use crate::plan::MAX_TASKS;
 use crate::{Evaluation, NamedModel, Protocol};
 
@@ -134,14 +134,29 @@ impl CampaignSpec {
         {
             return Err((Place::Model(at), SpecError::BayesOnFile));
         }
-        if protocol == Protocol::Prequential
-            && let Some(at) = self.data.iter().position(|data| data.options.group.is_some())
-        {
-            let (option, reason) = ("group", "needs two sides to keep rows on");
+        for (at, DataSpec { options, .. }) in self.data.iter().enumerate() {
+            let (option, reason) = match protocol {
+                Protocol::Prequential if options.group.is_some() => {
+                    ("group", "needs two sides to keep rows on")
+                }
+                Protocol::Prequential if options.weight.is_some() => {
+                    ("weight", "needs models that are fitted to many rows at once")
+                }
+                Protocol::Prequential | Protocol::Kfold if options.test.is_some() => {
+                    ("test", "replaces a hold-out")
+                }
+                _ => continue,
+            };
             return Err((
                 Place::Data(at, option),
                 SpecError::Conflict { option, protocol, reason },
             ));
+        }
+        if self.data.iter().any(|data| data.options.weight.is_some()) {
+            for (at, NamedModel { name, pipeline }) in models.iter().enumerate() {
+                let refuse = |error| SpecError::Parameter { model: name.clone(), error };
+                pipeline.check_weights().map_err(|error| (Place::Model(at), refuse(error)))?;
+            }
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use super::{SpecError, checked_name, glob};
 use crate::ContentHash;
 use crate::campaign::FileSource;
+use crate::supplements::{SupplementInfo, stored_forms};
 
 /// A table to compare models on: a file, the files that a glob matches, or columns in memory.
 ///
@@ -98,9 +99,17 @@ impl DataSpec {
         }
     }
 
+    /// With the path of a test file starting from `folder`.
+    pub(super) fn options_from(&self, folder: &Path) -> FileOptions {
+        let mut options = self.options.clone();
+        options.test = options.test.map(|test| folder.join(test));
+        options
+    }
+
     /// Reads each table, with paths starting from `folder`.
     pub(crate) fn load(self, folder: &Path) -> Result<Vec<(LoadedFile, FileSource)>, SpecError> {
-        let Self { name, options, scale, input } = self;
+        let options = self.options_from(folder);
+        let Self { name, scale, input, .. } = self;
         let load = |name: String, path: Option<&Path>, (dataset, summary): (Dataset, Summary)| {
             let name = checked_name(&name)?;
             let bytes = dataset.to_bytes();
@@ -112,6 +121,7 @@ impl DataSpec {
                 info: FileInfo { content, rows, columns, classes: dataset.classes },
                 scale,
                 provenance: Some(ContentHash::of(&file.provenance_bytes())),
+                supplement: SupplementInfo::of(file.summary.supplement()),
                 original: path.and_then(hash_on_disk),
             };
             Ok((file, source))
@@ -139,9 +149,15 @@ impl DataSpec {
 }
 
 impl LoadedFile {
-    /// The JSON of its [`Provenance`](bakeoff_data::Provenance), which is stored under its own hash.
+    /// What is stored beside its data set, each under its own hash.
     #[doc(hidden)]
-    pub fn provenance_bytes(&self) -> Vec<u8> {
+    pub fn companions(&self) -> impl Iterator<Item = Vec<u8>> {
+        let supplements = stored_forms(self.summary.supplement());
+        supplements.into_iter().flatten().chain([self.provenance_bytes()])
+    }
+
+    /// The JSON of its [`Provenance`](bakeoff_data::Provenance).
+    fn provenance_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(self.summary.provenance()).expect("it has only text keys")
     }
 }

@@ -34,7 +34,7 @@ struct DataText<'a> {
     path: Option<String>,
     scale: bool,
     #[serde(flatten)]
-    options: &'a FileOptions,
+    options: FileOptions,
 }
 
 impl CampaignSpec {
@@ -49,7 +49,7 @@ impl CampaignSpec {
             name: data.name.as_deref(),
             path: data.path().map(|path| self.folder.join(path).to_string_lossy().into_owned()),
             scale: data.scale,
-            options: &data.options,
+            options: data.options_from(&self.folder),
         });
         let text = Text {
             name: &self.name,

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use bakeoff::Results;
 use bakeoff_shared::data::Dataset;
@@ -28,13 +27,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let arg = CampaignArg::open(&args.campaign)?;
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let Some(prefix) = &args.id else { return list(arg.loaded.campaign.plan(), &mut out) };
-    let (id, origin) = find(arg.loaded.campaign.plan(), prefix)?;
-    let file = match origin {
-        Origin::Generated(_) => None,
-        Origin::File { content, .. } => Some(Arc::new(file(&arg, content)?)),
-    };
+    let (id, origin, source) = find(arg.loaded.campaign.plan(), prefix)?;
     let evaluation = arg.loaded.campaign.evaluation();
-    let (dataset, splits) = bakeoff_execute::partition(id, &origin, evaluation, file)?;
+    let (dataset, splits) = match origin {
+        Origin::Generated(_) => bakeoff_execute::partition(id, &origin, evaluation, None)?,
+        Origin::File { content, .. } => {
+            let dataset = file(&arg, content)?;
+            let test_rows = arg.loaded.campaign.supplement_of(&source).test_rows;
+            let splits = bakeoff_execute::splits(id, &dataset, evaluation, test_rows)?;
+            (dataset, splits)
+        }
+    };
     if let Some(path) = &args.plot {
         output::require_format(path, &["svg"])?;
         return output::write(path, &bakeoff_analysis::plot_dataset(&dataset));
@@ -56,18 +59,18 @@ fn list(plan: &Plan, out: &mut csv::Writer<impl Write>) -> anyhow::Result<()> {
     Ok(out.flush()?)
 }
 
-fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin), Usage> {
+fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin, String), Usage> {
     let wanted = prefix.to_lowercase();
     let mut matches = plan.iter_datasets().filter(|(id, ..)| id.to_string().starts_with(&wanted));
     let missing =
         || Usage(format!("no data set's id begins with `{prefix}`; leave the id out to list them"));
-    let (id, origin, _) = matches.next().ok_or_else(missing)?;
+    let (id, origin, address) = matches.next().ok_or_else(missing)?;
     if id.to_string() != wanted && matches.next().is_some() {
         return Err(Usage(format!(
             "several data sets' ids begin with `{prefix}`; give more of it"
         )));
     }
-    Ok((id, origin))
+    Ok((id, origin, address.source))
 }
 
 fn file(arg: &CampaignArg, content: ContentHash) -> anyhow::Result<Dataset> {

@@ -1,5 +1,5 @@
 -- JSON, by name: the measures that have no column. A measure that is null is undefined;
--- one that is absent was not computed.
+-- one that is absent was not computed. Where the test rows have weights, `total_weight` is their sum.
 ALTER TABLE outcomes ADD COLUMN measures TEXT;
 ALTER TABLE fold_outcomes ADD COLUMN measures TEXT;
 

@@ -65,6 +65,7 @@ pub(super) fn read(text: &str) -> Result<RawTable, Refusal> {
         (1..=width).map(|i| RawColumn::new(&format!("x{i}"), Declared::Numbers)).collect();
     columns.push(RawColumn::new("label", labels));
     let mut table = RawTable::new("LIBSVM", "line", columns);
+    table.first_index = Some(first);
     for (line, label, words) in rows(text) {
         let mut values = vec![None; width];
         for (index, value) in words.filter_map(feature) {

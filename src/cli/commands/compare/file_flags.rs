@@ -1,5 +1,7 @@
 //! The flags that say how to read the file.
 
+use std::path::PathBuf;
+
 use bakeoff_shared::data::FileOptions;
 
 #[derive(clap::Args)]
@@ -41,8 +43,14 @@ pub(super) struct FileFlags {
     /// Sort the rows by this column of numbers or dates
     #[arg(long, value_name = "COLUMN")]
     order_by: Option<String>,
-    /// How that column writes dates, such as %d/%m/%Y
-    #[arg(long, value_name = "FORMAT", requires = "order_by")]
+    /// Weigh each row by this column, in fitting and in every measure
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+    /// Train on the whole file and test on this one, which is read in the same way
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "repetitions", "test_fraction"])]
+    test: Option<PathBuf>,
+    /// How the file writes dates, such as %d/%m/%Y
+    #[arg(long, value_name = "FORMAT")]
     date_format: Option<String>,
     /// The text's encoding, such as windows-1252 [default: UTF-8, or what its byte-order mark says]
     #[arg(long, value_name = "NAME")]
@@ -82,6 +90,8 @@ impl From<FileFlags> for FileOptions {
         options.drop_duplicates = flags.drop_duplicates;
         options.group = flags.group;
         options.order_by = flags.order_by;
+        options.weight = flags.weight;
+        options.test = flags.test;
         options.date_format = flags.date_format;
         options.encoding = flags.encoding;
         options.separator = flags.separator;

@@ -1,12 +1,13 @@
 //! Which models to run, given roughly how long each would take on the file.
 
 use bakeoff::{ModelChoice, Protocol};
+use bakeoff_shared::Loaded;
 use bakeoff_shared::data::Summary;
 use bakeoff_shared::learn::{PipelineSpec, Preprocessing};
 
 const BASELINE: &str = "majority";
-const DEFAULTS: [&str; 8] =
-    ["knn", "nb", "rf", "gbdt", "svm_linear", "svm_rbf", "svm_poly", "logistic"];
+const DEFAULTS: [&str; 9] =
+    ["knn", "nb", "rf", "gbdt", "hgb", "svm_linear", "svm_rbf", "svm_poly", "logistic"];
 const HOUR: f64 = 3600.0;
 
 pub(super) struct Lineup {
@@ -30,8 +31,15 @@ impl Lineup {
             _ => asked.clone(),
         };
         let mut lineup = Self { models: Vec::new(), warnings: Vec::new() };
+        let mut unweighted = Vec::new();
         for name in candidates.into_iter().chain(Some(BASELINE).filter(suits)) {
             let model = ModelChoice::from(name).resolve();
+            let refuses_weights = workload.is_weighted
+                && model.as_ref().is_ok_and(|model| model.pipeline.check_weights().is_err());
+            if refuses_weights && !asked.contains(&name) {
+                unweighted.push(format!("`{name}`"));
+                continue;
+            }
             let hours = model.map_or(0.0, |model| workload.seconds(&model.pipeline) / HOUR);
             if hours >= 1.0 {
                 let cost = format!("could take about {hours:.0} h of CPU time on this file");
@@ -49,8 +57,33 @@ impl Lineup {
                 lineup.models.push(name.to_owned());
             }
         }
+        if !unweighted.is_empty() {
+            let names = unweighted.join(", ");
+            lineup.warnings.push(format!("left out, as they cannot use --weight: {names}"));
+        }
         lineup
     }
+}
+
+/// Says which of the models read the file's dates, and which its text.
+pub(super) fn readers_of_dates_and_text(Loaded { campaign, files }: &Loaded) -> Vec<String> {
+    let describe = |noun: &str, step: &str, uses: fn(&PipelineSpec) -> bool| {
+        let models = campaign.named_models().iter().filter(|model| uses(&model.pipeline));
+        match &models.map(|model| model.name.as_str()).collect::<Vec<_>>()[..] {
+            [] => format!("no model reads the {noun}; 'logistic[{step}]' in --models would"),
+            names => format!("reading the {noun}: {}", names.join(", ")),
+        }
+    };
+    let mut lines = Vec::new();
+    for supplement in files.iter().map(|file| file.summary.supplement()) {
+        if !supplement.dates.is_empty() {
+            lines.push(describe("dates", "dates=calendar", PipelineSpec::uses_dates));
+        }
+        if !supplement.texts.is_empty() {
+            lines.push(describe("text", "text=hash", PipelineSpec::uses_text));
+        }
+    }
+    lines
 }
 
 /// The names in a list. A comma inside brackets parts one model's settings.
@@ -70,6 +103,7 @@ pub(super) struct Workload {
     classes: usize,
     /// How many times each model is trained and tested.
     fits: f64,
+    is_weighted: bool,
 }
 
 impl Workload {
@@ -79,7 +113,8 @@ impl Workload {
             .iter()
             .map(|&count| count.min(Preprocessing::MAX_CATEGORIES));
         let features = summary.numeric_columns + one_hot.sum::<usize>();
-        Self { rows: summary.rows, features, classes: summary.classes.len(), fits }
+        let is_weighted = summary.supplement().weights.is_some();
+        Self { rows: summary.rows, features, classes: summary.classes.len(), fits, is_weighted }
     }
 
     /// CPU time, to an order of magnitude: each family's growth, with a constant fitted to runs on
@@ -94,6 +129,8 @@ impl Workload {
             // Its search tries much deeper trees than the default's.
             "gbdt" if spec.is_tuned() => 2e-6 * rows * features * trees_per_round,
             "gbdt" => 3e-7 * rows * features * trees_per_round,
+            // Early stopping mostly ends it after a few hundred stages.
+            "hgb" => 5e-7 * rows * features * trees_per_round,
             "svm_linear" => by_kernel.min(2e-8 * rows * features * features),
             "svm_rbf" | "svm_poly" => by_kernel,
             _ => 1e-7 * rows * features,
@@ -107,14 +144,18 @@ impl Workload {
 mod tests {
     use super::*;
 
-    const SMALL: Workload = Workload { rows: 2_000, features: 20, classes: 2, fits: 25.0 };
+    const SMALL: Workload =
+        Workload { rows: 2_000, features: 20, classes: 2, fits: 25.0, is_weighted: false };
     const LARGE: Workload = Workload { rows: 100_000, features: 50, ..SMALL };
 
     #[test]
     fn only_a_large_file_loses_default_models_and_is_told_how_to_get_them_back() {
         assert_eq!(Lineup::new(&[], Protocol::Kfold, &SMALL).models.len(), DEFAULTS.len() + 1);
         let Lineup { models, warnings } = Lineup::new(&[], Protocol::Kfold, &LARGE);
-        assert_eq!(models, ["knn", "nb", "rf", "gbdt", "svm_linear", "logistic", "majority"]);
+        assert_eq!(
+            models,
+            ["knn", "nb", "rf", "gbdt", "hgb", "svm_linear", "logistic", "majority"]
+        );
         assert!(
             warnings[0].starts_with("`svm_rbf` is left out") && warnings[0].ends_with("--models")
         );

@@ -58,7 +58,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Testing")]
 struct Testing {
-    /// How rows are split [default: kfold; with --order-by, time_ordered]
+    /// How rows are split [default: kfold; with --order-by, time_ordered; with --test, holdout]
     #[arg(long, value_parser = protocols())]
     protocol: Option<Protocol>,
     /// The folds of kfold [default: 5]
@@ -111,6 +111,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let loaded = spec.build().map_err(refuse)?;
     summaries::log(&loaded.files, &Flags);
+    for line in lineup::readers_of_dates_and_text(&loaded) {
+        tracing::info!("{line}");
+    }
     warn();
     let (threads, json) = (Some(args.jobs.threads()), args.json);
     Supervised { threads, measure, json, ..Supervised::new(args.database, args.cluster) }
@@ -132,7 +135,8 @@ fn describe(
         check_folds(&dataset, folds)
             .map_err(|cause| Usage(format!("{}: {cause}", file.display())))?;
     }
-    let repetitions = if protocol.is_ordered() { 1 } else { testing.repetitions };
+    let is_one_split = protocol.is_ordered() || options.test.is_some();
+    let repetitions = if is_one_split { 1 } else { testing.repetitions };
     let fits =
         f64::from(repetitions) * if protocol == Protocol::Kfold { folds as f64 } else { 1.0 };
     let Lineup { models, mut warnings } =
@@ -160,14 +164,17 @@ fn describe(
 
 impl Testing {
     fn evaluation(&self, options: &FileOptions, rows: usize) -> Evaluation {
-        let by_default =
-            if options.order_by.is_some() { Protocol::TimeOrdered } else { Protocol::Kfold };
+        let by_default = match (&options.order_by, &options.test) {
+            (Some(_), _) => Protocol::TimeOrdered,
+            (None, Some(_)) => Protocol::Holdout,
+            (None, None) => Protocol::Kfold,
+        };
         let (protocol, default) = (self.protocol.unwrap_or(by_default), Evaluation::default());
         Evaluation {
             protocol,
             folds: self.folds.map_or(default.folds, usize::from),
             test_fraction: self.test_fraction.unwrap_or(default.test_fraction),
-            stratify: !protocol.is_ordered(),
+            stratify: !protocol.is_ordered() && options.test.is_none(),
             overlap: !self.no_overlap && rows <= MAX_OVERLAP_ROWS,
             importance: self.importance,
             test_points: None,

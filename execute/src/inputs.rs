@@ -1,0 +1,94 @@
+//! A data set as one model sees it, with whatever its file holds beside it.
+
+use std::sync::Arc;
+
+use bakeoff_data::{Dataset, Supplement};
+use bakeoff_learn::{Error, Examples, Extras, Preprocessing, Result};
+use bakeoff_shared::TaskSpec;
+use ndarray::{Array2, Axis};
+
+use crate::prepared::PreparedData;
+
+/// What was fetched for a task. Generated data needs nothing.
+#[derive(Clone, Default)]
+pub struct TaskFiles {
+    pub dataset: Option<Arc<Dataset>>,
+    pub supplement: Option<Arc<Supplement>>,
+}
+
+impl From<Option<Arc<Dataset>>> for TaskFiles {
+    fn from(dataset: Option<Arc<Dataset>>) -> Self {
+        Self { dataset, supplement: None }
+    }
+}
+
+impl TaskFiles {
+    pub(crate) fn test_rows(&self) -> Option<usize> {
+        self.supplement.as_ref()?.test_rows
+    }
+
+    pub(crate) fn check(&self, task: &TaskSpec) -> Result<()> {
+        match (task.supplement, &self.supplement, &self.dataset) {
+            (None, None, _) => Ok(()),
+            (Some(_), Some(supplement), Some(dataset)) if supplement.fits(dataset) => Ok(()),
+            _ => Err(Error::failed("the file's weights, dates or text did not arrive whole")),
+        }
+    }
+}
+
+pub(crate) struct Inputs<'a> {
+    pub(crate) data: &'a PreparedData,
+    /// Of the table's columns, then the dates, then the texts.
+    pub(crate) names: Vec<&'a str>,
+    /// The table without the categories that stand in for text, where the model reads the text.
+    narrowed: Option<(Array2<f64>, Preprocessing)>,
+    weights: Option<&'a [f64]>,
+    dates: Vec<&'a [f64]>,
+    texts: Vec<&'a [String]>,
+}
+
+impl<'a> Inputs<'a> {
+    pub(crate) fn new(task: &TaskSpec, data: &'a PreparedData, files: &'a TaskFiles) -> Self {
+        let (pipeline, supplement) = (&task.model.pipeline, files.supplement.as_deref());
+        let dates = supplement.filter(|_| pipeline.uses_dates()).map_or(&[][..], |it| &it.dates);
+        let texts = supplement.filter(|_| pipeline.uses_text()).map_or(&[][..], |it| &it.texts);
+        let columns = &data.dataset.columns;
+        let kept: Vec<_> =
+            (0..columns.len()).filter(|&at| texts.iter().all(|text| text.column != at)).collect();
+        let narrow = |whole: &Preprocessing| {
+            let categories = kept.iter().map(|&at| whole.categories[at]).collect();
+            let table = data.dataset.features.select(Axis(1), &kept);
+            let table = table.as_standard_layout().into_owned();
+            (table, Preprocessing { categories, scale: whole.scale })
+        };
+        let names = (kept.iter().map(|&at| &columns[at].name))
+            .chain(dates.iter().map(|dates| &dates.name))
+            .chain(texts.iter().map(|text| &columns[text.column].name));
+        Self {
+            data,
+            names: names.map(String::as_str).collect(),
+            narrowed: data.preprocessing.as_ref().filter(|_| !texts.is_empty()).map(narrow),
+            weights: supplement.and_then(|supplement| supplement.weights.as_deref()),
+            dates: dates.iter().map(|dates| &dates.seconds[..]).collect(),
+            texts: texts.iter().map(|text| &text.values[..]).collect(),
+        }
+    }
+
+    pub(crate) fn examples(&self) -> Examples<'_> {
+        let whole = self.data.examples();
+        match &self.narrowed {
+            Some((x, steps)) => Examples { x: x.view(), preprocessing: Some(steps), ..whole },
+            None => whole,
+        }
+    }
+
+    pub(crate) fn extras(&self) -> Extras<'_> {
+        let mut extras = Extras::default();
+        (extras.weights, extras.dates, extras.texts) = (self.weights, &self.dates, &self.texts);
+        extras
+    }
+
+    pub(crate) fn weights_of(&self, rows: &[u32]) -> Option<Vec<f64>> {
+        self.weights.map(|weights| rows.iter().map(|&row| weights[row as usize]).collect())
+    }
+}
