@@ -17,6 +17,24 @@ class Keeps:
     def predict(self, X):
         pd.to_pickle(X, "test.pickle")
         return np.zeros(len(X))
+
+class Swallows(Keeps):
+    def fit(self, X, y, **ignored):
+        pass
+
+class Weighs(Keeps):
+    def fit(self, X, y, sample_weight=None):
+        assert list(X.columns) == ["size", "town", "age"]
+        np.testing.assert_allclose(sample_weight, X["size"] / 100)
+        self.classes_ = np.unique(y)
+
+def piped():
+    from sklearn.pipeline import make_pipeline
+    return make_pipeline("passthrough", Weighs())
+
+def resampling():
+    from imblearn import over_sampling, pipeline
+    return pipeline.make_pipeline(over_sampling.SMOTE(), Weighs())
 """
 FILE = "[evaluation]\nprotocol = 'holdout'\n[[data]]\npath = 't.csv'\ntarget = 'label'\n"
 ONCE = "repetitions = 1"
@@ -73,3 +91,24 @@ def test_the_boosting_libraries_learn_from_categories_that_one_hot_leaves_out():
     accuracy = run(models, top=ONCE, data=FILE).accuracy
     assert accuracy["one_hot"] < 0.85
     assert accuracy.drop("one_hot").min() > 0.97, accuracy
+
+
+def test_weights_reach_a_fit_that_takes_them_and_any_other_says_so(table):
+    table.assign(weight=table["size"] / 100).to_csv("t.csv", index=False)
+    models = own("Keeps", "Swallows", "resampling")
+    models |= {name: f"python = 'm.py:{name}'\n{RAW}" for name in ["Weighs", "piped"]}
+    rows = run(models, top=ONCE, data=f"{FILE}weight = 'weight'\n", exit_code=1)
+    assert set(rows.index[rows.status == "ok"]) == {"Weighs", "piped"}
+    for name in ["Keeps", "Swallows"]:
+        assert f"`{name}` cannot use row weights" in rows.error[name]
+    assert "a pipeline that resamples cannot use row weights" in rows.error["resampling"]
+
+
+def test_features_made_from_a_date_follow_the_files_columns(table):
+    days = pd.date_range("2020-01-01", periods=len(table))
+    table.insert(0, "day", days)
+    table.to_csv("t.csv", index=False)
+    steps = "steps = { encode = 'native', dates = 'calendar' }"
+    run({"m": f"python = 'm.py:Keeps'\n{steps}"}, top=ONCE, data=FILE)
+    names = list(pd.read_pickle("train.pickle").columns)
+    assert names[:5] == ["size", "town", "age", "derived_1", "derived_2"]
