@@ -209,7 +209,11 @@ def workers(folder: Path, size: int) -> None:
         seconds, peak_mb = time.monotonic() - start, run.peak_mb()
         busy = (run.cpu_s() - cpu_before) / seconds
         run.finish()
-        clean = sum(worker.wait() == 0 for worker in crowd)
+        # A worker that missed the end would go on looking for ten minutes.
+        deadline = time.monotonic() + 10
+        while time.monotonic() < deadline and any(worker.poll() is None for worker in crowd):
+            time.sleep(0.2)
+        clean = sum(worker.poll() == 0 for worker in crowd)
     finally:
         for process in [run.process, *crowd]:
             process.kill()
