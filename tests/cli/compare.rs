@@ -36,7 +36,7 @@ fn it_says_what_it_read_and_ranks_the_models_against_the_baseline() {
         output.said("2 (1 numeric, 1 categorical)").said("well: 40, ill: 20").said("Positive  ill");
     assert!(output.stdout.contains("svm_rbf") && output.stdout.contains("majority"));
     let query = |sql| folder.query::<f64>("visits.db", sql);
-    assert_eq!(query("SELECT count(*) FROM folds"), 10.0 * 5.0 * 5.0);
+    assert_eq!(query("SELECT count(*) FROM folds"), 12.0 * 5.0 * 5.0);
     assert_eq!(query("SELECT max(balanced_accuracy) FROM results WHERE model = 'majority'"), 0.5);
     assert!(query("SELECT min(balanced_accuracy) FROM results WHERE model = 'nb'") > 0.65);
     assert_eq!(query("SELECT count(*) FROM folds WHERE tp + fn != 4"), 0.0, "stratified");

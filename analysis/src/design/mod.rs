@@ -132,7 +132,7 @@ impl Flaw {
             Self::TooManyValues { column, values, lost } => format!(
                 "column {column} has {} values, and one-hot encoding keeps only the {} commonest, \
                  so {} of the rows lose theirs; its rare values can also sink nb to chance; merge \
-                 values, or drop the column",
+                 values, drop the column, or use a model that reads it whole, such as hgb",
                 number(values),
                 Preprocessing::MAX_CATEGORIES,
                 percent(*lost),

@@ -6,8 +6,19 @@ use bakeoff_shared::data::Summary;
 use bakeoff_shared::learn::{PipelineSpec, Preprocessing};
 
 const BASELINE: &str = "majority";
-const DEFAULTS: [&str; 9] =
-    ["knn", "nb", "rf", "gbdt", "hgb", "svm_linear", "svm_rbf", "svm_poly", "logistic"];
+const DEFAULTS: [&str; 11] = [
+    "knn",
+    "nb",
+    "rf",
+    "extra_trees",
+    "gbdt",
+    "hgb",
+    "mlp",
+    "svm_linear",
+    "svm_rbf",
+    "svm_poly",
+    "logistic",
+];
 const HOUR: f64 = 3600.0;
 
 pub(super) struct Lineup {
@@ -120,8 +131,8 @@ impl Workload {
     /// CPU time, to an order of magnitude: each family's growth, with a constant fitted to runs on
     /// overlapping classes. It takes no measurement, so the same command always runs the same models.
     fn seconds(&self, spec: &PipelineSpec) -> f64 {
-        let (rows, features) = (self.rows as f64, self.features as f64);
-        let trees_per_round = if self.classes > 2 { self.classes as f64 } else { 1.0 };
+        let [rows, features, classes] = [self.rows, self.features, self.classes].map(|n| n as f64);
+        let trees_per_round = if self.classes > 2 { classes } else { 1.0 };
         let by_kernel = 4e-10 * rows * rows * (features + 20.0);
         let one_fit = match spec.learner.family() {
             "knn" => 2.5e-11 * rows * rows * features,
@@ -131,6 +142,14 @@ impl Workload {
             "gbdt" => 3e-7 * rows * features * trees_per_round,
             // Early stopping mostly ends it after a few hundred stages.
             "hgb" => 5e-7 * rows * features * trees_per_round,
+            "extra_trees" => 6e-7 * rows * rows.log2() * features.sqrt(),
+            "mlp" => {
+                let (networks, units) = if rows < 5000.0 { (4.0, 64.0) } else { (1.0, 128.0) };
+                let epochs = (2e6 / rows).clamp(16.0, 64.0);
+                1e-10 * networks * epochs * rows * units * (features + 2.0 * units + classes)
+            }
+            "lda" => 2e-10 * features * features * (rows + features),
+            "qda" => 2e-10 * features * features * (rows + classes * features),
             "svm_linear" => by_kernel.min(2e-8 * rows * features * features),
             "svm_rbf" | "svm_poly" => by_kernel,
             _ => 1e-7 * rows * features,
@@ -154,7 +173,18 @@ mod tests {
         let Lineup { models, warnings } = Lineup::new(&[], Protocol::Kfold, &LARGE);
         assert_eq!(
             models,
-            ["knn", "nb", "rf", "gbdt", "hgb", "svm_linear", "logistic", "majority"]
+            [
+                "knn",
+                "nb",
+                "rf",
+                "extra_trees",
+                "gbdt",
+                "hgb",
+                "mlp",
+                "svm_linear",
+                "logistic",
+                "majority"
+            ]
         );
         assert!(
             warnings[0].starts_with("`svm_rbf` is left out") && warnings[0].ends_with("--models")
