@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bakeoff_data::{Dataset, Supplement};
+use bakeoff_data::{Column, Dataset, Supplement};
 use bakeoff_learn::{Error, Examples, Extras, Preprocessing, Result};
 use bakeoff_shared::TaskSpec;
 use ndarray::{Array2, Axis};
@@ -40,6 +40,8 @@ pub(crate) struct Inputs<'a> {
     pub(crate) data: &'a PreparedData,
     /// Of the table's columns, then the dates, then the texts.
     pub(crate) names: Vec<&'a str>,
+    /// Those of [`Self::examples`].
+    pub(crate) columns: Vec<&'a Column>,
     /// The table without the categories that stand in for text, where the model reads the text.
     narrowed: Option<(Array2<f64>, Preprocessing)>,
     weights: Option<&'a [f64]>,
@@ -67,6 +69,7 @@ impl<'a> Inputs<'a> {
         Self {
             data,
             names: names.map(String::as_str).collect(),
+            columns: kept.iter().map(|&at| &columns[at]).collect(),
             narrowed: data.preprocessing.as_ref().filter(|_| !texts.is_empty()).map(narrow),
             weights: supplement.and_then(|supplement| supplement.weights.as_deref()),
             dates: dates.iter().map(|dates| &dates.seconds[..]).collect(),

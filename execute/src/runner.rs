@@ -108,9 +108,8 @@ impl TaskRunner {
         let build;
         let predictor = match class {
             Some(class) => {
-                let of_table = &inputs.names[..inputs.examples().x.ncols()];
-                let names: Arc<[_]> = of_table.iter().map(|&name| name.to_owned()).collect();
-                build = move |params: &Params| Ok(class.learner(params, names.clone()));
+                let table: Arc<[_]> = inputs.columns.iter().copied().cloned().collect();
+                build = move |params: &Params| Ok(class.learner(params, table.clone()));
                 Predictor::Trained(Estimator::external(pipeline, &build))
             }
             None if pipeline.learner == LearnerSpec::Bayes => Predictor::BayesRule,

@@ -11,6 +11,8 @@ pub struct Metadata<'a> {
     /// For each feature, its number of categories, or `None` if it is a number. Empty if all are.
     /// A category is a code from 0, the most frequent first, and NaN if it is missing or unseen.
     pub categories: &'a [Option<usize>],
+    /// For each of the table's columns, the table's own number for each code. It may be empty.
+    pub coded: &'a [Vec<usize>],
     /// Rows that share a number must stay on one side of any split.
     pub groups: Option<&'a [u32]>,
     /// Whether the rows are in time order.

@@ -86,8 +86,11 @@ impl Prepared {
         context: &Context,
     ) -> Result<Trained> {
         context.check()?;
+        let encoder = self.encoder.as_deref().filter(|_| !self.categories.is_empty());
+        let coded = encoder.map(Encoder::coded).unwrap_or_default();
         let metadata = Metadata {
             categories: &self.categories,
+            coded: &coded,
             groups: self.groups.as_deref(),
             ordered: self.ordered,
             weights: self.weights.as_deref(),

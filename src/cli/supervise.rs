@@ -15,7 +15,7 @@ use indicatif::HumanCount;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::exit::Usage;
+use crate::cli::exit::{Interrupted, Usage};
 use crate::cli::flags::{Cluster, Database};
 use crate::cli::output::{self, quoted};
 use crate::cli::progress::{self, Display};
@@ -119,8 +119,14 @@ impl Supervised {
             _ => None,
         };
         let (ended, kept) = finish(running, fleet, &mut control, &stop).await;
-        kept.map_err(|error| error.context(stopped(path)))?;
-        ended.map_err(|error| explain(error, path, signals))
+        let ended = kept.and(ended.map_err(|error| explain(error, path, signals)));
+        if ended.as_ref().is_err_and(|error| !error.is::<Interrupted>()) {
+            let resume = how_to_resume(path);
+            tracing::warn!(
+                "the run stopped, and what was committed is safe. Mend the cause below, then {resume}"
+            );
+        }
+        ended
     }
 
     /// Also gives the token that workers need, which is drawn here for Slurm's if there is none.
@@ -208,18 +214,9 @@ fn explain(error: Error, path: &Path, signals: &Signals) -> anyhow::Error {
             let left = format!("{} of {} tasks left", HumanCount(pending), HumanCount(total));
             signals.interrupted(format!("interrupted with {left}; {}", how_to_resume(path))).into()
         }
-        Error::Database { .. } => {
-            anyhow!(error).context("cannot write to the database").context(stopped(path))
-        }
-        other => anyhow!(other).context(stopped(path)),
+        Error::Database { .. } => anyhow!(error).context("cannot write to the database"),
+        other => anyhow!(other),
     }
-}
-
-fn stopped(path: &Path) -> String {
-    format!(
-        "the run stopped. What was committed is safe; once the cause is mended, {}",
-        how_to_resume(path)
-    )
 }
 
 fn how_to_resume(path: &Path) -> String {

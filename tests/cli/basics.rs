@@ -27,10 +27,7 @@ fn every_column_of_the_results_view_is_filled() {
     let db = folder.open("tiny.db");
     let columns: Vec<_> =
         db.prepare("SELECT * FROM results").unwrap().column_names().map(str::to_owned).collect();
-    assert_eq!(
-        columns,
-        bakeoff_coordinator::RESULT_COLUMNS.iter().map(|&(name, _)| name).collect::<Vec<_>>()
-    );
+    assert_eq!(columns, bakeoff_store::export_columns().map(|(name, _)| name).collect::<Vec<_>>());
     let is_empty = |column: &&String| {
         folder.query("tiny.db", &format!("SELECT count({column}) = 0 FROM results"))
     };

@@ -70,7 +70,7 @@ def test_the_native_steps_give_the_files_own_columns_as_a_frame(table):
     assert list(given.columns) == ["size", "town", "age"]
     expected = table.loc[given["size"]]
     np.testing.assert_array_equal(given.age, expected.age)
-    assert list(pd.factorize(given.town)[0]) == list(pd.factorize(expected.town)[0])
+    assert list(given.town.astype(object).fillna("-")) == list(expected.town.fillna("-"))
 
 
 def test_other_models_still_get_a_finite_array():

@@ -32,7 +32,7 @@ struct Shared {
 struct State {
     queue: VecDeque<AssignedTask>,
     /// By thread.
-    running: BTreeMap<usize, Running>,
+    running: BTreeMap<usize, Occupant>,
     ended: Ended,
     /// The size of `ended`, and of what was taken from it and is not yet acknowledged.
     ended_bytes: usize,
@@ -42,7 +42,7 @@ struct State {
     is_closed: bool,
 }
 
-struct Running {
+struct Occupant {
     ticket: Ticket,
     cancel: Cancel,
     since: Instant,
@@ -150,7 +150,7 @@ impl Drop for Pool {
 
 impl State {
     fn running(&self) -> wire::Tickets {
-        let describe = |running: &Running| {
+        let describe = |running: &Occupant| {
             let activity =
                 Activity { elapsed: running.since.elapsed(), phase: *lock(&running.phase) };
             (running.ticket.clone(), activity)
@@ -218,7 +218,7 @@ impl Shared {
                 let (since, phase) = (Instant::now(), phase.clone());
                 state
                     .running
-                    .insert(thread, Running { ticket, cancel: cancel.clone(), since, phase });
+                    .insert(thread, Occupant { ticket, cancel: cancel.clone(), since, phase });
                 return Some((assigned, cancel));
             }
             let woken = self.idle.lend_while(|| self.may_begin.wait(state));

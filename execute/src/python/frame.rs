@@ -1,5 +1,6 @@
 //! When an estimator is given a pandas frame, and what its columns are called.
 
+use bakeoff_data::Column;
 use bakeoff_learn::{Metadata, PipelineSpec, Setting, StepKind, Value};
 use serde::Serialize;
 
@@ -34,18 +35,24 @@ impl Frames {
     /// Under the native encoding the table's columns are the first features, one each.
     pub(super) fn columns(
         self,
-        names: &[String],
+        table: &[Column],
         features: usize,
         metadata: Metadata,
     ) -> Option<Vec<FrameColumn>> {
         let column = |feature: usize| {
-            let name = match names.get(feature) {
-                Some(name) => name.clone(),
-                None => format!("derived_{}", feature - names.len() + 1),
-            };
             let codes = metadata.categories.get(feature).copied().flatten();
-            let categories = codes.map(|codes| (0..codes).map(|code| code.to_string()).collect());
-            FrameColumn { name, categories }
+            match table.get(feature) {
+                Some(Column { name, categories }) => {
+                    let named = categories.as_ref().zip(codes.and(metadata.coded.get(feature)));
+                    let categories = named
+                        .map(|(names, coded)| coded.iter().map(|&at| names[at].clone()).collect());
+                    FrameColumn { name: name.clone(), categories }
+                }
+                None => FrameColumn {
+                    name: format!("derived_{}", feature - table.len() + 1),
+                    categories: codes.map(|codes| (0..codes).map(|it| it.to_string()).collect()),
+                },
+            }
         };
         let is_frame = self == Self::Always || !metadata.categories.is_empty();
         is_frame.then(|| (0..features).map(column).collect())

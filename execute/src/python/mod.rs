@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use bakeoff_data::Column;
 use bakeoff_learn::{Context, Error, Input, Learner, Metadata, Model, Params, Prediction};
 use bakeoff_learn::{PythonClass, Result, Seed, Training};
 use ndarray::ArrayView2;
@@ -83,10 +84,9 @@ pub(crate) struct Class {
 }
 
 impl Class {
-    /// `names` are those of the table's columns.
-    pub(crate) fn learner(&self, params: &Params, names: Arc<[String]>) -> Box<dyn Learner> {
+    pub(crate) fn learner(&self, params: &Params, table: Arc<[Column]>) -> Box<dyn Learner> {
         let (host, params) = (self.host.clone(), params.clone());
-        Box::new(PythonLearner { host, params, frames: self.frames, names })
+        Box::new(PythonLearner { host, params, frames: self.frames, table })
     }
 
     /// The error, if an import that the class put off until it was used has failed.
@@ -99,7 +99,7 @@ struct PythonLearner {
     host: SharedHost,
     params: Params,
     frames: Frames,
-    names: Arc<[String]>,
+    table: Arc<[Column]>,
 }
 
 impl Learner for PythonLearner {
@@ -114,7 +114,7 @@ impl Learner for PythonLearner {
         seed: Seed,
         context: &Context,
     ) -> Result<Box<dyn Model>> {
-        let columns = self.frames.columns(&self.names, training.x.ncols(), metadata);
+        let columns = self.frames.columns(&self.table, training.x.ncols(), metadata);
         let rows = Rows {
             x: training.x.view(),
             y: training.y,

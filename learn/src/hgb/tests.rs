@@ -45,6 +45,7 @@ impl Table {
         let training = Training { x, y, classes: *y.iter().max().unwrap() as usize + 1 };
         let metadata = Metadata {
             categories: &self.categories,
+            coded: &[],
             groups: self.groups.as_ref().map(|groups| &groups[..self.trains]),
             ordered: self.ordered,
             weights: self.weights.as_deref(),

@@ -176,11 +176,23 @@ impl Encoder {
         if has_codes { self.feature_kinds().collect() } else { Vec::new() }
     }
 
+    /// As [`crate::Metadata::coded`].
+    pub(crate) fn coded(&self) -> Vec<Vec<usize>> {
+        let coded = |(source, encoding): (&Source, &ColumnEncoding)| match (source, encoding) {
+            (Source::Date(..), _) => None,
+            (_, ColumnEncoding::Numeric(_)) => Some(Vec::new()),
+            (_, ColumnEncoding::Categorical(it)) => Some(it.coded().unwrap_or_default().to_vec()),
+        };
+        self.sources.iter().zip(&self.columns).map_while(coded).collect()
+    }
+
     /// For each feature, its number of codes, or `None` if it is a number.
     fn feature_kinds(&self) -> impl Iterator<Item = Option<usize>> {
         let columns = self.columns.iter().map(|encoding| match encoding {
             ColumnEncoding::Numeric(_) => (None, 1),
-            ColumnEncoding::Categorical(encoding) => (encoding.codes(), encoding.width()),
+            ColumnEncoding::Categorical(encoding) => {
+                (encoding.coded().map(<[_]>::len), encoding.width())
+            }
         });
         let texts = self.texts.iter().map(|(_, encoding)| (None, encoding.width()));
         let runs = columns.chain(texts).chain([(None, self.marked.len())]);

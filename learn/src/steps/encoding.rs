@@ -12,8 +12,8 @@ pub(super) trait Encoding<V: ?Sized>: Send + Sync {
     /// Appends the value's features.
     fn encode(&self, value: &V, features: &mut Vec<f64>);
 
-    /// The number of codes, if its one feature is still a category.
-    fn codes(&self) -> Option<usize> {
+    /// The table's number for each code, if its one feature is still a category.
+    fn coded(&self) -> Option<&[usize]> {
         None
     }
 }

@@ -19,16 +19,17 @@ fn number(
     CategoricalColumn { counts: column, .. }: &CategoricalColumn,
 ) -> Result<FittedEncoding<Category>> {
     let mut codes = vec![f64::NAN; column.counts.len()];
-    for (code, category) in column.by_frequency().into_iter().enumerate() {
+    let coded = column.by_frequency();
+    for (code, &category) in coded.iter().enumerate() {
         codes[category] = code as f64;
     }
-    Ok(FittedEncoding::new(Codes { codes, seen: column.seen.len() }))
+    Ok(FittedEncoding::new(Codes { codes, coded }))
 }
 
 struct Codes {
     /// By the table's number for the category; NaN if no training row has it.
     codes: Vec<f64>,
-    seen: usize,
+    coded: Vec<usize>,
 }
 
 impl Encoding<Category> for Codes {
@@ -41,7 +42,7 @@ impl Encoding<Category> for Codes {
         features.push(code.copied().unwrap_or(f64::NAN));
     }
 
-    fn codes(&self) -> Option<usize> {
-        Some(self.seen)
+    fn coded(&self) -> Option<&[usize]> {
+        Some(&self.coded)
     }
 }
