@@ -11,7 +11,8 @@ const LARGEST_WEIGHT: f64 = 1e30;
 /// let (weights, ordered_at) = ([1.0, 2.5], [1_700_000_000.0, f64::NAN]);
 /// let dates = [&ordered_at[..]];
 /// let mut extras = bakeoff_learn::Extras::default();
-/// (extras.weights, extras.dates) = (Some(&weights), &dates);
+/// extras.weights = Some(&weights);
+/// extras.dates = &dates;
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
