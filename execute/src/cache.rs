@@ -106,7 +106,7 @@ struct Once<T> {
 
 enum Making<T> {
     NotBegun,
-    UnderWay,
+    UnderWay { is_awaited: bool },
     Done(T),
 }
 
@@ -120,17 +120,18 @@ impl<T: Clone> Once<T> {
     fn get_or_make(&self, watch: Watch, make: impl FnOnce() -> Result<T>) -> Result<T> {
         let mut state = lock(&self.state);
         loop {
-            match &*state {
+            match &mut *state {
                 Making::Done(value) => return Ok(value.clone()),
                 Making::NotBegun => break,
-                Making::UnderWay if watch.is_cancelled() => return Err(Error::Cancelled),
-                Making::UnderWay => {
+                Making::UnderWay { .. } if watch.is_cancelled() => return Err(Error::Cancelled),
+                Making::UnderWay { is_awaited } => {
+                    *is_awaited = true;
                     let woken = self.changed.wait_timeout(state, POLL);
                     state = woken.unwrap_or_else(PoisonError::into_inner).0;
                 }
             }
         }
-        *state = Making::UnderWay;
+        *state = Making::UnderWay { is_awaited: false };
         drop(state);
         let mut turn = Turn { once: self, made: None };
         make().inspect(|value| turn.made = Some(value.clone()))
@@ -145,8 +146,12 @@ struct Turn<'a, T> {
 
 impl<T> Drop for Turn<'_, T> {
     fn drop(&mut self) {
-        *lock(&self.once.state) = self.made.take().map_or(Making::NotBegun, Making::Done);
-        self.once.changed.notify_all();
+        let after = self.made.take().map_or(Making::NotBegun, Making::Done);
+        let before = std::mem::replace(&mut *lock(&self.once.state), after);
+        // Waking nobody is still a system call, which shows on tiny tasks.
+        if matches!(before, Making::UnderWay { is_awaited: true }) {
+            self.once.changed.notify_all();
+        }
     }
 }
 

@@ -102,3 +102,22 @@ impl From<&ModelDef> for wire::Model {
         (&NamedModel::from(model).pipeline).into()
     }
 }
+
+impl wire::Results {
+    /// Takes as many outcomes from the front as one message may carry.
+    pub fn fill(
+        sequence: u64,
+        outcomes: &mut impl Iterator<Item = impl Into<wire::Finished>>,
+    ) -> Option<Self> {
+        let mut results = Self { sequence, finished: Vec::new() };
+        let mut bytes = 0;
+        for finished in outcomes.map(Into::<wire::Finished>::into) {
+            bytes += prost::Message::encoded_len(&finished);
+            results.finished.push(finished);
+            if bytes > crate::MAX_MESSAGE_BYTES / 64 {
+                break;
+            }
+        }
+        (bytes > 0).then_some(results)
+    }
+}

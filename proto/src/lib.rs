@@ -8,6 +8,7 @@ mod finished;
 mod hello;
 mod model;
 mod parts;
+mod scored;
 mod security;
 mod ticket;
 
@@ -16,7 +17,7 @@ pub use capabilities::{Capabilities, Lack};
 pub use compat::*;
 pub use finished::FinishedTask;
 pub use hello::{Handshake, REVISION_HEADER};
-pub use parts::Assembly;
+pub use parts::{Assembly, EncodedResults};
 pub use security::{SecurityError, Token, client_tls, server_tls};
 pub use ticket::{Activity, Ticket};
 

@@ -1,34 +1,60 @@
-//! Results that are too large for one message.
+//! Results as a worker holds them, encoded, and their way to the coordinator in parts.
 
 use prost::Message;
 
 use crate::wire::{self, finished, worker_message};
-use crate::{MAX_MESSAGE_BYTES, Malformed, require};
+use crate::{FinishedTask, MAX_MESSAGE_BYTES, Malformed, require};
 
 const PART_BYTES: usize = 1 << 20;
+/// Small outcomes travel together, up to this size.
+const GATHERED_BYTES: usize = 256 << 10;
 /// Twice what one task's predictions may take, which leaves room for any confusion matrices.
-const MAX_RESULTS_BYTES: u64 = 2 * crate::finished::MAX_PREDICTION_BYTES as u64;
+const MAX_RESULTS_BYTES: u64 = 2 * crate::scored::MAX_PREDICTION_BYTES as u64;
 
 #[doc(hidden)]
 impl wire::Results {
     pub fn byte_count(&self) -> usize {
         self.encoded_len()
     }
+}
 
-    /// The messages that carry these results: one, or else parts.
-    pub fn to_messages(&self) -> Vec<worker_message::Kind> {
-        if self.encoded_len() <= PART_BYTES {
-            return vec![worker_message::Kind::Results(self.clone())];
+/// The bytes of a `Results`. Protobuf merges messages that follow one another, so these grow by
+/// appending. The thread that ran a task thus frees what it allocated, while that is in its cache.
+#[doc(hidden)]
+pub struct EncodedResults(Vec<u8>);
+
+impl From<FinishedTask> for EncodedResults {
+    fn from(finished: FinishedTask) -> Self {
+        Self(wire::Results { sequence: 0, finished: vec![finished.into()] }.encode_to_vec())
+    }
+}
+
+impl EncodedResults {
+    pub fn byte_count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Joins the last of `gathered` if both are small, and otherwise follows it.
+    pub fn gather(self, gathered: &mut Vec<Self>) {
+        match gathered.last_mut() {
+            Some(last) if last.0.len() + self.0.len() <= GATHERED_BYTES => last.0.extend(self.0),
+            _ => gathered.push(self),
         }
-        let bytes = self.encode_to_vec();
+    }
+
+    pub fn set_sequence(&mut self, sequence: u64) {
+        self.0.extend(wire::Results { sequence, finished: Vec::new() }.encode_to_vec());
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = worker_message::Kind> {
         let part =
-            |data: &[u8]| wire::Part { total_bytes: bytes.len() as u64, data: data.to_vec() };
-        bytes.chunks(PART_BYTES).map(part).map(worker_message::Kind::Part).collect()
+            |data: &[u8]| wire::Part { total_bytes: self.0.len() as u64, data: data.to_vec() };
+        self.0.chunks(PART_BYTES).map(part).map(worker_message::Kind::Part)
     }
 
     /// One message for a coordinator of the first release, which takes no parts.
     pub fn to_single_message(&self) -> worker_message::Kind {
-        let mut results = self.clone();
+        let mut results = wire::Results::decode(&*self.0).expect("we encoded these ourselves");
         for finished in &mut results.finished {
             if let Some(finished::Outcome::Scored(scored)) = &mut finished.outcome {
                 for fold in &mut scored.folds {

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskRunner};
 use bakeoff_learn::{Cancel, Context, IdleThreads};
-use bakeoff_proto::{Activity, AssignedTask, FinishedTask, Ticket, wire};
+use bakeoff_proto::{Activity, AssignedTask, EncodedResults, FinishedTask, Ticket, wire};
 use bakeoff_shared::{Phase, TaskId, TaskOutcome};
 use tokio::sync::Notify;
 
@@ -52,7 +52,7 @@ struct Occupant {
 /// What the coordinator has yet to be told.
 #[derive(Default)]
 pub(crate) struct Ended {
-    pub(crate) finished: Vec<wire::Finished>,
+    pub(crate) finished: Vec<EncodedResults>,
     pub(crate) declined: Vec<wire::Declined>,
 }
 
@@ -194,14 +194,16 @@ impl Shared {
             }
             let (ticket, busy) = (assigned.ticket, started.elapsed());
             let finished =
-                outcome.map(|outcome| wire::Finished::from(FinishedTask { ticket, busy, outcome }));
-            let bytes = finished.as_ref().map_or(0, wire::Finished::byte_count);
+                outcome.map(|outcome| EncodedResults::from(FinishedTask { ticket, busy, outcome }));
 
             let mut state = self.lock();
             state.running.remove(&thread);
-            state.ended.finished.extend(finished);
-            state.ended_bytes += bytes;
-            if state.ended.finished.len() <= 1 || state.queue.is_empty() {
+            let is_first = state.ended.finished.is_empty();
+            if let Ok(finished) = finished {
+                state.ended_bytes += finished.byte_count();
+                finished.gather(&mut state.ended.finished);
+            }
+            if is_first || state.queue.is_empty() {
                 self.task_ended.notify_one();
             }
         }

@@ -1,10 +1,10 @@
 //! One connection to the coordinator, from hello to its end.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bakeoff_proto::wire::{self, coordinator_message, worker_message};
-use bakeoff_proto::{Handshake, Malformed, REVISION_HEADER};
+use bakeoff_proto::{EncodedResults, Handshake, Malformed, REVISION_HEADER};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -20,14 +20,14 @@ const GATHER: Duration = Duration::from_millis(20);
 /// Results that were sent and not yet acknowledged. They outlive a connection.
 #[derive(Default)]
 pub(crate) struct Unacknowledged {
-    /// Each with its size.
-    messages: VecDeque<(usize, wire::Results)>,
+    /// By sequence number.
+    messages: BTreeMap<u64, EncodedResults>,
     next_sequence: u64,
 }
 
 impl Unacknowledged {
     fn bytes(&self) -> usize {
-        self.messages.iter().map(|(bytes, _)| bytes).sum()
+        self.messages.values().map(EncodedResults::byte_count).sum()
     }
 }
 
@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
         let mut heartbeats = tokio::time::interval(heartbeat);
         heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
-        for (_, results) in &self.unacknowledged.messages {
+        for results in self.unacknowledged.messages.values() {
             self.send_results(results);
         }
         self.announce(worker_message::Kind::Ready);
@@ -106,7 +106,7 @@ impl<'a> Session<'a> {
                     }
                     coordinator_message::Kind::Cancel(tasks) => pool.cancel(tasks.parse()?.into_iter().collect()),
                     coordinator_message::Kind::Committed(sequence) => {
-                        self.unacknowledged.messages.retain(|(_, results)| results.sequence != sequence);
+                        self.unacknowledged.messages.remove(&sequence);
                         pool.set_unacknowledged(self.unacknowledged.bytes());
                     }
                     coordinator_message::Kind::Done(_) => return Ok(Ending::Done { declined: self.declined }),
@@ -166,23 +166,22 @@ impl<'a> Session<'a> {
     }
 
     fn report(&mut self, Ended { finished, declined }: Ended) {
-        let mut finished = finished.into_iter();
-        while let Some(results) =
-            wire::Results::fill(self.unacknowledged.next_sequence, &mut finished)
-        {
+        for mut results in finished {
+            let sequence = self.unacknowledged.next_sequence;
+            results.set_sequence(sequence);
             self.send_results(&results);
+            self.unacknowledged.messages.insert(sequence, results);
             self.unacknowledged.next_sequence += 1;
-            self.unacknowledged.messages.push_back((results.byte_count(), results));
         }
         self.pool.set_unacknowledged(self.unacknowledged.bytes());
         self.decline(declined);
     }
 
-    fn send_results(&self, results: &wire::Results) {
+    fn send_results(&self, results: &EncodedResults) {
         if !self.is_revised {
             return send(&self.outgoing, results.to_single_message());
         }
-        for message in results.to_messages() {
+        for message in results.parts() {
             send(&self.outgoing, message);
         }
     }
