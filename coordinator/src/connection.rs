@@ -187,9 +187,7 @@ impl WorkerConnection {
         let mut results = Vec::with_capacity(sent);
         for finished in finished {
             let FinishedTask { ticket, busy, outcome } = finished.try_into()?;
-            if let Some(position) = plan.locate(&ticket.address, ticket.id)
-                && let Some((task, address)) =
-                    plan.get(position).filter(|(_, address)| *address == ticket.address)
+            if let Some((position, task, address)) = plan.find(&ticket.address, ticket.id)
                 && !self.foreign.contains(&address.model)
             {
                 let is_failure = !matches!(outcome, TaskOutcome::Ok(_));

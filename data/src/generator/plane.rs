@@ -62,8 +62,10 @@ impl NormalPair {
             let log_odds = outer.at(x);
             let [taken, missed] = self.inner.mistakes(inner.plus(log_odds));
             let z = (x - mean) / deviation;
-            (1.0 - prior) * libm::exp(-x * x / 2.0) * taken
-                + prior * libm::exp(-z * z / 2.0) / deviation * missed
+            // A density that would be multiplied by 0 need not be found.
+            let bell =
+                |z: f64, share: f64| if share == 0.0 { 0.0 } else { libm::exp(-z * z / 2.0) };
+            (1.0 - prior) * bell(x, taken) * taken + prior * bell(z, missed) / deviation * missed
         };
         let [from, to] = outer.plus(inner.extreme()).roots().unwrap_or([low; 2]);
         let mut ends = [low, high, (low + high) / 2.0, from, to].map(|x| x.max(low).min(high));

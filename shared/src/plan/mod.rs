@@ -160,6 +160,17 @@ impl Plan {
         })
     }
 
+    /// The task with exactly this address and id, and its position. It hashes the id only once.
+    #[doc(hidden)]
+    pub fn find(&self, address: &Address, id: TaskId) -> Option<(u32, TaskSpec, Address)> {
+        self.named(&address.source).find_map(|placed| {
+            let (model, _) = placed.block.model_named(&address.model)?;
+            let position = placed.position(placed.block.candidate(address)?, model);
+            let (task, found) = self.get(position)?;
+            (task.id == id && found == *address).then_some((position, task, found))
+        })
+    }
+
     /// The same for tasks of one model on one source, which tend to cost alike.
     pub fn kind(&self, position: u32) -> u32 {
         let (placed, _, model) = self.split(position);
