@@ -88,9 +88,10 @@ impl Caveats {
         }
         if self.datasets_of_one_class > 0 {
             notes.push(format!(
-                "In {}, the test rows are all of one class, so {label} means nothing there and is \
+                "In {}{}, the test rows are all of one class, so {label} means nothing there and is \
                  left out; accuracy can still be ranked.",
-                count(self.datasets_of_one_class, "data set")
+                count(self.datasets_of_one_class, "data set"),
+                if self.approximated.is_some() { " of the sample" } else { "" }
             ));
         }
         for baseline in &self.rescored {
