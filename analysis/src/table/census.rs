@@ -8,6 +8,9 @@ use hashbrown::HashTable;
 
 use super::{CellKind, fingerprint, put};
 
+/// A larger campaign's columns grow as they are filled.
+const MAX_RESERVED_TASKS: u64 = 1 << 24;
+
 #[derive(Default)]
 pub(crate) struct Census {
     /// By data set.
@@ -18,6 +21,7 @@ pub(crate) struct Census {
     columns: Vec<Vec<f64>>,
     /// By unit: the data sets of each file.
     files: BTreeMap<usize, Vec<u32>>,
+    expected_datasets: usize,
 }
 
 /// The data sets on which each of some models has a value.
@@ -29,8 +33,15 @@ pub(crate) struct CompleteCases {
 }
 
 impl Census {
+    /// Reserves the columns whole, as one that doubles is held twice for a moment.
+    pub(super) fn expecting(tasks: u64, models: usize) -> Self {
+        let expected_datasets = tasks.min(MAX_RESERVED_TASKS) as usize / models.max(1);
+        let fingerprints = Vec::with_capacity(expected_datasets);
+        Self { fingerprints, expected_datasets, ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, row: &TaskRow, model: usize, value: Option<f64>) {
-        let Self { fingerprints, index, columns, files } = self;
+        let Self { fingerprints, index, columns, files, expected_datasets } = self;
         let id = fingerprint(row.dataset);
         let id_at = |&place: &u32| fingerprints[place as usize];
         let dataset = *index
@@ -43,7 +54,8 @@ impl Census {
                 files.entry(unit).or_default().push(dataset);
             }
         }
-        columns.resize_with(columns.len().max(model + 1), Vec::new);
+        columns
+            .resize_with(columns.len().max(model + 1), || Vec::with_capacity(*expected_datasets));
         if let Some(value) = value {
             put(&mut columns[model], dataset as usize, value, f64::NAN);
         }
@@ -55,7 +67,7 @@ impl Census {
 
     /// `models` are places in the table. The columns are reused, as a copy would not fit.
     pub(crate) fn into_complete_cases(self, models: &[usize]) -> CompleteCases {
-        let Self { fingerprints, index, mut columns, files } = self;
+        let Self { fingerprints, index, mut columns, files, .. } = self;
         let all = fingerprints.len();
         drop((fingerprints, index));
         let mut columns: Vec<Vec<f64>> =

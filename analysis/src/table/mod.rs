@@ -80,7 +80,7 @@ impl Table {
                 .sources()
                 .any(|source| campaign.supplement_of(source).is_weighted),
             thinning: Thinning::BOUNDED,
-            census: Some(Census::default()),
+            census: Some(Census::expecting(campaign.plan().tasks(), campaign.named_models().len())),
             ..Self::unbounded(campaign.evaluation().protocol, measure, contents)
         }
     }
