@@ -129,12 +129,14 @@ impl<'a> Estimator<'a> {
         };
         let (mut params, mut pareto, mut decision) =
             (spec.base_params(), Vec::new(), Decision::default());
-        let shared = (!spec.tunes_features()).then(|| prepare(&params)).transpose()?;
+        let mut shared = (!spec.tunes_features()).then(|| prepare(&params)).transpose()?;
         if spec.is_tuned() || spec.needs_out_of_fold_scores() {
+            // A large table is made again after the search, so that it and a fold never coexist.
+            shared = shared.filter(|whole| CrossValidation::can_keep(whole, spec.search.folds));
             let folds = Folds::new(examples, extras, rows, spec.search.folds, seed)?;
             let validation = CrossValidation::new(*self, &folds, shared.as_ref(), seed, context)?;
             if spec.is_tuned() {
-                let score = |params: &Params| validation.score(params, context);
+                let score = |candidates: &[Params]| validation.scores(candidates, context);
                 (params, pareto) = search(spec, &score, seed.derive("search"), context)?;
             }
             decision = validation.decision(&params, context)?;

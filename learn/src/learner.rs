@@ -3,7 +3,8 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
-use crate::{Context, Input, Metadata, Param, ParamError, Params, Result, Seed, Split, Step};
+use crate::tuning::Shortcut;
+use crate::{Context, Input, Metadata, Param, ParamError, Params, Result, Seed, Step};
 
 /// Rows to learn from: row-major, and with each of at least two classes present. They are finite,
 /// but for the NaN of an [`Input`] that the learner accepts.
@@ -82,7 +83,7 @@ pub struct Family {
     pub(crate) numerics: u32,
     /// Checks the parameters; every one of `params` is present.
     pub(crate) build: fn(&Params) -> Result<Box<dyn Learner>, ParamError>,
-    pub(crate) shortcut: Option<PrepareShortcut>,
+    pub(crate) shortcut: Option<Shortcut>,
 }
 
 /// A classifier with checked parameters.
@@ -134,20 +135,4 @@ pub trait Model: Send + Sync {
     fn converged(&self) -> bool {
         true
     }
-}
-
-/// Does the work that all candidates of a search share. It is offered only where nothing is fitted
-/// per fold beforehand and every fold trains on every class, and may decline with `None`.
-pub(crate) type PrepareShortcut =
-    for<'a> fn(Training<'a>, &'a [Split], &Context) -> Result<Option<Box<dyn Shortcut + 'a>>>;
-
-/// A faster way to cross-validate many candidates on the same folds.
-pub(crate) trait Shortcut: Sync {
-    /// For each fold `k`, exactly what fitting with `seed.nth(k)` and predicting would give.
-    fn cross_predict(
-        &self,
-        params: &Params,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Vec<Prediction>>;
 }

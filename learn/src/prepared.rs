@@ -68,8 +68,24 @@ impl Prepared {
         self.groups = Some(sources.iter().map(group).collect());
     }
 
-    pub(crate) fn cells(&self) -> usize {
-        self.x.len()
+    pub(crate) fn features(&self) -> ArrayView2<'_, f64> {
+        self.x.view()
+    }
+
+    /// As [`Metadata::coded`].
+    pub(crate) fn coded(&self) -> Vec<Vec<usize>> {
+        let encoder = self.encoder.as_deref().filter(|_| !self.categories.is_empty());
+        encoder.map(Encoder::coded).unwrap_or_default()
+    }
+
+    pub(crate) fn metadata<'a>(&'a self, coded: &'a [Vec<usize>]) -> Metadata<'a> {
+        Metadata {
+            categories: &self.categories,
+            coded,
+            groups: self.groups.as_deref(),
+            ordered: self.ordered,
+            weights: self.weights.as_deref(),
+        }
     }
 
     /// `None` if there is only one class, and so nothing to learn.
@@ -86,16 +102,8 @@ impl Prepared {
         context: &Context,
     ) -> Result<Trained> {
         context.check()?;
-        let encoder = self.encoder.as_deref().filter(|_| !self.categories.is_empty());
-        let coded = encoder.map(Encoder::coded).unwrap_or_default();
-        let metadata = Metadata {
-            categories: &self.categories,
-            coded: &coded,
-            groups: self.groups.as_deref(),
-            ordered: self.ordered,
-            weights: self.weights.as_deref(),
-        };
-        let fit = |rows| learner.fit_with(rows, metadata, seed, context);
+        let coded = self.coded();
+        let fit = |rows| learner.fit_with(rows, self.metadata(&coded), seed, context);
         Ok(Trained { model: self.training().map(fit).transpose()?, classes: self.classes.clone() })
     }
 }
@@ -109,7 +117,7 @@ impl Model for Trained {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
         let prediction = match &self.model {
             Some(model) => model.predict(x, context)?,
-            None => Prediction::most_probable(Array2::ones((x.nrows(), 1))),
+            None => unanimous(x.nrows()),
         };
         self.classes.restore(prediction, x.nrows())
     }
@@ -117,6 +125,11 @@ impl Model for Trained {
     fn converged(&self) -> bool {
         self.model.as_ref().is_none_or(|model| model.converged())
     }
+}
+
+/// The answer of training rows that are all of one class.
+pub(crate) fn unanimous(rows: usize) -> Prediction {
+    Prediction::most_probable(Array2::ones((rows, 1)))
 }
 
 /// The classes that occur in the training rows. A learner knows each by its place in `present`.

@@ -1,16 +1,10 @@
 //! Gradient-boosted trees, and the search that sorts each fold once for all candidates.
 
-use ndarray::s;
+use ndarray::{Axis, concatenate};
 
-use crate::learner::Shortcut;
 use crate::trees::{Boosting, Limits, MOST_BINS, MOST_TREES, Problem, optional_count};
-use crate::{
-    Context, Family, Metadata, Param, ParamError, Params, Prediction, Result, Seed, Split,
-    Training, Value, select_rows,
-};
-
-/// A search keeps its folds sorted up to this many values, at 8 bytes each.
-const MOST_SORTED_VALUES: usize = 1 << 25;
+use crate::tuning::{Fold, Outcome};
+use crate::{Context, Error, Family, Param, ParamError, Params, Result, Value};
 
 pub(super) const FAMILY: Family = Family {
     name: "gbdt",
@@ -41,7 +35,7 @@ pub(super) const FAMILY: Family = Family {
     steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(boosting(params)?)),
-    shortcut: Some(sort_folds),
+    shortcut: Some(search),
 };
 
 fn boosting(params: &Params) -> Result<Boosting, ParamError> {
@@ -59,36 +53,18 @@ fn boosting(params: &Params) -> Result<Boosting, ParamError> {
     })
 }
 
-struct SortedFolds(Vec<Problem>);
-
-fn sort_folds<'a>(
-    all: Training<'a>,
-    splits: &'a [Split],
-    context: &Context,
-) -> Result<Option<Box<dyn Shortcut + 'a>>> {
-    if all.x.len().saturating_mul(splits.len()) > MOST_SORTED_VALUES {
-        return Ok(None);
-    }
+fn search(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result<Vec<Outcome>> {
     let sort = |(): &mut (), fold: usize| {
-        let Split { train, test } = &splits[fold];
-        let x = select_rows(all.x, &[&train[..], test].concat());
-        let y: Vec<_> = train.iter().map(|&row| all.y[row]).collect();
-        let training = Training { x: x.slice(s![..y.len(), ..]), y: &y, classes: all.classes };
-        Ok(Problem::new(x.view(), training, Metadata::default()))
+        let Fold { training, metadata, test, .. } = folds[fold];
+        let x = concatenate(Axis(0), &[training.x, test]).map_err(Error::failed)?;
+        Ok(Problem::new(x.view(), training, metadata))
     };
-    Ok(Some(Box::new(SortedFolds(context.map(splits.len(), || (), sort)?))))
-}
-
-impl Shortcut for SortedFolds {
-    fn cross_predict(
-        &self,
-        params: &Params,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Vec<Prediction>> {
+    let problems = context.map(folds.len(), || (), sort)?;
+    let outcome = |params| {
         let boosting = boosting(params)?;
         let predict =
-            |(): &mut (), fold| boosting.predict_held_out(&self.0[fold], seed.nth(fold), context);
-        context.map(self.0.len(), || (), predict)
-    }
+            |(): &mut (), k: usize| boosting.predict_held_out(&problems[k], folds[k].seed, context);
+        context.map(folds.len(), || (), predict)
+    };
+    context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
 }

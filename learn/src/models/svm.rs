@@ -1,6 +1,6 @@
 //! The three support vector machines. Their solvers are in [`crate::svm`].
 
-use crate::svm::{Svm, prepare_rbf_search};
+use crate::svm::{Svm, search_rbf};
 use crate::{Family, Param, Value};
 
 pub(super) const LINEAR: Family = Family {
@@ -20,7 +20,7 @@ pub(super) const RBF: Family = Family {
     steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(Svm::rbf(params)?)),
-    shortcut: Some(prepare_rbf_search),
+    shortcut: Some(search_rbf),
 };
 
 pub(super) const POLY: Family = Family {

@@ -26,7 +26,7 @@ use fitted::{Planes, SupportVectors};
 use kernel::{Computed, Gram, Kernel, Polynomial};
 use pairs::{Pair, class_pairs};
 use plane::Plane;
-pub(crate) use search::prepare_rbf_search;
+pub(crate) use search::search_rbf;
 use settings::Engine;
 pub(crate) use settings::Svm;
 use smo::{Dual, Smo};

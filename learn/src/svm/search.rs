@@ -5,74 +5,50 @@ use super::cache::CAPACITY;
 use super::kernel::{Gram, Kernel};
 use super::pairs::vote;
 use super::settings::{Engine, Svm};
-use crate::learner::Shortcut;
 use crate::simd::{Panels, Points, SquaredGap, exp_of_scaled, padded};
-use crate::{Context, Learner, Params, Prediction, Result, Seed, Split, Training};
+use crate::tuning::{Fold, Outcome};
+use crate::{Context, Params, Result, Split};
 
-pub(crate) fn prepare_rbf_search<'a>(
-    training: Training<'a>,
-    splits: &'a [Split],
+pub(crate) fn search_rbf(
+    folds: &[Fold],
+    candidates: &[&Params],
     context: &Context,
-) -> Result<Option<Box<dyn Shortcut + 'a>>> {
-    let (x, width) = (training.x, padded(training.x.nrows()));
-    if x.nrows() * width > CAPACITY {
-        return Ok(None);
+) -> Result<Vec<Outcome>> {
+    let x = folds[0].origin.map(|(x, _)| x).filter(|x| x.nrows() * padded(x.nrows()) <= CAPACITY);
+    let (mut distances, width) = (Vec::new(), x.map_or(0, |x| padded(x.nrows())));
+    if let Some(x) = x {
+        let (points, panels) = (Points::new(x), Panels::new(x));
+        distances.resize(x.nrows() * width, 0.0);
+        for (row, out) in distances.chunks_exact_mut(width).enumerate() {
+            context.check()?;
+            panels.fill(SquaredGap, points.get(row), out);
+        }
     }
-    let (points, panels) = (Points::new(x), Panels::new(x));
-    let mut distances = vec![0.0; x.nrows() * width];
-    for (row, out) in distances.chunks_exact_mut(width).enumerate() {
-        context.check()?;
-        panels.fill(SquaredGap, points.get(row), out);
-    }
-    Ok(Some(Box::new(RbfSearch { training, splits, distances, width })))
-}
-
-struct RbfSearch<'a> {
-    training: Training<'a>,
-    splits: &'a [Split],
-    /// Squared, in rows of `width`.
-    distances: Vec<f64>,
-    width: usize,
-}
-
-impl Shortcut for RbfSearch<'_> {
-    fn cross_predict(
-        &self,
-        params: &Params,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Vec<Prediction>> {
+    let outcome = |params| {
         let svm = Svm::rbf(params)?;
-        let Training { x, y, classes } = self.training;
         let (mut matrix, mut matrix_gamma) = (Vec::new(), None);
-        let predict = |(fold, Split { train, test }): (usize, &Split)| {
-            let points = Points::select(x, train);
-            let labels: Vec<_> = train.iter().map(|&row| y[row]).collect();
-            let training = Training { x: points.view(), y: &labels, classes };
-            let (Kernel::Rbf { gamma }, Engine::Bakeoff) = (svm.kernel(training.x)?, svm.engine)
+        let predict = |fold: &Fold| {
+            let (Kernel::Rbf { gamma }, Engine::Bakeoff, Some((_, Split { train, test }))) =
+                (svm.kernel(fold.training.x)?, svm.engine, x.and(fold.origin))
             else {
-                let model = svm.fit(training, seed.nth(fold), context)?;
-                return model.predict(Points::select(x, test).view(), context);
+                return fold.fit_and_predict(&svm, context);
             };
             // Only `gamma = "scale"` differs from fold to fold.
             if matrix_gamma.replace(gamma) != Some(gamma) {
-                matrix.clone_from(&self.distances);
+                matrix.clone_from(&distances);
                 exp_of_scaled(-gamma, &mut matrix);
             }
-            let gram = Stored { matrix: &matrix, width: self.width, rows: train.clone() };
-            let expansion = svm.by_smo(
-                &svm.problem(training, crate::Metadata::default()),
-                |rows| gram.subset(rows),
-                usize::MAX,
-                context,
-            )?;
+            let gram = Stored { matrix: &matrix, width, rows: train.clone() };
+            let problem = svm.problem(fold.training, fold.metadata);
+            let expansion = svm.by_smo(&problem, |rows| gram.subset(rows), usize::MAX, context)?;
             let decisions = expansion.decide(test.len(), |vector, out| {
                 gram.gather(expansion.support[vector], test, out);
             });
-            vote(classes, test.len(), &decisions)
+            vote(fold.training.classes, test.len(), &decisions)
         };
-        self.splits.iter().enumerate().map(predict).collect()
-    }
+        folds.iter().map(predict).collect()
+    };
+    context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
 }
 
 /// Some rows, and the same columns, of a whole RBF kernel matrix.

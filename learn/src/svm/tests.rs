@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::*;
 use crate::simd::testing::on_every_instruction_set;
 use crate::simd::{dot, padded};
-use crate::{Cancel, IdleThreads, Params, PipelineSpec, Prediction, Split, Value, select_rows};
+use crate::{Cancel, IdleThreads, Params, PipelineSpec, Prediction, Value};
 
 /// Overlapping clouds, with classes taking turns, times `scale`.
 struct Clouds {
@@ -133,31 +133,6 @@ fn a_wide_map_falls_back_from_smo_when_the_data_is_unscaled() {
     Seed(6).rng().shuffle(&mut mixed);
     let clouds = Clouds { y: mixed, ..clouds };
     assert!(clouds.fit(&Svm::linear(&params(&[])).unwrap()).converged());
-}
-
-#[test]
-fn the_search_shortcut_gives_the_bits_of_separate_fits() {
-    let context = Context::default();
-    for (seed, classes) in [(0, 2), (1, 2), (2, 4)] {
-        let clouds = Clouds::new(seed, (250, 3), classes, 10.0);
-        let split = |fold| {
-            let (test, train) = (0..250).partition(|row| row % 3 == fold);
-            Split { train, test }
-        };
-        let splits = [0, 1, 2].map(split);
-        let shortcut = prepare_rbf_search(clouds.training(), &splits, &context).unwrap().unwrap();
-        for gamma in [1e-9, 0.02, 1e3].map(Value::Float).into_iter().chain([Value::text("scale")]) {
-            let balanced = ("class_weight", Value::text("balanced"));
-            let params = params(&[("gamma", gamma), ("C", Value::Int(10)), balanced]);
-            let plain = splits.each_ref().map(|Split { train, test }| {
-                let y = train.iter().map(|&row| clouds.y[row]).collect();
-                let fold = Clouds { x: select_rows(clouds.x.view(), train), y, classes };
-                let model = fold.fit(&Svm::rbf(&params).unwrap());
-                model.predict(select_rows(clouds.x.view(), test).view(), &context).unwrap()
-            });
-            assert_eq!(shortcut.cross_predict(&params, Seed(0), &context).unwrap(), plain);
-        }
-    }
 }
 
 #[test]

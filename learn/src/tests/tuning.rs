@@ -23,6 +23,7 @@ fn run(
     seed: u64,
     score: impl Fn(&Params) -> Result<Vec<f64>> + Sync,
 ) -> Result<Params> {
+    let score = |candidates: &[Params]| Ok(candidates.iter().map(&score).collect());
     search(spec, &score, Seed(seed), &Context::default()).map(|(winner, _)| winner)
 }
 
@@ -127,6 +128,7 @@ fn several_objectives_record_the_pareto_set_and_pick_its_nearest_to_the_ideal() 
     spec.search.objectives = vec![Measure::RECALL, Measure::BRIER];
     let scores = [[0.9, 0.4], [0.7, 0.3], [0.8, 0.2], [0.5, 0.1]];
     let score = |params: &Params| Ok(scores[knob(params, "a") as usize].to_vec());
+    let score = |candidates: &[Params]| Ok(candidates.iter().map(score).collect());
     let (winner, pareto) = search(&spec, &score, Seed(0), &Context::default()).unwrap();
     assert_eq!(knob(&winner, "a"), 2.0);
     assert!(pareto.iter().map(|(_, scores)| scores).eq([&scores[0], &scores[2], &scores[3]]));

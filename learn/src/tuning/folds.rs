@@ -14,7 +14,6 @@ pub(crate) struct Folds<'a> {
     pub(super) extras: Extras<'a>,
     /// The training rows, which `splits` number from 0.
     rows: &'a [usize],
-    labels: Vec<u32>,
     pub(super) classes: Classes,
     pub(super) splits: Vec<Split>,
     /// The labels and the weights of each fold's test rows.
@@ -51,7 +50,6 @@ impl<'a> Folds<'a> {
             rows,
             classes: Classes::of(&labels, examples.classes),
             truths: splits.iter().map(truth).collect(),
-            labels,
             splits,
             seed,
         })
@@ -62,9 +60,9 @@ impl<'a> Folds<'a> {
         Truth { labels, weights: weights.as_deref() }
     }
 
-    pub(super) fn all_train_on_every_class(&self) -> bool {
-        let has = |split: &Split, class| split.train.iter().any(|&row| self.labels[row] == class);
-        self.splits.iter().all(|split| self.classes.present.iter().all(|&class| has(split, class)))
+    /// The number of scores in one candidate's predictions, at most.
+    pub(super) fn scores(&self) -> usize {
+        self.rows.len() * self.examples.classes
     }
 
     pub(super) fn prepare(

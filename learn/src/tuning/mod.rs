@@ -2,11 +2,13 @@
 
 mod folds;
 mod pareto;
+mod shortcut;
 mod space;
 mod tpe;
 mod validation;
 
 pub(crate) use folds::Folds;
+pub(crate) use shortcut::{Fold, Outcome, Shortcut};
 pub(crate) use validation::CrossValidation;
 
 use crate::{Context, Direction, Error, Measure, Method, Params, PipelineSpec, Result, Seed};
@@ -14,6 +16,12 @@ use space::{Point, Space};
 
 /// Candidates with their score on each objective.
 type ScoredCandidates = Vec<(Params, Vec<f64>)>;
+
+/// Gives each candidate's score on each objective, or its failure.
+type Score<'a> = &'a dyn Fn(&[Params]) -> Result<Vec<Result<Vec<f64>>>>;
+
+/// The most candidates that are scored at once.
+const BATCH: usize = 256;
 
 struct Trial {
     point: Point,
@@ -25,7 +33,7 @@ struct Trial {
 /// which the learner fails cannot win, and the search fails only if all do.
 pub(crate) fn search(
     spec: &PipelineSpec,
-    score: &(dyn Fn(&Params) -> Result<Vec<f64>> + Sync),
+    score: Score,
     seed: Seed,
     context: &Context,
 ) -> Result<(Params, ScoredCandidates)> {
@@ -38,10 +46,17 @@ pub(crate) fn search(
         };
         scores.map(sign).collect()
     };
-    let try_out = |point: Point| match score(&space.params(&point)) {
-        Ok(scores) => Ok(Trial { point, gains: Ok(signed(&scores)) }),
-        Err(Error::Failed(cause)) => Ok(Trial { point, gains: Err(cause) }),
-        Err(error) => Err(error),
+    let try_out = |points: &[Point], trials: &mut Vec<Trial>| {
+        let candidates: Vec<_> = points.iter().map(|point| space.params(point)).collect();
+        for (point, scores) in points.iter().zip(score(&candidates)?) {
+            let gains = match scores {
+                Ok(scores) => Ok(signed(&scores)),
+                Err(Error::Failed(cause)) => Err(cause),
+                Err(error) => return Err(error),
+            };
+            trials.push(Trial { point: point.clone(), gains });
+        }
+        Ok(())
     };
 
     let mut rng = seed.rng();
@@ -50,11 +65,14 @@ pub(crate) fn search(
         Method::Random => space.draw(search.candidates, &mut rng),
         Method::Tpe => space.draw(search.candidates.min(tpe::RANDOM_START), &mut rng),
     };
-    let mut trials = context.map(points.len(), || (), |(), at| try_out(points[at].clone()))?;
+    let mut trials = Vec::new();
+    for batch in points.chunks(BATCH) {
+        try_out(batch, &mut trials)?;
+    }
     if search.method == Method::Tpe {
         while trials.len() < search.candidates.min(spec.grid_size().unwrap_or(usize::MAX)) {
             context.check()?;
-            trials.push(try_out(tpe::propose(&space.dimensions, &trials, &mut rng))?);
+            try_out(&[tpe::propose(&space.dimensions, &trials, &mut rng)], &mut trials)?;
         }
     }
 

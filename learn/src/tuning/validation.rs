@@ -1,27 +1,44 @@
 //! Cross-validation inside the training rows: what a candidate is scored by.
 
+use std::ops::Range;
+
+use ndarray::ArrayView2;
+
 use super::folds::{Folds, PreparedFold};
+use super::{Fold, Outcome};
 use crate::decision::{Calibration, Decision, OutOfFold};
 use crate::estimator::Factory;
-use crate::learner::Shortcut;
-use crate::prepared::Prepared;
+use crate::prepared::{Prepared, unanimous};
 use crate::steps::Steps;
 use crate::steps::calibrate::FitCurve;
-use crate::{Context, Error, Estimator, Family, Measure, Model, Params, Result, Seed, mean};
+use crate::{Context, Error, Estimator, Family, Measure, Params, Result, Seed, mean};
 
-/// Past this many cells (128 MiB), the folds' features are made anew for each candidate.
-const MAX_KEPT_CELLS: usize = 1 << 24;
+/// Past this many cells (32 MiB), the features of only one fold exist at a time.
+const MOST_KEPT_CELLS: usize = 1 << 22;
+/// Candidates are tried together while their predictions hold no more scores than this (64 MiB).
+const MOST_HELD_SCORES: usize = 1 << 23;
+
+/// One candidate's predictions for the folds so far, or its first failure.
+type Predictions<'a> = Result<Vec<OutOfFold<'a>>>;
 
 pub(crate) struct CrossValidation<'a> {
     estimator: Estimator<'a>,
     folds: &'a Folds<'a>,
-    shortcut: Option<Box<dyn Shortcut + 'a>>,
+    /// Every fold, or none.
     kept: Vec<PreparedFold>,
+    /// The table whose rows the folds take as they stand, if they do.
+    origin: Option<ArrayView2<'a, f64>>,
     seed: Seed,
 }
 
 impl<'a> CrossValidation<'a> {
-    /// `whole` is all the training rows, if every candidate makes the same features of them.
+    /// Whether the features of all folds of `whole` are few enough to hold at once.
+    pub(crate) fn can_keep(whole: &Prepared, folds: usize) -> bool {
+        whole.features().len().saturating_mul(folds) <= MOST_KEPT_CELLS
+    }
+
+    /// `whole` is all the training rows, if every candidate makes the same features of them and
+    /// they [are few](Self::can_keep).
     pub(crate) fn new(
         estimator: Estimator<'a>,
         folds: &'a Folds<'a>,
@@ -30,22 +47,12 @@ impl<'a> CrossValidation<'a> {
         context: &Context,
     ) -> Result<Self> {
         let seed = seed.derive("validation");
-        let mut this = Self { estimator, folds, shortcut: None, kept: Vec::new(), seed };
-        let Some(whole) = whole else { return Ok(this) };
-        let steps = this.steps(&estimator.spec.base_params())?;
-        if let Factory::Registry(Family { shortcut: Some(prepare), .. }) = estimator.factory
-            && let Some(training) = whole.training()
-            && !steps.encodes
-            && steps.resample.is_none()
-            && folds.extras.weights.is_none()
-            && folds.all_train_on_every_class()
-        {
-            this.shortcut = prepare(training, &folds.splits, context)?;
-        }
-        let count = folds.splits.len();
-        if this.shortcut.is_none() && whole.cells() * count <= MAX_KEPT_CELLS {
-            this.kept =
-                (0..count).map(|k| folds.prepare(k, steps, context)).collect::<Result<_>>()?;
+        let mut this = Self { estimator, folds, kept: Vec::new(), origin: None, seed };
+        if let Some(whole) = whole {
+            let steps = this.steps(&estimator.spec.base_params())?;
+            let prepare = |(): &mut (), k| folds.prepare(k, steps, context);
+            this.kept = context.map(folds.splits.len(), || (), prepare)?;
+            this.origin = (!steps.encodes && steps.resample.is_none()).then(|| whole.features());
         }
         Ok(this)
     }
@@ -54,35 +61,113 @@ impl<'a> CrossValidation<'a> {
         self.estimator.steps(&self.folds.examples, self.folds.extras, params)
     }
 
-    fn predict(&self, params: &Params, context: &Context) -> Result<Vec<OutOfFold<'a>>> {
-        let folds = self.folds;
-        if let Some(shortcut) = &self.shortcut {
-            let restore = |(k, prediction)| {
-                let (truth, classes) = (folds.truth(k), folds.classes.clone());
-                let prediction = classes.restore(prediction, truth.labels.len())?;
-                Ok(OutOfFold { prediction, truth, classes })
-            };
-            let predictions = shortcut.cross_predict(params, self.seed, context)?;
-            return predictions.into_iter().enumerate().map(restore).collect();
+    /// The candidates, of which there is at least one, must make the same features.
+    fn predict(&self, candidates: &[Params], context: &Context) -> Result<Vec<Predictions<'a>>> {
+        let mut all: Vec<Predictions> = candidates.iter().map(|_| Ok(Vec::new())).collect();
+        let count = self.folds.splits.len();
+        if !self.kept.is_empty() {
+            self.extend(&mut all, candidates, 0..count, &self.kept, context)?;
+            return Ok(all);
         }
-        let learner = self.estimator.learner_for(folds.extras, params)?;
-        let steps = self.steps(params)?;
-        let predict = |k: usize, PreparedFold { train, test }: &PreparedFold| {
-            let model = train.fit(&*learner, self.seed.nth(k), context)?;
-            let prediction = model.predict(test.view(), context)?;
-            Ok(OutOfFold { prediction, truth: folds.truth(k), classes: train.classes.clone() })
+        let steps = self.steps(&candidates[0]);
+        for k in 0..count {
+            match steps.clone().and_then(|steps| self.folds.prepare(k, steps, context)) {
+                Ok(fold) => self.extend(&mut all, candidates, k..k + 1, &[fold], context)?,
+                Err(error) => {
+                    for predictions in all.iter_mut().filter(|so_far| so_far.is_ok()) {
+                        *predictions = Err(error.clone());
+                    }
+                }
+            }
+            if all.iter().all(Result::is_err) {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    /// Adds the folds with these numbers to the predictions of each candidate that has not failed.
+    fn extend(
+        &self,
+        all: &mut [Predictions<'a>],
+        candidates: &[Params],
+        numbers: Range<usize>,
+        prepared: &[PreparedFold],
+        context: &Context,
+    ) -> Result<()> {
+        let coded: Vec<_> = prepared.iter().map(|fold| fold.train.coded()).collect();
+        let numbered = || numbers.clone().zip(prepared);
+        let folds = numbered().zip(&coded).filter_map(|((k, fold), coded)| {
+            Some(Fold {
+                training: fold.train.training()?,
+                metadata: fold.train.metadata(coded),
+                test: fold.test.view(),
+                seed: self.seed.nth(k),
+                origin: self.origin.map(|table| (table.reborrow(), &self.folds.splits[k])),
+            })
+        });
+        let (live, all): (Vec<_>, Vec<_>) =
+            candidates.iter().zip(all).filter(|(_, so_far)| so_far.is_ok()).unzip();
+        let outcomes = self.outcomes(&Vec::from_iter(folds), &live, context)?;
+        for (so_far, outcome) in all.into_iter().zip(outcomes) {
+            *so_far = outcome.and_then(|predictions| {
+                let mut predictions = predictions.into_iter();
+                let mut extended = std::mem::replace(so_far, Ok(Vec::new()))?;
+                for (k, PreparedFold { train, test }) in numbered() {
+                    let learnt = train.training().and_then(|_| predictions.next());
+                    let prediction = learnt.unwrap_or_else(|| unanimous(test.nrows()));
+                    let (truth, classes) = (self.folds.truth(k), train.classes.clone());
+                    let prediction = classes.restore(prediction, test.nrows())?;
+                    extended.push(OutOfFold { prediction, truth, classes });
+                }
+                Ok(extended)
+            });
+        }
+        Ok(())
+    }
+
+    fn outcomes(
+        &self,
+        folds: &[Fold],
+        candidates: &[&Params],
+        context: &Context,
+    ) -> Result<Vec<Outcome>> {
+        let learner = |params| self.estimator.learner_for(self.folds.extras, params);
+        if let Factory::Registry(Family { shortcut: Some(shortcut), .. }) = self.estimator.factory
+            && !folds.is_empty()
+            && candidates.iter().all(|params| learner(params).is_ok())
+        {
+            return shortcut(folds, candidates, context);
+        }
+        let outcome = |params| {
+            let learner = learner(params)?;
+            folds.iter().map(|fold| fold.fit_and_predict(&*learner, context)).collect()
         };
-        let on_fold = |k| match self.kept.get(k) {
-            Some(fold) => predict(k, fold),
-            None => predict(k, &folds.prepare(k, steps, context)?),
+        context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
+    }
+
+    /// Each candidate's score on each objective, or its failure.
+    pub(crate) fn scores(
+        &self,
+        candidates: &[Params],
+        context: &Context,
+    ) -> Result<Vec<Result<Vec<f64>>>> {
+        let score = |batch: &[Params]| -> Result<Vec<_>> {
+            let all = batch.iter().zip(self.predict(batch, context)?);
+            Ok(all.map(|(params, folds)| self.score(params, folds?)).collect())
         };
-        (0..folds.splits.len()).map(on_fold).collect()
+        let batches = if self.estimator.spec.tunes_features() {
+            context.map(candidates.len(), || (), |(), at| score(&candidates[at..=at]))?
+        } else {
+            let batches = candidates.chunks((MOST_HELD_SCORES / self.folds.scores()).max(1));
+            batches.map(score).collect::<Result<_>>()?
+        };
+        Ok(batches.into_iter().flatten().collect())
     }
 
     /// Each objective's mean over the folds where it is defined.
-    pub(crate) fn score(&self, params: &Params, context: &Context) -> Result<Vec<f64>> {
+    fn score(&self, params: &Params, mut folds: Vec<OutOfFold<'a>>) -> Result<Vec<f64>> {
         let spec = self.estimator.spec;
-        let mut folds = self.predict(params, context)?;
         if let Some(fit) = self.steps(params)?.calibrate {
             folds = self.calibrated(fit, &folds);
         }
@@ -118,7 +203,7 @@ impl<'a> CrossValidation<'a> {
         if calibrate.is_none() && cut_point.is_none() {
             return Ok(Decision::default());
         }
-        let folds = self.predict(params, context)?;
+        let folds = self.predict(std::slice::from_ref(params), context)?.swap_remove(0)?;
         Ok(Decision::fit(calibrate, cut_point, &self.folds.classes, &folds))
     }
 }

@@ -1,0 +1,38 @@
+//! What a family is given to share work among the fits of a search.
+
+use ndarray::ArrayView2;
+
+use crate::{Context, Learner, Metadata, Params, Prediction, Result, Seed, Split, Training};
+
+/// A faster way to try many candidates on the same folds, with an [`Outcome`] for each candidate.
+/// Every prediction has the bits of [`Fold::fit_and_predict`].
+///
+/// The folds come together if they are small, and otherwise one at a time.
+pub(crate) type Shortcut = fn(&[Fold], &[&Params], &Context) -> Result<Vec<Outcome>>;
+
+/// One candidate's prediction for each fold, or its first failure.
+pub(crate) type Outcome = Result<Vec<Prediction>>;
+
+/// One fold, with the features that its own training rows call for.
+#[derive(Clone, Copy)]
+pub(crate) struct Fold<'a> {
+    pub(crate) training: Training<'a>,
+    pub(crate) metadata: Metadata<'a>,
+    pub(crate) test: ArrayView2<'a, f64>,
+    pub(crate) seed: Seed,
+    /// If no step changes the rows: the table that all folds are cut from, and this one's cut.
+    pub(crate) origin: Option<(ArrayView2<'a, f64>, &'a Split)>,
+}
+
+impl Fold<'_> {
+    /// The plain way.
+    pub(crate) fn fit_and_predict(
+        &self,
+        learner: &dyn Learner,
+        context: &Context,
+    ) -> Result<Prediction> {
+        context.check()?;
+        let model = learner.fit_with(self.training, self.metadata, self.seed, context)?;
+        model.predict(self.test, context)
+    }
+}
