@@ -1,32 +1,31 @@
-"""Times bakeoff and its peers on the same rows, on one thread each."""
+"""Times bakeoff and its peers on the same rows."""
 
 import csv
 import io
 import json
 import multiprocessing
 import os
+import re
 import signal
-import sqlite3
 import subprocess
 import time
+import warnings
 import zlib
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import fmean
-from tempfile import mkdtemp
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 BAKEOFF = os.environ.get("BAKEOFF_BIN", "target/release/bakeoff")
-# A peer's fit that is quicker than this is repeated and its best time kept, as its first call
-# mostly loads code. bakeoff's times are those that a campaign records: one run, cold.
-QUICK_S = 0.25
+# A peer's first call mostly loads code. So one that takes less than this is made again, and the
+# better time kept. bakeoff's times are those that a campaign records: one run, cold.
+QUICK_S = 1.0
 
 Settings = dict[str, Any]
 MakeModel = Callable[[], Any]
@@ -34,31 +33,32 @@ MakeModel = Callable[[], Any]
 
 @dataclass(frozen=True)
 class Timing:
-    """One fit and prediction. One that was stopped at a cap has no accuracy."""
+    """One fit and prediction, or one command."""
 
     cpu_s: float
-    accuracy: float | None
+    accuracy: float = float("nan")
+    wall_s: float = float("nan")
+    peak_mb: float = float("nan")
+    is_capped: bool = False
 
 
 @dataclass(frozen=True)
 class Sample:
-    """The timings of one model on the first data sets of a campaign."""
+    """The timings of one model on several data sets."""
 
     timings: list[Timing]
 
     @property
     def cpu_s(self) -> float:
-        return fmean(timing.cpu_s for timing in self.timings)
+        return sum(timing.cpu_s for timing in self.timings)
+
+    @property
+    def accuracy(self) -> float:
+        return fmean(timing.accuracy for timing in self.timings)
 
     @property
     def capped(self) -> int:
-        return sum(timing.accuracy is None for timing in self.timings)
-
-    def accuracy(self, beside: "Sample") -> float | None:
-        """The mean over the data sets that both finished."""
-        pairs = zip(self.timings, beside.timings, strict=True)
-        both = [a.accuracy for a, b in pairs if a.accuracy is not None and b.accuracy is not None]
-        return fmean(both) if both else None
+        return sum(timing.is_capped for timing in self.timings)
 
 
 def bakeoff(*arguments: str | Path) -> str:
@@ -76,50 +76,15 @@ def toml_table(header: str, settings: Settings) -> str:
     return "\n".join([header, *(f"{key} = {json.dumps(value)}" for key, value in settings.items())])
 
 
-class Campaign:
-    """One generated data set for each of `cells`. Files go in `scratch`."""
-
-    def __init__(self, scratch: Path, cells: list[Settings]) -> None:
-        self.folder = Path(mkdtemp(dir=scratch))
-        self.cells = cells
-
-    def write(self, models: list[str], count: int, **variant: Any) -> Path:
-        """A campaign file, in a folder of its own, for the first `count` data sets."""
-        tables = [
-            toml_table("", {"name": "bench", "seed": 42, "models": models}),
-            toml_table("[evaluation]", {"overlap": False}),
-            *(
-                toml_table("[[sweep]]", {"name": f"cell{index}", **cell})
-                for index, cell in enumerate(self.cells[:count])
-            ),
-        ]
-        if variant:
-            tables.append(toml_table("[model.variant]", variant))
-        path = Path(mkdtemp(dir=self.folder), "bench.toml")
-        path.write_text("\n\n".join(tables) + "\n")
-        return path
-
-    def ours(self, model: str, count: int, **settings: Any) -> Sample:
-        if settings:
-            path = self.write(["variant"], count, base=model, **settings)
-        else:
-            path = self.write([model], count)
-        database = path.with_suffix(".db")
-        bakeoff("run", path, "--db", database, "--jobs", "1")
-        with closing(sqlite3.connect(database)) as connection:
-            rows = connection.execute("SELECT dataset, cpu_s, accuracy FROM results")
-            timings = {dataset: Timing(cpu_s, accuracy) for dataset, cpu_s, accuracy in rows}
-        return Sample([timings[row["dataset"]] for row in list_datasets(path)])
-
-    def peer(self, make: MakeModel, count: int, cap_s: float) -> Sample:
-        path = self.write(["majority"], count)
-        splits = []
-        for row in list_datasets(path):
-            saved = self.folder / f"{row['dataset']}.csv"
-            if not saved.exists():
-                saved.write_text(bakeoff("dataset", path, row["dataset"]))
-            splits.append(read_split(saved))
-        return Sample([time_capped(make, split, cap_s) for split in splits])
+def measure(*command: str | Path) -> Timing:
+    """Runs a command under GNU time, as our own child would inherit our peak memory."""
+    with NamedTemporaryFile("r") as usage:
+        timed: list[str | Path] = ["time", "--format=%U %S %e %M", "--output", usage.name]
+        done = subprocess.run([*timed, *command], capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise SystemExit(f"{command[0]} {command[1]} failed:\n{done.stderr}")
+        user_s, system_s, wall_s, peak_kib = map(float, usage.read().split())
+    return Timing(user_s + system_s, wall_s=wall_s, peak_mb=peak_kib * 1024 / 1e6)
 
 
 @dataclass(frozen=True)
@@ -130,41 +95,49 @@ class Split:
     y_test: np.ndarray
 
 
-@cache
-def read_split(path: Path) -> Split:
-    cells = np.loadtxt(path, delimiter=",", skiprows=1, dtype=object)
-    x, y, is_test = cells[:, :-2].astype(float), cells[:, -2].astype(int), cells[:, -1] == "test"
-    return Split(x[~is_test], y[~is_test], x[is_test], y[is_test])
-
-
 def time_once(make: MakeModel, split: Split) -> Timing:
     # As in bakeoff, each data set draws its own candidates for a search.
-    np.random.seed(zlib.crc32(split.x_train.tobytes()))
+    np.random.seed(zlib.crc32(split.y_train.tobytes()))
     model = make()
-    start = time.process_time()
+    cpu_s, wall_s = time.process_time(), time.perf_counter()
     model.fit(split.x_train, split.y_train)
     labels = model.predict(split.x_test)
-    return Timing(time.process_time() - start, float(np.mean(labels == split.y_test)))
+    cpu_s, wall_s = time.process_time() - cpu_s, time.perf_counter() - wall_s
+    return Timing(cpu_s, float(np.mean(np.ravel(labels) == split.y_test)), wall_s)
 
 
-def time_capped(make: MakeModel, split: Split, cap_s: float) -> Timing:
-    """Fits in a child process, since only a signal can stop a peer's compiled code."""
+def peak_mb() -> float:
+    kib = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return int(kib) * 1024 / 1e6
+
+
+def time_peer(
+    make: MakeModel, load: Callable[[], Split], *, threads: int = 1, cap_s: float = 0.0
+) -> Timing:
+    """Fits in a child process, since only a signal can stop a peer's compiled code.
+
+    The memory is what the child gains by reading the rows and fitting. A `cap_s` of 0 is no cap.
+    """
 
     def child(answer: Connection) -> None:
-        threadpool_limits(1)
+        warnings.simplefilter("ignore")
+        threadpool_limits(threads)
+        before_mb = peak_mb()
+        split = load()
         signal.setitimer(signal.ITIMER_PROF, cap_s)
         timings = [time_once(make, split)]
         signal.setitimer(signal.ITIMER_PROF, 0)
         if timings[0].cpu_s < QUICK_S:
-            timings += [time_once(make, split) for _ in range(2)]
-        answer.send(min(timings, key=lambda timing: timing.cpu_s))
+            timings.append(time_once(make, split))
+        best = min(timings, key=lambda timing: timing.cpu_s)
+        answer.send(replace(best, peak_mb=peak_mb() - before_mb))
 
     receiver, sender = multiprocessing.Pipe(duplex=False)
     process = multiprocessing.get_context("fork").Process(target=child, args=(sender,))
     process.start()
     process.join()
     if process.exitcode == -signal.SIGPROF:
-        return Timing(cap_s, None)
+        return Timing(cap_s, is_capped=True)
     if process.exitcode != 0:
         raise SystemExit(f"a peer failed with exit code {process.exitcode}")
     timing: Timing = receiver.recv()

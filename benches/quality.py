@@ -31,8 +31,8 @@ import pandas as pd
 from catboost import CatBoostClassifier
 from harness import bakeoff, list_datasets, toml_table
 from lightgbm import LGBMClassifier
+from tables import TARGET, list_tables, read_frame
 
-TARGET = "target"
 FOLDS = 4
 HALVES = {"choose": slice(0, None, 2), "report": slice(1, None, 2), "both": slice(None)}
 
@@ -94,7 +94,7 @@ def write_campaign(path: Path, model: str, folder: Path) -> Path:
 
 
 def read_table(path: Path, campaign: Path) -> Table:
-    x = pd.read_csv(path, sep="\t" if ".tsv" in path.suffixes else ",").drop(columns=TARGET)
+    x = read_frame(path).drop(columns=TARGET)
     x.columns = [f"x{column}" for column in range(x.shape[1])]
     (dataset,) = list_datasets(campaign)
     rows = pd.read_csv(io.StringIO(bakeoff("dataset", campaign, dataset["dataset"])))
@@ -157,13 +157,6 @@ def print_summary(model: str, scores: dict[str, list[Score]]) -> None:
             *([""] * len(versus) if name == model else versus),
             f"{sum(score.cpu_s for score in theirs):.1f} s",
         )
-
-
-def list_tables(folder: Path) -> list[Path]:
-    """The files whose header names the target, which leaves out a folder's lists and notes."""
-    paths = sorted(path for path in folder.iterdir() if {".csv", ".tsv"} & set(path.suffixes))
-    headers = (pd.read_csv(path, sep="[,\t]", engine="python", nrows=0) for path in paths)
-    return [path for path, header in zip(paths, headers, strict=True) if TARGET in header]
 
 
 def main() -> None:
