@@ -117,17 +117,7 @@ fn a_closed_pipe_is_quiet() {
 /// reference figures again.
 #[test]
 fn results_do_not_change_without_the_numerics_version() {
-    let folder = Folder::with(
-        r#"
-        models = ["knn", "nb", "rf", "gbdt", "svm_linear", "svm_rbf", "svm_poly", "nb_tuned",
-                  "svm_rbf_tuned", "svm_poly_tuned", "gbdt_tuned", "majority", "tree", "perceptron", "bayes"]
-        [[sweep]]
-        name = "golden"
-        points = 48
-        classes = [2, 3]
-        noise = 10
-        "#,
-    );
+    let folder = Folder::with(include_str!("../golden.toml"));
     folder.ok("run c.toml");
     assert_eq!(
         (bakeoff_shared::NUMERICS, folder.digest("c.db").as_str()),
