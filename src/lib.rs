@@ -45,7 +45,7 @@ pub use bakeoff_shared::learn::{
 pub use bakeoff_shared::{
     Axis, AxisValues, Campaign, CampaignError, CampaignSpec, DataKind, DataSpec, Evaluation,
     FoldPredictions, FoldRow, Loaded, LoadedFile, ModelChoice, NamedModel, Phase, Protocol,
-    SpecError, Status, SweepSpec, TaskRow, Times,
+    SpecError, Status, Stop, SweepSpec, TaskRow, Times,
 };
 pub use bakeoff_store::{Counts, Journal, StoreError};
 pub use tokio_util::sync::CancellationToken;

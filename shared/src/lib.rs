@@ -14,6 +14,7 @@ mod presets;
 mod row;
 mod spec;
 mod spelling;
+mod stop;
 mod supplements;
 mod task;
 
@@ -27,13 +28,14 @@ pub use evaluation::{Evaluation, Protocol};
 pub use id::{ContentHash, DatasetId, ParseIdError, TaskId};
 pub use machine::Machine;
 pub use outcome::{Curves, FactTimes, Facts, FoldResult, Status, TaskOutcome, TaskResult, Times};
-pub use plan::Plan;
+pub use plan::{Contest, Plan, Quota};
 pub use predictions::FoldPredictions;
 pub use presets::{PRESETS, preset};
 pub use row::{DataKind, FoldRow, TaskRow};
 pub use spec::{
     AxisValues, CampaignSpec, DataSpec, FileInfo, LoadedFile, ModelChoice, SpecError, SweepSpec,
 };
+pub use stop::{CellState, Fate, Interval, Race, Standing, Stop, sequential_p};
 pub use supplements::SupplementInfo;
 pub use task::{Keep, NamedModel, Origin, Phase, TaskSpec};
 

@@ -14,6 +14,7 @@ pub const PRESETS: &[(&str, &str)] = presets![
     "scaling",
     "multiclass",
     "multimodal",
+    "frontier",
     "why-tuning",
     "why-auc-half",
     "why-overlap",

@@ -17,6 +17,7 @@ mod model;
 mod outline;
 mod parameter;
 mod resolved;
+mod stop;
 mod sweep;
 mod syntax;
 mod union;
@@ -36,7 +37,8 @@ use resolved::Resolved;
 
 use crate::spec::{Located, Place};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, SupplementInfo,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, Race, Stop,
+    SupplementInfo,
 };
 
 /// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
@@ -106,7 +108,7 @@ impl Campaign {
     }
 
     fn new(text: String, resolved: Resolved) -> Self {
-        let plan = Plan::new(resolved.evaluation, resolved.blocks());
+        let plan = Plan::new(resolved.evaluation, resolved.blocks(), resolved.race());
         Self {
             name: resolved.name.clone(),
             task_timeout: resolved.task_timeout,
@@ -134,6 +136,16 @@ impl Campaign {
 
     pub fn task_timeout(&self) -> Option<Duration> {
         self.task_timeout
+    }
+
+    /// `None` if every repetition is run.
+    pub fn stop(&self) -> Option<Stop> {
+        self.race().map(Race::stop)
+    }
+
+    #[doc(hidden)]
+    pub fn race(&self) -> Option<&Race> {
+        self.plan.race()
     }
 
     /// In the order in which they are listed.

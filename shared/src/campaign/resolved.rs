@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
 use crate::spec::{Located, Place, checked_name};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, SpecError, SupplementInfo,
-    SweepSpec,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, Race, SpecError, Stop,
+    SupplementInfo, SweepSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub(super) struct Resolved {
     pub(super) evaluation: Evaluation,
     bayes_error: bool,
     keep_predictions: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stop: Option<Stop>,
     pub(super) models: Vec<Arc<NamedModel>>,
     sweeps: Vec<SweepSpec>,
     files: Vec<FileSource>,
@@ -60,6 +62,7 @@ impl Resolved {
             evaluation: spec.evaluation.without_unused_settings(),
             bayes_error: spec.bayes_error,
             keep_predictions: spec.keep_predictions,
+            stop: spec.stop,
             models: models.into_iter().map(Arc::new).collect(),
             sweeps: spec.sweeps,
             files: files.into_iter().flatten().collect(),
@@ -69,6 +72,10 @@ impl Resolved {
         }
         resolved.check_sources(&places)?;
         Ok(resolved)
+    }
+
+    pub(super) fn race(&self) -> Option<Race> {
+        self.stop.map(|stop| Race::new(stop, &self.models, self.repetitions))
     }
 
     /// The tasks of each sweep and then of each file.

@@ -14,6 +14,7 @@ impl Campaign {
         let mut blocks: Vec<Block> = union.plan.blocks().cloned().collect();
         for part in parts {
             union.check_joins(&part, &blocks)?;
+            union.check_races_join(&part, &blocks)?;
             if !union.name.split('+').any(|name| name == part.name) {
                 union.name = format!("{}+{}", union.name, part.name);
             }
@@ -30,8 +31,30 @@ impl Campaign {
         if blocks.iter().map(Block::tasks).sum::<u64>() > MAX_TASKS {
             return Err(Problem::new(format!("together they pass the limit of {MAX_TASKS} tasks")));
         }
-        let plan = Plan::new(*union.evaluation(), blocks);
+        let plan = Plan::new(*union.evaluation(), blocks, union.race().cloned());
         Ok(Self { units: units::number(&plan), plan, ..union })
+    }
+
+    /// A cell is decided by one rule, among the same models, on one series of data sets.
+    fn check_races_join(&self, other: &Self, blocks: &[Block]) -> Result<()> {
+        if self.race().is_none() && other.race().is_none() {
+            return Ok(());
+        }
+        let is_unlike = |new: &&Block| {
+            blocks.iter().any(|old| old.source == new.source && !old.is_same_as(new))
+        };
+        let difference = if self.stop() != other.stop() {
+            "[stop]".to_owned()
+        } else if self.race() != other.race() || self.models != other.models {
+            "`models` or `repetitions`".to_owned()
+        } else if let Some(block) = other.plan.blocks().find(is_unlike) {
+            format!("the seed or the cells of `{}`", block.source)
+        } else {
+            return Ok(());
+        };
+        let both = format!("`{}` and `{}`", self.name, other.name);
+        Err(Problem::new(format!("{both} differ in {difference}, so they would not stop alike"))
+            .fix("run one campaign with all their sweeps and models into either database"))
     }
 
     /// Refuses what would put two unlike rows in one place of a comparison.

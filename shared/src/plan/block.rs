@@ -160,6 +160,16 @@ impl Block {
         Some(cell * self.repetitions + address.repetition)
     }
 
+    /// Whether both have the same tasks in the same order.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let [ours, theirs]: [[u8; 32]; 2] = [self, other].map(|block| {
+            let mut encoder = Encoder::new("block");
+            block.describe(&mut encoder);
+            encoder.finish()
+        });
+        ours == theirs
+    }
+
     /// Writes all that decides which task has which number.
     pub(super) fn describe(&self, encoder: &mut Encoder) {
         let (first, origin) = self.identify(0);

@@ -2,18 +2,21 @@
 //! plan's size does not grow with the number of tasks.
 
 mod block;
+mod contest;
 mod grid;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use block::{Block, Cells, PlannedModels};
+pub use contest::{Contest, Quota};
 pub(crate) use grid::Grid;
 use roaring::RoaringBitmap;
 
 use crate::campaign::FileSource;
 use crate::identity::Encoder;
-use crate::{Address, Axis, DatasetId, Evaluation, NamedModel, Origin, TaskId, TaskSpec};
+use crate::{Address, Axis, DatasetId, Evaluation, NamedModel, Origin, Race, TaskId, TaskSpec};
 
 pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
 
@@ -26,6 +29,8 @@ pub struct Plan {
     by_source: BTreeMap<String, Vec<usize>>,
     /// Those whose task no earlier position has.
     positions: RoaringBitmap,
+    stages: Vec<turns::Stage>,
+    race: Option<Race>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,12 +54,13 @@ impl Placed {
 
 impl Plan {
     /// The blocks have at most [`MAX_TASKS`] tasks in all.
-    pub(crate) fn new(evaluation: Evaluation, blocks: Vec<Block>) -> Self {
-        let (by_source, positions) = Default::default();
-        let mut plan = Self { evaluation, blocks: Vec::new(), by_source, positions };
+    pub(crate) fn new(evaluation: Evaluation, blocks: Vec<Block>, race: Option<Race>) -> Self {
+        let (by_source, positions, stages) = Default::default();
+        let mut plan = Self { evaluation, blocks: Vec::new(), by_source, positions, stages, race };
         for block in blocks {
             plan.push(block);
         }
+        plan.stages = turns::stages(&plan.blocks);
         plan
     }
 
@@ -111,10 +117,13 @@ impl Plan {
         self.by_source.get(source).into_iter().flatten().map(|&index| &self.blocks[index])
     }
 
+    fn block_at(&self, position: u32) -> usize {
+        self.blocks.partition_point(|placed| placed.first_position <= position) - 1
+    }
+
     /// The block at `position`, and the numbers of the data set and the model within it.
     fn split(&self, position: u32) -> (&Placed, u32, u32) {
-        let after = self.blocks.partition_point(|placed| placed.first_position <= position);
-        let placed = &self.blocks[after - 1];
+        let placed = &self.blocks[self.block_at(position)];
         let offset = position - placed.first_position;
         (placed, offset / placed.block.model_count(), offset % placed.block.model_count())
     }
@@ -199,10 +208,13 @@ impl Plan {
         wanted & &self.positions
     }
 
-    /// Two plans with one fingerprint have the same task at every position.
+    /// Two plans with one fingerprint have the same task at every position, and spare the same ones.
     pub fn fingerprint(&self) -> [u8; 32] {
         let mut encoder = Encoder::new("plan");
         self.blocks().for_each(|block| block.describe(&mut encoder));
+        if let Some(stop) = self.race.as_ref().map(Race::stop) {
+            encoder.number(stop.metric.name(), stop.margin);
+        }
         encoder.finish()
     }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use bakeoff_learn::{Estimator, LearnerSpec};
+use bakeoff_learn::{Estimator, LearnerSpec, Needs};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{CampaignSpec, DataSpec, Located, Place, SpecError};
 use crate::plan::MAX_TASKS;
-use crate::{Evaluation, NamedModel, Protocol};
+use crate::{Evaluation, NamedModel, Protocol, Stop};
 
 pub(crate) const MAX_MODELS: usize = 1_000;
 /// SQLite holds no more.
@@ -43,6 +43,7 @@ impl CampaignSpec {
             return Err((Place::Whole, SpecError::NoData));
         }
         self.check_sweeps(models.len())?;
+        self.check_stop(&models)?;
         self.check_files(&models)?;
         if self.evaluation.protocol == Protocol::Prequential
             && let Some(at) = models.iter().position(|model| !model.pipeline.learns_online())
@@ -119,6 +120,23 @@ impl CampaignSpec {
             sweep.check_cells(&self.evaluation).map_err(|error| locate(at, error))?;
         }
         Ok(())
+    }
+
+    fn check_stop(&self, models: &[NamedModel]) -> Result<(), Located> {
+        let Some(Stop { metric, margin }) = self.stop else { return Ok(()) };
+        let contestants = models.iter().filter(|it| it.pipeline.learner != LearnerSpec::Bayes);
+        if !(0.0..f64::INFINITY).contains(&margin) {
+            let (option, expected, found) = ("margin", "at least 0".into(), margin.to_string());
+            Err((Place::Key(option), SpecError::OutOfRange { option, expected, found }))
+        } else if !self.data.is_empty() {
+            Err((Place::Key("until"), SpecError::StopOnFile))
+        } else if contestants.count() < 2 {
+            Err((Place::Key("until"), SpecError::StopWithoutRivals))
+        } else if metric.needs() == Needs::BayesRule && !self.bayes_error {
+            Err((Place::Key("metric"), SpecError::StopNeedsBayesError { metric }))
+        } else {
+            Ok(())
+        }
     }
 
     fn check_files(&self, models: &[NamedModel]) -> Result<(), Located> {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use bakeoff_data::{Keys, ReadError, Vocabulary};
-use bakeoff_learn::{Named, ParamError};
+use bakeoff_learn::{Measure, Named, ParamError};
 
 use super::check::{MAX_AXIS_VALUES, MAX_NAME_CHARS};
 use super::{MAX_MODELS, builtin_names};
@@ -59,6 +59,12 @@ pub enum SpecError {
         classes: usize,
     },
     TestPointsOnFile,
+    StopOnFile,
+    /// A campaign that runs until it is decided has fewer than two models to decide between.
+    StopWithoutRivals,
+    StopNeedsBayesError {
+        metric: Measure,
+    },
     /// A sweep's parameter that the generator cannot take.
     Generator {
         sweep: String,
@@ -89,7 +95,7 @@ pub enum SpecError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Place {
     Whole,
-    /// A key at the top, or of `[evaluation]`.
+    /// A key at the top, or of `[evaluation]` or `[stop]`.
     Key(&'static str),
     Model(usize),
     Search(usize),
@@ -177,6 +183,18 @@ impl SpecError {
                     words.option("test_points")
                 ),
                 apart.into(),
+            ),
+            Self::StopOnFile => (
+                "[stop] needs independent repetitions, and those of a file share their rows".into(),
+                apart.into(),
+            ),
+            Self::StopWithoutRivals => (
+                "[stop] needs two models to decide between, other than `bayes`".into(),
+                "add a model, or remove [stop]".into(),
+            ),
+            Self::StopNeedsBayesError { metric } => (
+                format!("`{}` is not measured with `bayes_error = false`", metric.name()),
+                "remove that, or choose another metric".into(),
             ),
             Self::Generator { cause, .. } => return (cause.clone(), None),
             Self::Glob { pattern, cause } => {

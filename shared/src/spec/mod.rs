@@ -20,7 +20,7 @@ pub(crate) use model::{builtin, builtin_names, label};
 pub(crate) use sweep::MAX_STEPS;
 pub use sweep::{AxisValues, SweepSpec};
 
-use crate::{Campaign, Evaluation, Loaded};
+use crate::{Campaign, Evaluation, Loaded, Stop};
 
 /// Data sets × repetitions × models, not yet checked. The fields are the keys of a campaign file.
 ///
@@ -46,6 +46,8 @@ pub struct CampaignSpec {
     pub bayes_error: bool,
     /// Whether to store predictions. By default they are stored for files, and not for sweeps.
     pub keep_predictions: Option<bool>,
+    /// With one, `repetitions` is a ceiling.
+    pub stop: Option<Stop>,
     pub models: Vec<ModelChoice>,
     pub sweeps: Vec<SweepSpec>,
     pub data: Vec<DataSpec>,
@@ -64,6 +66,7 @@ impl CampaignSpec {
             evaluation: Evaluation::default(),
             bayes_error: true,
             keep_predictions: None,
+            stop: None,
             models: Vec::new(),
             sweeps: Vec::new(),
             data: Vec::new(),
@@ -100,6 +103,11 @@ impl CampaignSpec {
     #[must_use]
     pub fn evaluation(self, evaluation: Evaluation) -> Self {
         Self { evaluation, ..self }
+    }
+
+    #[must_use]
+    pub fn stop(self, stop: Stop) -> Self {
+        Self { stop: Some(stop), ..self }
     }
 
     /// Checks the campaign, reads its data, and plans its tasks.

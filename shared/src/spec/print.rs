@@ -8,7 +8,7 @@ use serde::Serialize;
 use toml::{Table, Value as Toml};
 
 use super::{AxisValues, CampaignSpec, SpecError, SweepSpec, builtin};
-use crate::{Evaluation, NamedModel};
+use crate::{Evaluation, NamedModel, Stop};
 
 /// The fields are in the order of the text.
 #[derive(Serialize)]
@@ -20,12 +20,20 @@ struct Text<'a> {
     models: Vec<&'a str>,
     evaluation: Table,
     keep: Option<Table>,
+    stop: Option<StopText>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     sweep: Vec<Table>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     data: Vec<DataText<'a>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     model: BTreeMap<&'a str, Table>,
+}
+
+#[derive(Serialize)]
+struct StopText {
+    until: &'static str,
+    #[serde(flatten)]
+    stop: Stop,
 }
 
 #[derive(Serialize)]
@@ -59,6 +67,7 @@ impl CampaignSpec {
             models: models.iter().map(|model| model.name.as_str()).collect(),
             evaluation: self.evaluation_table(),
             keep: self.keep_predictions.map(|keep| table("predictions", keep)),
+            stop: self.stop.map(|stop| StopText { until: "decided", stop }),
             sweep: self.sweeps.iter().map(sweep_table).collect(),
             data: data.collect(),
             model: defined.map(|model| (&*model.name, model_table(&model.pipeline))).collect(),

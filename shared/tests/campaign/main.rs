@@ -8,6 +8,7 @@ mod identity;
 mod plan;
 mod reading;
 mod refusals;
+mod stop;
 mod stored;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,24 @@
+//! Reads `[stop]`.
+
+use bakeoff_learn::Measure;
+
+use super::error::Result;
+use super::outline::Outline;
+use super::syntax::{Field, Table};
+use crate::Stop;
+use crate::spec::Place;
+
+const KEYS: &[&str] = &["until", "metric", "margin"];
+
+pub(super) fn read(table: Table, Outline { spec, spans, .. }: &mut Outline) -> Result<()> {
+    let table = table.allowing(KEYS)?;
+    table.required("until", "\"decided\"")?.one_of(["decided"].into_iter(), |word| word)?;
+    let default = Stop::when_decided();
+    let measure = |field: &Field| field.one_of(Measure::all(), Measure::name);
+    spec.stop = Some(Stop {
+        metric: table.optional("metric", measure)?.unwrap_or(default.metric),
+        margin: table.optional("margin", Field::number)?.unwrap_or(default.margin),
+    });
+    spans.note(&table, KEYS, Place::Key);
+    Ok(())
+}
