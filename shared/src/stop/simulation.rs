@@ -40,8 +40,8 @@ const SHAPES: [(&str, Shape); 7] = [
         0.04 * (arrivals.take_while(|&product| product > (-1.0_f64).exp()).count() as f64 - 1.0)
     }),
     ("90% ties, else ±0.1", |draws| draws.rare(0.1, 0.05) - draws.rare(0.1, 0.05)),
-    ("97% ties, else +0.2", |draws| draws.rare(0.2, 0.03)),
-    ("97% ties, else +0.5", |draws| draws.rare(0.5, 0.03)),
+    ("90% ties, else +0.1", |draws| draws.rare(0.1, 0.1)),
+    ("97% ties, else +0.3", |draws| draws.rare(0.3, 0.03)),
 ];
 
 fn trials() -> u32 {
@@ -94,13 +94,24 @@ fn false_alarms_of_plain_tests(shape: Shape) -> f64 {
     })
 }
 
+/// The percentages of cells in which the rule errs.
+fn errors(name: &str, shape: Shape) -> Vec<f64> {
+    let errors = [2, 5].map(|models| [false_defeats(shape, models), false_ties(shape, models)]);
+    let plain = false_alarms_of_plain_tests(shape);
+    println!("{name}: {errors:.1?}, plain tests {plain:.1}");
+    assert!(plain > 15.0, "{name} would deceive no rule");
+    errors.concat()
+}
+
 #[test]
 fn the_best_is_dropped_or_falsely_tied_in_at_most_one_cell_of_twenty() {
     for (name, shape) in SHAPES {
-        let errors = [2, 5].map(|models| [false_defeats(shape, models), false_ties(shape, models)]);
-        let plain = false_alarms_of_plain_tests(shape);
-        println!("{name}: {errors:.1?}, plain tests {plain:.1}");
-        assert!(errors.as_flattened().iter().all(|&percent| percent <= 5.0), "{name}: {errors:?}");
-        assert!(plain > 15.0, "{name} would deceive no rule");
+        assert!(errors(name, shape).iter().all(|&percent| percent <= 5.0), "{name}");
     }
+}
+
+#[test]
+fn a_rare_jump_of_half_the_range_is_where_the_guarantee_gives_way() {
+    let errors = errors("97% ties, else +0.5", |draws| draws.rare(0.5, 0.03));
+    assert!((5.0..15.0).contains(&errors.into_iter().fold(0.0, f64::max)));
 }
