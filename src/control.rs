@@ -49,7 +49,10 @@ pub struct Resumption {
     pub kept: u64,
     /// Failed before, and to be run again.
     pub retried: u64,
-    /// Where the database held another campaign: how many of its rows this one does not name.
+    /// Made needless by `[stop]`, so far.
+    pub spared: u64,
+    /// Where the database held another campaign: how many of its rows this one does not name, or
+    /// spares.
     pub set_aside: Option<u64>,
 }
 

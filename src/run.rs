@@ -11,7 +11,7 @@ use bakeoff_worker::WorkerError;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Control, Error, Event, Result, Results, Resumption, analyse};
+use crate::{Control, Error, Event, Result, Results, Resumption, RunStatus, analyse};
 
 /// Once cancelled, how long our own tasks have to finish.
 const GRACE: Duration = Duration::from_millis(500);
@@ -73,7 +73,7 @@ impl Run {
         Self { python: interpreter.into(), ..self }
     }
 
-    /// Runs every task on this machine, and blocks until each has a row. From async code, call it
+    /// Runs every task on this machine, and blocks until each has a row or is spared. From async code, call it
     /// on a thread that may block.
     pub fn wait(self, control: &mut Control) -> Result<Results> {
         let database = self.database.clone();
@@ -121,11 +121,8 @@ impl Run {
         let Loaded { campaign, files } = self.loaded;
         let should_stop = Arc::new(move || cancel.is_cancelled());
         let mut store = Store::open_unless(&self.database, self.journal, should_stop)?;
-        let Adopted { is_edit, kept, set_aside } = store.adopt(&campaign, &files)?;
+        let Adopted { is_edit, set_aside, .. } = store.adopt(&campaign, &files)?;
         let retried = if self.retries_failed { store.forget_failures()? as u64 } else { 0 };
-        let (total, kept) = (campaign.plan().tasks(), kept - retried);
-        let resumption =
-            Resumption { total, kept, retried, set_aside: is_edit.then_some(set_aside) };
 
         let mut warnings = Vec::new();
         if store.has_other_numerics()? {
@@ -135,10 +132,14 @@ impl Run {
                     .to_owned(),
             );
         }
-        if kept < total {
+        let (total, campaign) = (campaign.plan().tasks(), Arc::new(campaign));
+        let coordinator = Coordinator::new(store, campaign.clone(), options)?;
+        let RunStatus { counts, spared, .. } = coordinator.statuses().borrow().clone();
+        if counts.pending() > 0 {
             warnings.extend(analyse::design_warnings(&campaign, files));
         }
-        Ok((Coordinator::new(store, Arc::new(campaign), options)?, resumption, warnings))
+        let (kept, set_aside) = (counts.done + counts.failed, is_edit.then_some(set_aside));
+        Ok((coordinator, Resumption { total, kept, retried, spared, set_aside }, warnings))
     }
 }
 
@@ -147,7 +148,7 @@ impl Running {
         self.coordinator.snapshots()
     }
 
-    /// Gives the last counts, once every task has a row.
+    /// Gives the last counts, once every task has a row or is spared.
     pub async fn finish(self, control: &mut Control<'_>) -> Result<Snapshot> {
         let Self { mut coordinator, database, python } = self;
         let mut statuses = coordinator.statuses();

@@ -100,9 +100,9 @@ impl WorkerConnection {
         use worker_message::Kind;
         while let Some(message) = messages.message().await? {
             let message = match message.kind {
-                Some(Kind::Ready(running)) => WorkerMessage::Ready(self.positions(running)?),
+                Some(Kind::Ready(running)) => WorkerMessage::Ready(self.turns(running)?),
                 Some(Kind::Heartbeat(running)) => WorkerMessage::Heartbeat(self.locate(running)?),
-                Some(Kind::Leaving(running)) => WorkerMessage::Leaving(self.positions(running)?),
+                Some(Kind::Leaving(running)) => WorkerMessage::Leaving(self.turns(running)?),
                 Some(Kind::Results(results)) => {
                     let budget = self.reserve(results.byte_count()).await?;
                     self.check(results, budget)?
@@ -171,8 +171,9 @@ impl WorkerConnection {
         Ok(running.filter_map(locate).collect())
     }
 
-    fn positions(&self, tickets: wire::Tickets) -> Result<Vec<Position>, Malformed> {
-        Ok(self.locate(tickets)?.into_iter().map(|(position, _)| position).collect())
+    fn turns(&self, tickets: wire::Tickets) -> Result<Vec<Position>, Malformed> {
+        let located = self.locate(tickets)?.into_iter();
+        Ok(located.map(|(position, _)| self.service.campaign.plan().turn_of(position)).collect())
     }
 
     /// A result for an unknown task is dropped, as a sound worker has those when the campaign was
@@ -193,7 +194,7 @@ impl WorkerConnection {
                 let is_failure = !matches!(outcome, TaskOutcome::Ok(_));
                 let worker = Some(self.name.clone());
                 let result = CompletedTask { position, task, address, outcome, worker };
-                results.push(Report { task: position, busy, is_failure, result });
+                results.push(Report { task: plan.turn_of(position), busy, is_failure, result });
             }
         }
         if results.len() < sent {

@@ -57,19 +57,20 @@ impl Driver {
         lease_timeout: Duration,
     ) -> Result<Self, StoreError> {
         let backlog = store.backlog(&campaign)?;
+        let tracker = Tracker::new(campaign.plan(), &backlog);
+        let unfinished = campaign.plan().turns_of(&backlog.unfinished);
         let blame = backlog.blame.map(|json| Blame::from_json(&json)).transpose();
         let mut blame =
             blame.map_err(|error| StoreError::Damaged(error.to_string()))?.unwrap_or_default();
-        let died_with: Vec<_> = (backlog.in_flight & &backlog.unfinished).into_iter().collect();
+        let died_with: Vec<_> = (backlog.in_flight & &unfinished).into_iter().collect();
         if !died_with.is_empty() {
             blame.lose(DEAD_LOCAL_WORKER, 1, &died_with, Duration::ZERO);
             store.commit(&[Write::InFlight(Default::default()), Write::Blame(blame.to_json())])?;
         }
-        let (total, unfinished) = (campaign.plan().tasks(), backlog.unfinished);
         let tasks = Box::new(PlannedTasks::new(campaign.clone()));
         Ok(Self {
             campaign,
-            tracker: Tracker::new(total, unfinished.len(), backlog.failed),
+            tracker,
             scheduler: Scheduler::new(Start { tasks, unfinished, blame, lease_timeout }),
             writer: Writer::spawn(store),
             peers: Peers::default(),
@@ -107,7 +108,11 @@ impl Driver {
                 Some(input) = inputs.recv() => self.receive(input).await,
                 commit = self.writer.committed() => {
                     let Some((tally, steps)) = commit else { break };
-                    self.tracker.count(tally);
+                    self.tracker.count(&tally);
+                    for decision in tally.decisions {
+                        let released = self.campaign.plan().turns_of(&decision.released);
+                        self.handle(Event::Judged { released: released.iter().collect() }).await;
+                    }
                     for step in steps {
                         self.follow(step).await;
                     }
@@ -127,7 +132,7 @@ impl Driver {
         let waiting = if self.is_over() { self.waiting() } else { Vec::new() };
         self.writer.write(Some(Write::InFlight(Default::default())), AfterCommit::Nothing).await;
         for tally in self.writer.finish().await? {
-            self.tracker.count(tally);
+            self.tracker.count(&tally);
         }
         self.tracker.publish(self.started.elapsed(), Vec::new(), Vec::new(), waiting);
         Ok((self.tracker.latest(), self.peers.0.into_values().map(|peer| peer.outbox).collect()))
@@ -222,7 +227,8 @@ impl Driver {
             }
             Command::Assign { worker, tasks } => self.assign(worker, &tasks),
             Command::Cancel { worker, tasks } => {
-                let tasks = tasks.into_iter().filter_map(|task| self.campaign.plan().get(task));
+                let plan = self.campaign.plan();
+                let tasks = tasks.into_iter().filter_map(|task| plan.get(plan.position_of(task)));
                 let ids = tasks.map(|(task, _)| task.id.0.to_vec()).collect();
                 self.peers.send(worker, Kind::Cancel(wire::TaskIds { ids }));
             }
@@ -231,6 +237,10 @@ impl Driver {
             }
             Command::Condemn { receipt, task } => {
                 self.commit(receipt, self.verdict(task).into_iter().collect(), Vec::new()).await;
+            }
+            Command::Judge { task } => {
+                let judge = Write::Judge(self.campaign.plan().position_of(task));
+                self.writer.write(Some(judge), AfterCommit::Nothing).await;
             }
             Command::Acknowledge { worker, sequence } => {
                 self.peers.send(worker, Kind::Committed(sequence));
@@ -248,7 +258,8 @@ impl Driver {
     }
 
     /// The failure of a task that has used up its strikes.
-    fn verdict(&self, position: Position) -> Option<CompletedTask> {
+    fn verdict(&self, task: Position) -> Option<CompletedTask> {
+        let position = self.campaign.plan().position_of(task);
         let (task, address) = self.campaign.plan().get(position)?;
         let cause = format!(
             "lost {STRIKES} workers while it ran alone; it may need more memory than they have"
@@ -278,6 +289,8 @@ impl Driver {
     }
 
     fn assign(&self, worker: WorkerId, tasks: &[Position]) {
+        let tasks: Vec<_> =
+            tasks.iter().map(|&task| self.campaign.plan().position_of(task)).collect();
         for tasks in tasks.chunks(TASKS_PER_MESSAGE) {
             self.peers.send(worker, Kind::Batch(wire::Batch::new(&self.campaign, tasks)));
         }

@@ -12,6 +12,10 @@ use serde::Serialize;
 pub struct RunStatus {
     #[serde(flatten)]
     pub counts: Snapshot,
+    /// Tasks that `[stop]` has made needless. The total in `counts` leaves them out.
+    pub spared: u64,
+    /// Whether pending tasks may yet be spared, so that the time left is only an upper bound.
+    pub is_adaptive: bool,
     /// The tasks under way at the workers' last heartbeats, the oldest first. Only a few are listed.
     pub running: Vec<RunningTask>,
     /// The models that none of the workers present can run.
@@ -83,6 +87,7 @@ impl fmt::Display for WaitingModel {
 /// A run's counts, workers and latest failures.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Snapshot {
+    /// The campaign's tasks, less those that have been spared.
     pub total: u64,
     /// Committed tasks whose status is `ok`, earlier runs included.
     pub done: u64,

@@ -22,15 +22,28 @@ impl PlannedTasks {
 
 impl Tasks for PlannedTasks {
     fn kind(&self, task: Position) -> u32 {
-        self.campaign.plan().kind(task)
+        let plan = self.campaign.plan();
+        plan.kind(plan.position_of(task))
     }
 
     fn model(&self, task: Position) -> ModelId {
-        self.model_ids[&self.campaign.plan().model_at(task).name]
+        let plan = self.campaign.plan();
+        self.model_ids[&plan.model_at(plan.position_of(task)).name]
     }
 
     fn of_model(&self, model: ModelId) -> RoaringBitmap {
-        let name = &self.campaign.named_models()[model as usize].name;
-        self.campaign.plan().positions_of(|model| model.name == *name)
+        let (plan, name) =
+            (self.campaign.plan(), &self.campaign.named_models()[model as usize].name);
+        plan.turns_of(&plan.positions_of(|model| model.name == *name))
+    }
+
+    fn completes_round(&self, task: Position, unfinished: &RoaringBitmap) -> bool {
+        let plan = self.campaign.plan();
+        // From the end, where an unfinished task is found at once.
+        let is_finished = |position| !unfinished.contains(plan.turn_of(position));
+        plan.race().is_some()
+            && plan
+                .round_at(plan.position_of(task))
+                .is_some_and(|round| round.rev().all(is_finished))
     }
 }

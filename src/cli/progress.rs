@@ -44,10 +44,8 @@ impl Display {
     pub(crate) fn show(&mut self, event: Event, note: Option<String>) {
         match event {
             Event::Progress(status) => {
-                let counts = &status.counts;
-                self.advance(counts.total - counts.pending(), counts.total, || {
-                    describe(status, note)
-                });
+                let total = status.counts.total + status.spared;
+                self.advance(total - status.counts.pending(), total, || describe(status, note));
                 self.announce_waiting(status);
             }
             Event::Recomputing { done, total } => {
@@ -93,16 +91,19 @@ impl Display {
 }
 
 /// What a run found in its database, to follow the number of its tasks.
-pub(crate) fn resumed(Resumption { total, kept, retried, set_aside, .. }: Resumption) -> String {
-    let [done, added] = [kept, total - kept - retried].map(HumanCount);
-    match set_aside.map(HumanCount) {
+pub(crate) fn resumed(
+    Resumption { total, kept, retried, spared, set_aside, .. }: Resumption,
+) -> String {
+    let [done, added] = [kept, total - kept - retried - spared].map(HumanCount);
+    let found = match set_aside.map(HumanCount) {
         Some(aside) => {
             format!("; the campaign changed: {done} kept, {added} added, {aside} set aside")
         }
         None if kept + retried == 0 => String::new(),
-        None if kept == total => ", all done already".to_owned(),
+        None if kept + spared == total => ", all done already".to_owned(),
         None => format!(", {done} done already"),
-    }
+    };
+    if spared > 0 { format!("{found}, {} spared", HumanCount(spared)) } else { found }
 }
 
 fn styled(bar: ProgressBar) -> ProgressBar {
@@ -110,13 +111,18 @@ fn styled(bar: ProgressBar) -> ProgressBar {
     bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-fn describe(RunStatus { counts, running, .. }: &RunStatus, note: Option<String>) -> String {
+fn describe(status: &RunStatus, note: Option<String>) -> String {
+    let RunStatus { counts, running, .. } = status;
     let finished = HumanCount(counts.total - counts.pending());
     let mut parts = vec![format!("{finished}/{} tasks", HumanCount(counts.total))];
+    if status.is_adaptive {
+        parts.push(format!("{} spared", HumanCount(status.spared)));
+    }
     if let Some(seconds) = counts.seconds_left() {
         let decimals = if counts.tasks_per_second < 10.0 { 2 } else { 0 };
         parts.push(format!("{:.decimals$}/s", counts.tasks_per_second));
-        parts.push(format!("{} left", whole_seconds(seconds.ceil())));
+        let at_most = if status.is_adaptive { "at most " } else { "" };
+        parts.push(format!("{at_most}{} left", whole_seconds(seconds.ceil())));
     }
     parts.push(format!("{} failed", counts.failed));
     match counts.workers.len() {

@@ -149,6 +149,11 @@ impl Supervised {
         } else {
             output::print(&results.ranking(self.measure, &mut control)?, false)
         };
+        if results.campaign().stop().is_some() {
+            let total = results.campaign().plan().tasks();
+            let [spared, total] = [total - last.total, total].map(HumanCount);
+            tracing::info!("[stop] spared {spared} of {total} tasks");
+        }
         for (cause, count) in results.failures(5)? {
             tracing::warn!("{count} × {cause}");
         }

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use crate::columns::{identity, identity_list};
 use crate::patience::AT_THE_START;
 use crate::record::json;
-use crate::{PART_BYTES, Result, Store};
+use crate::{PART_BYTES, Result, Store, reader, rounds};
 
 /// What became of the rows that were already there.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +19,8 @@ pub struct Adopted {
 }
 
 impl Store {
-    /// Stores the campaign and its files. Rows of tasks that it lacks are set aside, and not lost.
+    /// Stores the campaign and its files. Rows of tasks that it lacks or spares are set aside, and
+    /// not lost.
     pub fn adopt(&mut self, campaign: &Campaign, files: &[LoadedFile]) -> Result<Adopted> {
         self.patience.clone().retry(AT_THE_START, || self.try_to_adopt(campaign, files))
     }
@@ -36,11 +37,16 @@ impl Store {
         let previous = transaction
             .query_row("SELECT fingerprint FROM campaign", [], |row| row.get(0))
             .optional()?;
-        let set_aside =
-            if previous == Some(fingerprint) { 0 } else { relocate(&transaction, campaign)? };
+        let set_aside = if previous == Some(fingerprint) {
+            rounds::set_surplus_aside(&transaction, campaign.plan())?;
+            0
+        } else {
+            transaction.execute("DELETE FROM recovery", [])?;
+            relocate(&transaction, campaign)?
+        };
         let values = params![campaign.name(), json(&campaign.documents()), fingerprint];
         transaction.execute("REPLACE INTO campaign VALUES (1, ?, ?, ?)", values)?;
-        let kept = crate::reader::count_finished(&transaction)?;
+        let kept = reader::count_finished(&transaction)?;
         transaction.commit()?;
         Ok(Adopted {
             is_edit: previous.is_some_and(|previous| previous != fingerprint),
@@ -59,11 +65,11 @@ fn insert_file(connection: &Connection, content: ContentHash, bytes: &[u8]) -> R
 }
 
 /// Gives each row its position in the new plan, or none. Returns how many lost theirs.
-fn relocate(connection: &Connection, campaign: &Campaign) -> Result<u64> {
+pub(crate) fn relocate(connection: &Connection, campaign: &Campaign) -> Result<u64> {
     connection.execute_batch(
-        "DELETE FROM recovery; CREATE TEMP TABLE moves (id INTEGER PRIMARY KEY, position)",
+        "CREATE TEMP TABLE moves (id INTEGER PRIMARY KEY, position);
+         CREATE TEMP TABLE were_aside AS SELECT id FROM outcomes WHERE position IS NULL",
     )?;
-    let mut set_aside = 0;
     {
         let mut record_move = connection.prepare("INSERT INTO moves VALUES (?, ?)")?;
         let mut select = connection
@@ -75,7 +81,6 @@ fn relocate(connection: &Connection, campaign: &Campaign) -> Result<u64> {
                 (row.get(1)?, campaign.plan().locate(&address, task));
             if old != new {
                 record_move.execute(params![row.get::<_, i64>(0)?, new])?;
-                set_aside += u64::from(new.is_none());
             }
         }
     }
@@ -85,5 +90,8 @@ fn relocate(connection: &Connection, campaign: &Campaign) -> Result<u64> {
          UPDATE outcomes SET position = moves.position FROM moves WHERE moves.id = outcomes.id;
          DROP TABLE moves",
     )?;
+    rounds::set_surplus_aside(connection, campaign.plan())?;
+    let set_aside = reader::count(connection, "position IS NULL AND id NOT IN were_aside")?;
+    connection.execute_batch("DROP TABLE were_aside")?;
     Ok(set_aside)
 }

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use bakeoff_shared::{Machine, Protocol, TaskOutcome};
+use bakeoff_shared::{Machine, Plan, Protocol, TaskOutcome};
 use roaring::RoaringBitmap;
 use rusqlite::types::Value;
-use rusqlite::{Connection, Statement, params, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, Statement, params, params_from_iter};
 
 use crate::columns::DIGESTED;
 use crate::patience::DURING_A_RUN;
 use crate::record::{CompletedTask, Record};
-use crate::{Result, Store, StoreError, predictions};
+use crate::store::{BLAME, IN_FLIGHT};
+use crate::{Decision, Result, Store, StoreError, predictions, rounds};
 
 #[derive(Debug)]
 #[doc(hidden)]
@@ -26,10 +27,12 @@ pub enum Write {
     /// What the scheduler knows of tasks that were lost with their workers.
     Blame(Vec<u8>),
     InFlight(RoaringBitmap),
+    /// Decide the cell of the task at this position, which completed a round.
+    Judge(u32),
 }
 
 /// How a commit changed the counts.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[doc(hidden)]
 pub struct Tally {
     pub ok: u64,
@@ -37,6 +40,8 @@ pub struct Tally {
     /// Failures that a later, successful copy replaced.
     pub overturned: u64,
     pub disagreements: u64,
+    /// One for each [`Write::Judge`].
+    pub decisions: Vec<Decision>,
 }
 
 impl Store {
@@ -50,13 +55,14 @@ impl Store {
         let transaction = self.connection.transaction()?;
         let mut open = Transaction {
             connection: &transaction,
+            in_rounds: self.in_rounds.as_ref(),
             inserts: HashMap::new(),
             tally: Tally::default(),
         };
         for write in writes {
             open.apply(write)?;
         }
-        let tally = open.tally;
+        let tally = std::mem::take(&mut open.tally);
         drop(open);
         transaction.commit()?;
         Ok(tally)
@@ -65,6 +71,7 @@ impl Store {
 
 struct Transaction<'a> {
     connection: &'a Connection,
+    in_rounds: Option<&'a Plan>,
     /// By table and number of columns, which tells the few shapes of a record apart.
     inserts: HashMap<(&'static str, usize), Statement<'a>>,
     tally: Tally,
@@ -83,11 +90,18 @@ impl Transaction<'_> {
                     .execute("REPLACE INTO workers VALUES (?, ?, ?, ?, ?, ?)", values)?;
                 Ok(())
             }
-            Write::Blame(blame) => self.remember("blame", blame),
+            Write::Blame(blame) => self.remember(BLAME, blame),
             Write::InFlight(tasks) => {
                 let mut bytes = Vec::new();
                 tasks.serialize_into(&mut bytes).map_err(StoreError::damaged)?;
-                self.remember("in_flight", &bytes)
+                self.remember(IN_FLIGHT, &bytes)
+            }
+            Write::Judge(position) => {
+                let judge = |plan| rounds::judge(self.connection, plan, *position);
+                self.tally
+                    .decisions
+                    .push(self.in_rounds.map(judge).transpose()?.unwrap_or_default());
+                Ok(())
             }
         }
     }
@@ -129,26 +143,28 @@ impl Transaction<'_> {
         Ok(statement.insert(params_from_iter(values))?)
     }
 
-    /// The first result stands, unless it only says that time or workers ran out.
+    /// The first result stands, unless it only says that time or workers ran out, and no
+    /// decision can rest on it.
     fn compare(&mut self, repeat: &CompletedTask) -> Result<()> {
         let query = format!(
             "SELECT lost OR status = 'timeout', worker, {} FROM outcomes WHERE position = ?",
             DIGESTED.join(", ")
         );
         let record = Record::of_task(repeat);
-        let (gave_up, first_worker, differing) =
-            self.connection.prepare_cached(&query)?.query_row([repeat.position], |row| {
-                let differs = |name: &&str| {
-                    row.get::<_, Value>(*name).is_ok_and(|first| first != *record.get(name))
-                };
-                Ok((
-                    row.get::<_, bool>(0)?,
-                    row.get::<_, Option<String>>(1)?,
-                    DIGESTED.into_iter().find(differs),
-                ))
-            })?;
+        let first = self.connection.prepare_cached(&query)?.query_row([repeat.position], |row| {
+            let differs = |name: &&str| {
+                row.get::<_, Value>(*name).is_ok_and(|first| first != *record.get(name))
+            };
+            Ok((
+                row.get::<_, bool>(0)?,
+                row.get::<_, Option<String>>(1)?,
+                DIGESTED.into_iter().find(differs),
+            ))
+        });
+        // A worker may bring, from before an edit, a task that is now spared or not yet released.
+        let Some((gave_up, first_worker, differing)) = first.optional()? else { return Ok(()) };
         match (&repeat.outcome, differing) {
-            (TaskOutcome::Ok(_), _) if gave_up => {
+            (TaskOutcome::Ok(_), _) if gave_up && self.in_rounds.is_none() => {
                 self.connection
                     .execute("DELETE FROM outcomes WHERE position = ?", [repeat.position])?;
                 self.tally.overturned += 1;

@@ -1,9 +1,20 @@
 //! Released items that today's code has outgrown, as adapters over it. Nothing of ours calls them.
 
 use bakeoff_shared::{Address, Outcome, Row, Task};
+use serde::Serialize;
 
 pub use crate::ColumnValue as Cell;
-use crate::{RESULT_COLUMNS, Reader, Result, StoreError, StoredRow};
+use crate::{Counts, RESULT_COLUMNS, Reader, Result, StoreError, StoredRow};
+
+/// The first release's [`Counts`], with the digest.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Progress {
+    pub total: u64,
+    pub done: u64,
+    pub failed: u64,
+    pub pending: u64,
+    pub digest: String,
+}
 
 /// A stored row, with the task that would give it again.
 pub struct StoredTask {
@@ -20,6 +31,11 @@ impl StoredTask {
 }
 
 impl Reader {
+    pub fn status(&self) -> Result<Progress> {
+        let Counts { total, done, failed, pending, .. } = self.counts()?;
+        Ok(Progress { total, done, failed, pending, digest: self.digest()? })
+    }
+
     pub fn stored_task(&self, position: u32) -> Result<StoredTask> {
         let row = self.stored_row(position)?;
         Ok(StoredTask { task: row.task.clone().into(), address: row.address.clone(), row })

@@ -16,6 +16,7 @@ mod patience;
 mod predictions;
 mod reader;
 mod record;
+mod rounds;
 mod rows;
 mod schema;
 mod store;
@@ -30,8 +31,9 @@ pub use file::{Journal, is_database};
 pub use merge::merge;
 pub use patience::ShouldStop;
 pub use predictions::PredictionShape;
-pub use reader::{Counts, Progress, Reader};
+pub use reader::{Counts, Reader};
 pub use record::CompletedTask;
+pub use rounds::Decision;
 pub use store::{Backlog, Store};
 pub use verify::{Sample, StoredRow};
 

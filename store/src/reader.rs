@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::measures::Supplied;
 use crate::patience::{DURING_A_RUN, Patience};
-use crate::{Result, StoreError, file};
+use crate::{Result, StoreError, file, rounds};
 
 /// A database that is open for reading. Everything read through one `Reader` is of one moment.
 pub struct Reader {
@@ -29,17 +29,10 @@ pub struct Counts {
     pub done: u64,
     /// Timeouts included.
     pub failed: u64,
+    /// Under `[stop]`, some of them may yet be spared.
     pub pending: u64,
-}
-
-/// [`Counts`] with the digest, as `bakeoff status` shows them.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Progress {
-    pub total: u64,
-    pub done: u64,
-    pub failed: u64,
-    pub pending: u64,
-    pub digest: String,
+    /// Tasks that `[stop]` has made needless.
+    pub spared: u64,
 }
 
 impl Reader {
@@ -68,18 +61,14 @@ impl Reader {
         let (finished, failed) =
             (count_finished(&self.connection)?, count_failed(&self.connection)?);
         let total = self.campaign.plan().tasks();
+        let spared = rounds::count_spared(&self.connection, self.campaign.plan())?;
         Ok(Counts {
             total,
             done: finished - failed,
             failed,
-            pending: total.saturating_sub(finished),
+            pending: total.saturating_sub(finished + spared),
+            spared,
         })
-    }
-
-    /// This sorts and hashes every row, where [`Self::counts`] reads only an index.
-    pub fn status(&self) -> Result<Progress> {
-        let Counts { total, done, failed, pending } = self.counts()?;
-        Ok(Progress { total, done, failed, pending, digest: self.digest()? })
     }
 
     /// Every worker that has ever joined.

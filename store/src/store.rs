@@ -3,18 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bakeoff_shared::Campaign;
+use bakeoff_shared::{Campaign, Plan};
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::lock::Lock;
 use crate::patience::{AT_THE_START, Patience, ShouldStop};
-use crate::{Journal, Result, StoreError, file, numerics, reader};
+use crate::{Journal, Result, StoreError, adopt, file, numerics, reader, rounds};
+
+/// Keys of `recovery`. The first release's named tasks by position, and are not read.
+pub(crate) const BLAME: &str = "blame_by_turn";
+pub(crate) const IN_FLIGHT: &str = "in_flight_by_turn";
 
 /// A database that is open for writing. No other can be, on the same file.
 pub struct Store {
     pub(crate) connection: Connection,
     pub(crate) patience: Patience,
+    /// The plan of the run under way, if it goes by rounds.
+    pub(crate) in_rounds: Option<Plan>,
     path: PathBuf,
     _lock: Lock,
 }
@@ -22,11 +28,14 @@ pub struct Store {
 /// What a coordinator finds when it starts.
 #[doc(hidden)]
 pub struct Backlog {
+    /// The positions that may run now.
     pub unfinished: RoaringBitmap,
+    pub finished: u64,
+    pub spared: u64,
     pub failed: u64,
     /// As the scheduler last wrote it.
     pub blame: Option<Vec<u8>>,
-    /// What the last coordinator's own worker held, if that coordinator never got to say goodbye.
+    /// The turns that the last coordinator's own worker held, if that coordinator never got to say goodbye.
     pub in_flight: RoaringBitmap,
     pub had_remote_workers: bool,
 }
@@ -43,13 +52,26 @@ impl Store {
         let lock = Lock::acquire(path)?;
         let patience = Patience::new(path, should_stop);
         let connection = patience.retry(AT_THE_START, || file::open_to_write(path, journal))?;
-        Ok(Self { connection, patience, path: path.to_owned(), _lock: lock })
+        Ok(Self { connection, patience, in_rounds: None, path: path.to_owned(), _lock: lock })
     }
 
     /// Forgets the failures and timeouts of the current campaign, and returns their number.
     pub fn forget_failures(&mut self) -> Result<usize> {
-        let delete = "DELETE FROM outcomes WHERE status != 'ok' AND position IS NOT NULL";
-        self.patience.retry(AT_THE_START, || Ok(self.connection.execute(delete, [])?))
+        self.patience.clone().retry(AT_THE_START, || {
+            let transaction = self.connection.transaction()?;
+            let (mut forgotten, delete) =
+                (0, "DELETE FROM outcomes WHERE status != 'ok' AND position IS NOT NULL");
+            while let rows @ 1.. = transaction.execute(delete, [])? {
+                forgotten += rows;
+                // Decisions that rested on them are undone, and the rows that those spared return.
+                let campaign = reader::read_campaign(&transaction)?;
+                if campaign.stop().is_some() {
+                    adopt::relocate(&transaction, &campaign)?;
+                }
+            }
+            transaction.commit()?;
+            Ok(forgotten)
+        })
     }
 
     /// Whether any row was computed by a version that gives other numbers than this one.
@@ -65,20 +87,28 @@ impl Store {
         &self.path
     }
 
+    /// Begins a run of the campaign that was adopted.
     #[doc(hidden)]
-    pub fn backlog(&self, campaign: &Campaign) -> Result<Backlog> {
-        let finished = reader::positions(&self.connection, "true", [])?;
+    pub fn backlog(&mut self, campaign: &Campaign) -> Result<Backlog> {
+        let plan = campaign.plan();
+        self.in_rounds = plan.race().map(|_| plan.clone());
+        let (unfinished, spared) = match plan.race() {
+            Some(_) => rounds::backlog(&self.connection, plan)?,
+            None => (plan.positions() - reader::positions(&self.connection, "true", [])?, 0),
+        };
         let recall = |key| -> rusqlite::Result<Option<Vec<u8>>> {
             self.connection
                 .query_row("SELECT value FROM recovery WHERE key = ?", [key], |row| row.get(0))
                 .optional()
         };
-        let in_flight = recall("in_flight")?.map(|bytes| RoaringBitmap::deserialize_from(&*bytes));
+        let in_flight = recall(IN_FLIGHT)?.map(|bytes| RoaringBitmap::deserialize_from(&*bytes));
         let any_remote = "SELECT EXISTS (SELECT 1 FROM workers WHERE remote)";
         Ok(Backlog {
-            unfinished: campaign.plan().positions() - finished,
+            unfinished,
+            finished: reader::count_finished(&self.connection)?,
+            spared,
             failed: reader::count_failed(&self.connection)?,
-            blame: recall("blame")?,
+            blame: recall(BLAME)?,
             in_flight: in_flight.transpose().map_err(StoreError::damaged)?.unwrap_or_default(),
             had_remote_workers: self.connection.query_row(any_remote, [], |row| row.get(0))?,
         })

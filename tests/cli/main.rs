@@ -14,6 +14,7 @@ mod protocol;
 mod releases;
 mod report;
 mod security;
+mod stop;
 mod storage;
 mod traps;
 mod verdicts;

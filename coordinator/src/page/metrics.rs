@@ -1,19 +1,20 @@
-//! A snapshot in Prometheus's text format. No label holds a worker's name: a long run on spot
+//! A run's status in Prometheus's text format. No label holds a worker's name: a long run on spot
 //! nodes would make series without end.
 
-use crate::Snapshot;
+use crate::{RunStatus, Snapshot};
 
 pub(super) const FORMAT: &str = "text/plain; version=0.0.4; charset=utf-8";
 
-pub(super) fn render(snapshot: &Snapshot) -> String {
+pub(super) fn render(RunStatus { counts: snapshot, spared, .. }: &RunStatus) -> String {
     let Snapshot { workers, .. } = snapshot;
     let threads: f64 = workers.iter().map(|worker| f64::from(worker.threads)).sum();
     let running: usize = workers.iter().map(|worker| worker.running.len()).sum();
     let gauges = [
-        ("tasks", "Tasks in the campaign.", snapshot.total as f64),
+        ("tasks", "Tasks in the campaign.", (snapshot.total + spared) as f64),
         ("tasks_done", "Tasks that succeeded, earlier runs included.", snapshot.done as f64),
         ("tasks_failed", "Tasks that failed or timed out.", snapshot.failed as f64),
         ("tasks_pending", "Tasks not yet finished.", snapshot.pending() as f64),
+        ("tasks_spared", "Tasks that [stop] has made needless.", *spared as f64),
         ("tasks_running", "Tasks under way at the last heartbeats.", running as f64),
         (
             "tasks_waiting_for_python",

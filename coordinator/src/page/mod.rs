@@ -111,7 +111,7 @@ struct Site {
 struct StatusJson<'a> {
     name: &'a str,
     #[serde(flatten)]
-    run: &'a RunStatus,
+    run: RunStatus,
     pending: u64,
     seconds_left: Option<f64>,
     findings: Option<Arc<Findings>>,
@@ -119,11 +119,13 @@ struct StatusJson<'a> {
 
 async fn status(State(site): State<Arc<Site>>) -> Response {
     let findings = site.findings.latest(&site.run);
-    let run = &*site.run.statuses.borrow();
+    let mut run = site.run.statuses.borrow().clone();
     let (pending, seconds_left) = (run.counts.pending(), run.counts.seconds_left());
+    // As `bakeoff status` counts them.
+    run.counts.total += run.spared;
     Json(StatusJson { name: &site.run.name, run, pending, seconds_left, findings }).into_response()
 }
 
 async fn metrics(State(site): State<Arc<Site>>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, metrics::FORMAT)], metrics::render(&site.run.statuses.borrow().counts))
+    ([(header::CONTENT_TYPE, metrics::FORMAT)], metrics::render(&site.run.statuses.borrow()))
 }

@@ -51,18 +51,21 @@ function state({ pending, workers, waiting, waiting_for_python, disagreements })
 }
 
 function show(status) {
-  const { name, total, pending, workers, findings } = status;
-  const finished = total - pending;
-  document.title = `${Math.floor((100 * finished) / total)}% ${name} · bakeoff`;
-  element("bar").value = finished / total;
+  const { name, total, pending, spared, workers, findings } = status;
+  const finished = total - pending - spared;
+  const atMost = status.is_adaptive && pending > 0 ? "at most " : "";
+  document.title = `${Math.floor((100 * (total - pending)) / total)}% ${name} · bakeoff`;
+  element("bar").value = (total - pending) / total;
+  element("spared").parentElement.hidden = !status.is_adaptive;
   const isBehind = findings && findings.finished < finished;
   const texts = {
     name,
     state: state(status),
-    finished: `${number(finished)} of ${number(total)}`,
+    finished: `${number(finished)} of ${atMost}${number(total - spared)}`,
+    spared: number(spared),
     failed: number(status.failed),
     rate: number(status.tasks_per_second, status.tasks_per_second < 10 ? 2 : 0),
-    left: status.seconds_left === null ? "–" : duration(status.seconds_left),
+    left: status.seconds_left === null ? "–" : atMost + duration(status.seconds_left),
     crew: number(workers.length),
     ranking: findings?.ranking ?? "Reading the results…",
     "ranking-age": isBehind ? `As of task ${number(findings.finished)}.` : "",

@@ -36,6 +36,10 @@ pub(crate) enum Event<R> {
     },
     /// The store has made a `Commit` or a `Condemn` durable.
     Committed(Receipt),
+    /// The answer to a `Judge`.
+    Judged {
+        released: Vec<Position>,
+    },
     Tick,
 }
 
@@ -74,6 +78,10 @@ pub(crate) enum Command<R> {
     /// Store a failure for a task that has used up its strikes.
     Condemn {
         receipt: Receipt,
+        task: Position,
+    },
+    /// Once the commits before this are made, decide what follows the round that `task` completed.
+    Judge {
         task: Position,
     },
     Acknowledge {

@@ -1,7 +1,9 @@
 //! Who runs what, as a pure state machine: `handle(now, event) -> commands`.
 //!
-//! A task is a position in the plan. Until its result is accepted it is in exactly one place:
-//! queued, leased to one or more workers, or awaiting a verdict.
+//! A task is known by its turn in the order of dispatch. From its release until its result is
+//! accepted, it is in exactly one place: queued, leased to one or more workers, or awaiting a
+//! verdict. Most campaigns release every task at the start. One that goes by rounds releases more
+//! whenever a round is judged, by a rule that the scheduler does not know.
 
 mod blame;
 mod costs;
@@ -44,11 +46,14 @@ pub(crate) trait Tasks: Send + Sync {
     fn kind(&self, task: Position) -> u32;
     fn model(&self, task: Position) -> ModelId;
     fn of_model(&self, model: ModelId) -> RoaringBitmap;
+    /// Whether the task, which has just finished, was the last of a round that is to be judged.
+    fn completes_round(&self, task: Position, unfinished: &RoaringBitmap) -> bool;
 }
 
 /// What a coordinator starts from.
 pub(crate) struct Start {
     pub(crate) tasks: Box<dyn Tasks>,
+    /// Of the tasks that have been released.
     pub(crate) unfinished: RoaringBitmap,
     pub(crate) blame: Blame,
     pub(crate) lease_timeout: Duration,
@@ -69,6 +74,10 @@ pub(crate) struct Scheduler<R> {
     doubts: Doubts<R>,
     costs: Costs,
     uncommitted: usize,
+    /// The last task of each round that the present event has completed.
+    complete_rounds: Vec<Position>,
+    /// Rounds whose decision has not come back.
+    unjudged: usize,
     /// A search for stragglers found none, and is not repeated before this.
     no_stragglers_until: Duration,
     /// Since when nothing has been left but tasks that the workers present have handed back.
@@ -90,6 +99,8 @@ impl<R> Scheduler<R> {
             doubts: Doubts::default(),
             costs: Costs::default(),
             uncommitted: 0,
+            complete_rounds: Vec::new(),
+            unjudged: 0,
             no_stragglers_until: Duration::ZERO,
             stuck_since: None,
         };
@@ -138,14 +149,21 @@ impl<R> Scheduler<R> {
                     self.supply(now, worker, &mut commands);
                 }
             }
+            Event::Judged { released } => self.release(now, released, &mut commands),
             Event::Tick => self.tick(now, &mut commands),
         }
+        // Last, so that each follows the commit of its round.
+        commands.extend(self.complete_rounds.drain(..).map(|task| Command::Judge { task }));
         commands
     }
 
-    /// Every task's result is on disk.
+    /// Every task's result is on disk, and no more will be released.
     pub(crate) fn is_done(&self) -> bool {
-        self.unfinished.is_empty() && self.uncommitted == 0
+        self.unfinished.is_empty() && !self.awaits_the_store()
+    }
+
+    fn awaits_the_store(&self) -> bool {
+        self.uncommitted > 0 || self.unjudged > 0
     }
 
     pub(crate) fn leases_of(&self, worker: WorkerId) -> RoaringBitmap {
@@ -173,6 +191,17 @@ impl<R> Scheduler<R> {
         }
         if !finished.is_empty() {
             commands.push(Command::Cancel { worker, tasks: finished });
+        }
+    }
+
+    fn release(&mut self, now: Duration, tasks: Vec<Position>, commands: &mut Vec<Command<R>>) {
+        self.unjudged -= 1;
+        self.unfinished.extend(&tasks);
+        self.requeue(tasks);
+        // The others are topped up when they next report.
+        let idle = self.leases.workers().filter(|(_, worker)| worker.tasks.len() < worker.threads);
+        for worker in idle.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.supply(now, worker, commands);
         }
     }
 
@@ -241,6 +270,10 @@ impl<R> Scheduler<R> {
         self.dequeue(task);
         self.blame.forget(task);
         self.uncommitted += 1;
+        if self.tasks.completes_round(task, &self.unfinished) {
+            self.complete_rounds.push(task);
+            self.unjudged += 1;
+        }
         self.doubts.release(task)
     }
 

@@ -66,7 +66,7 @@ impl<R> Scheduler<R> {
         let hopeless =
             self.blocked().into_iter().filter(|it| it.obstacle.is_fault() || !self.is_open);
         let tasks: u64 = hopeless.map(|blocked| blocked.tasks).sum();
-        tasks > 0 && tasks == self.unfinished.len() && self.uncommitted == 0
+        tasks > 0 && tasks == self.unfinished.len() && !self.awaits_the_store()
     }
 
     /// Takes back the worker's tasks of the model, and returns them.

@@ -1,4 +1,4 @@
-//! Tasks that wait for a worker, in the plan's order.
+//! Tasks that wait for a worker, in the order of their turns.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use roaring::RoaringBitmap;
 use super::{Barred, ModelId, Position};
 
 /// A model's tasks are kept apart once some worker cannot run it. Until then they cost no memory,
-/// as a run of positions is stored by its ends.
+/// as a run of turns is stored by its ends.
 #[derive(Default)]
 pub(super) struct Queue {
     common: RoaringBitmap,

@@ -17,9 +17,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     bakeoff_store::merge(&args.inputs, &args.output)
         .map_err(|cause| Error::Database { path: args.output.clone(), cause })?;
-    let Counts { total, done, failed, pending, .. } = Results::open(&args.output)?.counts()?;
+    let Counts { total, done, failed, pending, spared, .. } =
+        Results::open(&args.output)?.counts()?;
+    let spared = if spared > 0 { format!(", {spared} spared") } else { String::new() };
     tracing::info!(
-        "{}: {total} tasks, {done} done, {failed} failed, {pending} pending",
+        "{}: {total} tasks, {done} done, {failed} failed, {pending} pending{spared}",
         args.output.display()
     );
     Ok(())

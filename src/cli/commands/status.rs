@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bakeoff::Results;
-use bakeoff_store::{Progress, Reader};
+use bakeoff::{Counts, Results};
+use serde::Serialize;
 
 use crate::cli::output::printable;
 
@@ -17,19 +17,27 @@ pub(crate) struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Json {
+    #[serde(flatten)]
+    counts: Counts,
+    digest: String,
+}
+
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let results = Results::open(&args.db)?;
-    let progress = results.read(Reader::status)?;
+    let (counts, digest) = (results.counts()?, results.digest()?);
     let mut out = std::io::stdout();
     if args.json {
-        return Ok(writeln!(out, "{}", serde_json::to_string(&progress)?)?);
+        return Ok(writeln!(out, "{}", serde_json::to_string(&Json { counts, digest })?)?);
     }
-    let Progress { total, done, failed, pending, digest } = progress;
+    let Counts { total, done, failed, pending, spared, .. } = counts;
     writeln!(out, "campaign  {}", printable(results.campaign().name()))?;
-    writeln!(
-        out,
-        "total     {total}\ndone      {done}\nfailed    {failed}\npending   {pending}\ndigest    {digest}"
-    )?;
+    writeln!(out, "total     {total}\ndone      {done}\nfailed    {failed}\npending   {pending}")?;
+    if results.campaign().stop().is_some() {
+        writeln!(out, "spared    {spared}")?;
+    }
+    writeln!(out, "digest    {digest}")?;
     for (cause, count) in results.failures(5)? {
         writeln!(out, "{count} × {}", printable(&cause))?;
     }

@@ -159,7 +159,9 @@ impl Cluster {
                 self.in_the_post.push(Event::Committed(receipt));
             }
             Command::SetAside { worker, .. } => _ = self.ending.set_aside.insert(worker),
-            Command::Condemn { .. } | Command::Expel { .. } => panic!("{command:?}"),
+            Command::Condemn { .. } | Command::Expel { .. } | Command::Judge { .. } => {
+                panic!("{command:?}")
+            }
             Command::Acknowledge { .. } | Command::Remember(_) => {}
         }
     }

@@ -2,6 +2,7 @@
 //! widens the range.
 
 mod bad_nodes;
+mod rounds;
 mod storms;
 
 use std::ops::Range;
@@ -30,6 +31,10 @@ impl Tasks for InTurn {
     fn of_model(&self, model: ModelId) -> RoaringBitmap {
         (model..self.tasks).step_by(self.models as usize).collect()
     }
+
+    fn completes_round(&self, _: Position, _: &RoaringBitmap) -> bool {
+        false
+    }
 }
 
 impl InTurn {
@@ -39,11 +44,14 @@ impl InTurn {
         blame: Blame,
         lease_timeout: Duration,
     ) -> Scheduler<R> {
-        let mut scheduler =
-            Scheduler::new(Start { tasks: Box::new(self), unfinished, blame, lease_timeout });
-        scheduler.expect_remote_workers();
-        scheduler
+        open(Start { tasks: Box::new(self), unfinished, blame, lease_timeout })
     }
+}
+
+fn open<R>(start: Start) -> Scheduler<R> {
+    let mut scheduler = Scheduler::new(start);
+    scheduler.expect_remote_workers();
+    scheduler
 }
 
 /// Runs one history for every `stride`th seed, and says how to replay the first that fails.

@@ -1,5 +1,5 @@
 //! Histories with messages delayed, lost and sent twice, both sides crashing, and nodes that fail or
-//! hand back what they are given.
+//! hand back what they are given. Some of the campaigns go by rounds.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::catch_unwind;
@@ -10,9 +10,10 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use roaring::RoaringBitmap;
 
-use super::{InTurn, for_each_seed};
+use super::rounds::Adaptive;
+use super::{InTurn, for_each_seed, open};
 use crate::scheduler::{Barred, Blame, Command, Event, ModelId, Obstacle, Position, Receipt};
-use crate::scheduler::{Report, STRIKES, Scheduler, WorkerId};
+use crate::scheduler::{Report, STRIKES, Scheduler, Start, WorkerId};
 
 const STEP: Duration = Duration::from_millis(100);
 const LEASE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -31,6 +32,7 @@ enum Bug {
     DropsALostWorkersTasks,
     NeverExpels,
     NeverIsolates,
+    JudgesBeforeCommitting,
 }
 
 enum Reply {
@@ -42,6 +44,7 @@ enum Reply {
 enum Write {
     Rows(Receipt, Vec<Position>),
     Blame(Blame),
+    Judge(Position),
 }
 
 #[derive(Default)]
@@ -65,7 +68,9 @@ struct World {
     rng: ChaCha8Rng,
     bug: Option<Bug>,
     now: Duration,
+    /// Those that an undisturbed run commits.
     tasks: RoaringBitmap,
+    adaptive: Option<Adaptive>,
     /// Tasks that fail wherever they run.
     failing: RoaringBitmap,
     /// Tasks that kill whichever worker runs them.
@@ -83,27 +88,53 @@ struct World {
     peers: BTreeSet<WorkerId>,
 }
 
-fn start(tasks: &RoaringBitmap, committed: &RoaringBitmap, blame: &Blame) -> Scheduler<Position> {
+fn start(
+    tasks: &RoaringBitmap,
+    adaptive: Option<&Adaptive>,
+    committed: &RoaringBitmap,
+    blame: &Blame,
+) -> Scheduler<Position> {
+    if let Some(adaptive) = adaptive {
+        let (tasks, unfinished) = (adaptive.tasks(), adaptive.released(committed) - committed);
+        return open(Start {
+            tasks,
+            unfinished,
+            blame: blame.clone(),
+            lease_timeout: LEASE_TIMEOUT,
+        });
+    }
     let in_turn = InTurn { tasks: tasks.len() as u32, models: MODELS };
     in_turn.start(tasks - committed, blame.clone(), LEASE_TIMEOUT)
 }
 
 impl World {
     fn new(seed: u64, bug: Option<Bug>) -> Self {
+        Self::with(seed, bug, None)
+    }
+
+    fn in_rounds(seed: u64, bug: Option<Bug>) -> Self {
+        Self::with(seed, bug, Some(Adaptive::new(seed)))
+    }
+
+    fn with(seed: u64, bug: Option<Bug>, adaptive: Option<Adaptive>) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let count = 1 + rng.next_u32() % if seed.is_multiple_of(20) { 250 } else { 30 };
-        let tasks: RoaringBitmap = (0..count).collect();
+        let tasks = adaptive.as_ref().map_or_else(|| (0..count).collect(), Adaptive::undisturbed);
         let mut one_in = |odds| {
             tasks.iter().filter(|_| rng.next_u32().is_multiple_of(odds)).collect::<RoaringBitmap>()
         };
-        let (failing, poison) = (one_in(8), one_in(40));
+        let (failing, poison) = match &adaptive {
+            Some(adaptive) => (&adaptive.failing & &tasks, &adaptive.poison & &tasks),
+            None => (one_in(8), one_in(40)),
+        };
         let mut world = Self {
-            scheduler: start(&tasks, &RoaringBitmap::new(), &Blame::default()),
+            scheduler: start(&tasks, adaptive.as_ref(), &RoaringBitmap::new(), &Blame::default()),
             workers: (0..=rng.next_u32() % 4).map(|_| Worker::default()).collect(),
             rng,
             bug,
             now: Duration::ZERO,
             tasks,
+            adaptive,
             failing,
             poison,
             next_id: 0,
@@ -198,7 +229,8 @@ impl World {
         self.writes.clear();
         self.peers.clear();
         self.workers.iter_mut().for_each(|worker| _ = worker.disconnect());
-        self.scheduler = start(&self.tasks, &self.committed, &self.stored_blame);
+        self.scheduler =
+            start(&self.tasks, self.adaptive.as_ref(), &self.committed, &self.stored_blame);
     }
 
     fn work(&mut self, slot: usize) {
@@ -275,6 +307,13 @@ impl World {
         match self.writes.pop_front() {
             None => return false,
             Some(Write::Blame(blame)) => self.stored_blame = blame,
+            Some(Write::Judge(task)) => {
+                let released =
+                    self.adaptive.as_ref().unwrap().released_beside(task, &self.committed);
+                self.handle(Event::Judged {
+                    released: (released - &self.committed).iter().collect(),
+                });
+            }
             Some(Write::Rows(receipt, tasks)) => {
                 for task in tasks {
                     assert!(self.committed.insert(task), "task {task} was committed twice");
@@ -311,6 +350,9 @@ impl World {
                 accounted_for.extend(tasks);
             }
         }
+        if self.adaptive.is_some() {
+            return assert!(accounted_for.is_subset(&self.tasks), "a spared task is scheduled");
+        }
         assert_eq!(
             accounted_for, self.tasks,
             "a task is neither stored, being stored, nor scheduled"
@@ -326,6 +368,10 @@ impl World {
             }
             Command::SetAside { .. } => {}
             Command::Remember(blame) => self.writes.push_back(Write::Blame(blame)),
+            Command::Judge { task } if self.bug == Some(Bug::JudgesBeforeCommitting) => {
+                self.writes.push_front(Write::Judge(task));
+            }
+            Command::Judge { task } => self.writes.push_back(Write::Judge(task)),
             Command::Expel { worker } => {
                 self.peers.remove(&worker);
                 self.workers
@@ -415,6 +461,11 @@ fn no_history_loses_a_task_commits_one_twice_or_fails_to_end() {
 }
 
 #[test]
+fn no_history_changes_which_tasks_a_campaign_in_rounds_runs() {
+    for_each_seed(10, |seed| World::in_rounds(seed, None).run());
+}
+
+#[test]
 fn planted_bugs_are_caught() {
     use Bug::*;
     for bug in [
@@ -427,4 +478,5 @@ fn planted_bugs_are_caught() {
         let is_caught = |seed| catch_unwind(|| World::new(seed, Some(bug)).run()).is_err();
         assert!((1..300).any(is_caught), "{bug:?} went unnoticed");
     }
+    assert!(catch_unwind(|| World::in_rounds(0, Some(JudgesBeforeCommitting)).run()).is_err());
 }
