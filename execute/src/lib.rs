@@ -15,7 +15,7 @@ mod stopwatch;
 #[cfg(test)]
 mod tests;
 
-pub use cache::DataCache;
+pub use cache::{DataCache, lock};
 pub use inputs::TaskFiles;
 pub use prepared::{partition, splits};
 pub use runner::{NoOutcome, TaskRunner};

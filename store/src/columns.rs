@@ -57,6 +57,10 @@ pub fn export_columns() -> impl Iterator<Item = (&'static str, ColumnType)> {
         .chain(WITHOUT_COLUMNS.iter().map(|measure| (measure.name(), Real)))
 }
 
+pub(crate) fn stored_names() -> impl Iterator<Item = &'static str> {
+    RESULT_COLUMNS.iter().map(|&(name, _)| name)
+}
+
 /// SQL that makes columns of the measures that are stored by name.
 pub(crate) fn named_measures() -> String {
     let column =
@@ -66,8 +70,7 @@ pub(crate) fn named_measures() -> String {
 
 /// The measures that are stored by name.
 pub(crate) static WITHOUT_COLUMNS: LazyLock<Vec<Measure>> = LazyLock::new(|| {
-    let has_column =
-        |measure: &Measure| RESULT_COLUMNS.iter().any(|&(name, _)| name == measure.name());
+    let has_column = |measure: &Measure| stored_names().any(|name| name == measure.name());
     Measure::all().filter(|measure| !has_column(measure)).collect()
 });
 

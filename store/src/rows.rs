@@ -4,8 +4,9 @@ use bakeoff_shared::learn::{Measure, Named};
 use bakeoff_shared::{Axis, DataKind, FoldRow, Protocol, Status, TaskRow, Times};
 use rusqlite::Statement;
 
-use crate::columns::{ColumnValue, WITHOUT_COLUMNS, list, named_measures, numbers, text, value};
-use crate::{RESULT_COLUMNS, Reader, Result, StoreError, measures};
+use crate::columns::{ColumnValue, WITHOUT_COLUMNS, list, named_measures, numbers};
+use crate::columns::{stored_names, text, value};
+use crate::{Reader, Result, StoreError, measures};
 
 const POSITIONS_PER_SLICE: u64 = 1_000;
 
@@ -21,7 +22,7 @@ impl Reader {
         filter: Option<&str>,
         mut visit: impl FnMut(&[ColumnValue]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let stored: Vec<_> = RESULT_COLUMNS.iter().map(|&(name, _)| name).collect();
+        let stored: Vec<_> = stored_names().collect();
         let columns = format!("{}, position, {}", stored.join(", "), *measures::COLUMNS);
         let mut statement = self.select(&columns, "true", filter)?;
         let mut rows = statement.query([]).map_err(StoreError::from)?;

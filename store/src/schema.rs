@@ -3,8 +3,8 @@
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 
-use crate::columns::named_measures;
-use crate::{RESULT_COLUMNS, Result, StoreError, export_columns};
+use crate::columns::{named_measures, stored_names};
+use crate::{Result, StoreError, export_columns};
 
 /// One script per format version. A released script is never edited. A script may add tables, and
 /// columns that can be NULL: [`overlay`] covers nothing else.
@@ -28,7 +28,7 @@ pub(crate) fn define_results(connection: &mut Connection) -> Result<()> {
     {
         return Ok(());
     }
-    let stored: Vec<_> = RESULT_COLUMNS.iter().map(|&(name, _)| name).collect();
+    let stored: Vec<_> = stored_names().collect();
     let transaction = connection.transaction()?;
     transaction.execute_batch(&format!(
         "DROP VIEW results;

@@ -6,10 +6,10 @@ use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Address, FoldPredictions, TaskOutcome, TaskSpec};
 use rusqlite::types::Value;
 
-use crate::columns::INCIDENTAL;
+use crate::columns::{INCIDENTAL, stored_names};
 use crate::reader::count;
 use crate::record::{CompletedTask, Record};
-use crate::{RESULT_COLUMNS, Reader, Result, StoreError, numerics};
+use crate::{Reader, Result, StoreError, numerics};
 
 /// These are no part of a task's identity, so one of two runs may lack them.
 const OPTIONAL: [&str; 3] = ["bayes_error", "balanced_bayes_error", "regret"];
@@ -60,8 +60,7 @@ impl Reader {
     pub fn stored_row(&self, position: u32) -> Result<StoredRow> {
         let outside = || StoreError::damaged("a row outside the plan");
         let (mut task, address) = self.campaign().plan().get(position).ok_or_else(outside)?;
-        let checked =
-            RESULT_COLUMNS.iter().map(|&(name, _)| name).filter(|name| !INCIDENTAL.contains(name));
+        let checked = stored_names().filter(|name| !INCIDENTAL.contains(name));
         let mut statement =
             self.connection.prepare_cached("SELECT * FROM outcomes WHERE position = ?")?;
         let (columns, named_measures) = statement.query_row([position], |row| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskRunner};
+use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskRunner, lock};
 use bakeoff_learn::{Cancel, Context, IdleThreads};
 use bakeoff_proto::{Activity, AssignedTask, EncodedResults, FinishedTask, Ticket, wire};
 use bakeoff_shared::{Phase, TaskId, TaskOutcome};
@@ -243,8 +243,4 @@ impl Shared {
             None => Err(NoOutcome::Cancelled),
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
