@@ -167,7 +167,8 @@ impl<R> Scheduler<R> {
     }
 
     pub(crate) fn leases_of(&self, worker: WorkerId) -> RoaringBitmap {
-        self.leases.worker(worker).map(|worker| worker.tasks.keys().collect()).unwrap_or_default()
+        let tasks = self.leases.worker(worker).into_iter().flat_map(|it| it.tasks.keys().copied());
+        RoaringBitmap::from_sorted_iter(tasks).expect("a map's keys ascend")
     }
 
     /// A worker that comes back was not killed by its tasks, and keeps those that it is running.

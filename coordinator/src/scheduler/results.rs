@@ -14,7 +14,7 @@ impl<R> Scheduler<R> {
         results: Vec<Report<R>>,
         commands: &mut Vec<Command<R>>,
     ) {
-        let (mut fresh, mut repeats) = (Vec::new(), Vec::new());
+        let (mut fresh, mut repeats) = (Vec::with_capacity(results.len()), Vec::new());
         let mut needless: BTreeMap<WorkerId, Vec<Position>> = BTreeMap::new();
         for Report { task, busy, is_failure, result } in results {
             let model = self.tasks.model(task);

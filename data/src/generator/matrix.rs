@@ -63,7 +63,9 @@ pub(super) fn cholesky(
         for i in block.clone() {
             set_lane(&mut panel, i - first, &matrix[i * size..]);
         }
-        solve_panel(&matrix, size, &mut panel);
+        if first > 0 {
+            solve_panel(&matrix, size, &mut panel);
+        }
         for i in block {
             let (above, row) = matrix.split_at_mut(i * size);
             get_lane(&panel, i - first, row);
