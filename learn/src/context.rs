@@ -42,10 +42,10 @@ impl IdleThreads {
     }
 }
 
-struct Loan<'a>(&'a AtomicIsize);
+pub(crate) struct Loan<'a>(&'a AtomicIsize);
 
 impl Loan<'_> {
-    fn is_recalled(&self) -> bool {
+    pub(crate) fn is_recalled(&self) -> bool {
         self.0.load(Relaxed) < 0
     }
 }
@@ -175,7 +175,9 @@ impl Context {
                 true
             });
             for helper in helpers {
-                done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                // A long last job may have a use for this thread's core.
+                let joined = self.idle.lend_while(|| helper.join());
+                done.extend(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
             done
         });
@@ -183,7 +185,31 @@ impl Context {
         done.into_iter().map(|(_, result)| result).collect()
     }
 
-    fn borrow_thread(&self) -> Option<Loan<'_>> {
+    pub(crate) fn borrow_thread(&self) -> Option<Loan<'_>> {
         self.idle.borrow().filter(|_| Instant::now() >= self.borrow_from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn a_thread_that_waits_for_the_last_job_lends_it_its_core() {
+        let (context, both) = (Context::with_idle_threads(1), Barrier::new(2));
+        let owner = std::thread::current().id();
+        let give_up = Instant::now() + Duration::from_secs(60);
+        let job = |(): &mut (), _| {
+            both.wait();
+            while std::thread::current().id() != owner && context.borrow_thread().is_none() {
+                assert!(Instant::now() < give_up);
+                std::thread::yield_now();
+            }
+            Ok(())
+        };
+        context.map(2, || (), job).unwrap();
+        assert_eq!(context.idle.0.load(Relaxed), 1);
     }
 }

@@ -2,6 +2,7 @@
 
 mod compat;
 mod context;
+mod crew;
 mod decision;
 mod discriminant;
 mod error;

@@ -1,5 +1,9 @@
 //! From numbers to bins, which fit in a byte.
 
+use std::hint::select_unpredictable;
+
+use super::rows::WORD;
+
 /// The bin of a missing value. Numbers start at the next.
 pub(super) const MISSING: u8 = 0;
 
@@ -8,10 +12,18 @@ pub(super) const MOST_BINS: usize = u8::MAX as usize;
 
 /// One feature of some rows.
 pub(super) struct Column {
+    /// The last is repeated to fill a word of rows.
     pub(super) bins: Vec<u8>,
     /// How many bins the feature has, with [`MISSING`].
     pub(super) width: usize,
     pub(super) kind: Kind,
+}
+
+impl Column {
+    pub(super) fn new(mut bins: Vec<u8>, width: usize, kind: Kind) -> Self {
+        bins.resize(bins.len().next_multiple_of(WORD), bins.last().copied().unwrap_or(MISSING));
+        Self { bins, width, kind }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,9 +63,31 @@ impl Edges {
         self.0.len() + 2
     }
 
-    #[inline]
-    pub(super) fn bin(&self, value: f64) -> u8 {
-        if value.is_nan() { MISSING } else { 1 + self.0.partition_point(|&e| e < value) as u8 }
+    /// Appends the bin of each value. A binary search waits on each step, so several go abreast.
+    pub(super) fn bin(&self, values: &[f64], bins: &mut Vec<u8>) {
+        const ABREAST: usize = 8;
+        let edges = &self.0[..];
+        let search = |values: &[f64; ABREAST]| {
+            let (mut starts, mut len) = ([0; ABREAST], edges.len() + 1);
+            while len > 1 {
+                let half = len / 2;
+                for (start, &value) in starts.iter_mut().zip(values) {
+                    let middle = *start + half;
+                    *start = select_unpredictable(edges[middle - 1] < value, middle, *start);
+                }
+                len -= half;
+            }
+            let bin = |at: usize| if values[at].is_nan() { MISSING } else { 1 + starts[at] as u8 };
+            std::array::from_fn::<_, ABREAST, _>(bin)
+        };
+        let (whole, rest) = values.as_chunks();
+        for values in whole {
+            bins.extend(search(values));
+        }
+        if !rest.is_empty() {
+            let padded = std::array::from_fn(|at| rest.get(at).copied().unwrap_or_default());
+            bins.extend(&search(&padded)[..rest.len()]);
+        }
     }
 }
 
@@ -63,7 +97,9 @@ mod tests {
 
     fn sizes(values: &[f64], most_bins: usize) -> Vec<usize> {
         let edges = Edges::fit(values.iter().copied(), most_bins);
-        let size = |bin| values.iter().filter(|&&v| usize::from(edges.bin(v)) == bin).count();
+        let mut bins = Vec::new();
+        edges.bin(values, &mut bins);
+        let size = |bin| bins.iter().filter(|&&of_value| usize::from(of_value) == bin).count();
         (0..edges.width()).map(size).collect()
     }
 

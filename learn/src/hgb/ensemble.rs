@@ -1,5 +1,7 @@
 //! The fitted model.
 
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2, s};
 
 use super::features::Features;
@@ -11,10 +13,10 @@ const BATCH: usize = 2048;
 
 /// Scores each row by the prior, plus the mean of what the members add.
 pub(super) struct Ensemble {
-    pub(super) features: Features,
+    pub(super) features: Arc<Features>,
     pub(super) prior: Vec<f32>,
     /// For each booster and each of its stages, a tree for each score.
-    pub(super) members: Vec<Vec<Vec<Tree>>>,
+    pub(super) members: Vec<Vec<Arc<[Tree]>>>,
 }
 
 impl Ensemble {
@@ -25,7 +27,7 @@ impl Ensemble {
         for stage in self.members.iter().flatten() {
             context.check()?;
             for (tree, sums) in stage.iter().zip(&mut sums) {
-                tree.add_to(sums, &columns);
+                tree.add_to(sums, &columns, 0);
             }
         }
         let mut logs = vec![0.0; x.nrows() * classes];

@@ -2,15 +2,16 @@
 
 use std::sync::OnceLock;
 
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, Axis};
 
 use super::bins::{Column, Edges, Kind, MISSING, MOST_BINS};
 use super::categories::{History, Shares};
-use super::{draw_below, loss};
+use super::loss;
+use super::rows::WORD;
 use crate::{Context, Metadata, Result, Seed, Training};
 
 /// Edges are placed by about this many rows, drawn at random.
-const MOST_ROWS_FOR_EDGES: usize = 1 << 17;
+const MOST_ROWS_FOR_EDGES: u64 = 1 << 17;
 /// Unless told otherwise, a feature has a bin for this many rows, and at least [`FEWEST_BINS`].
 const ROWS_PER_BIN: usize = 32;
 const FEWEST_BINS: usize = 64;
@@ -20,6 +21,8 @@ const MOST_SET_CATEGORIES: usize = 31;
 const FEWEST_ROWS_PER_SET_CATEGORY: usize = 20;
 /// As many columns as share a cache line are read together.
 const COLUMNS_PER_JOB: usize = 8;
+/// So many rows stay in the cache while each of their features is binned.
+const ROWS_PER_BATCH: usize = 128;
 
 /// The features that vary among the training rows.
 pub(super) struct Features(Vec<Feature>);
@@ -48,82 +51,107 @@ impl Features {
         let (rows, sources) = training.x.dim();
         let most_bins = max_bins.unwrap_or((rows / ROWS_PER_BIN).max(FEWEST_BINS)).min(MOST_BINS);
         let edges_seed = seed.derive("edges");
-        let is_drawn = |&row: &usize| draw_below(edges_seed.nth(row), rows) < MOST_ROWS_FOR_EDGES;
+        let is_drawn = |&row: &usize| edges_seed.nth(row).0 % (rows as u64) < MOST_ROWS_FOR_EDGES;
         let drawn: Vec<_> = (0..rows).filter(is_drawn).collect();
-        let edges = |values: &[f64]| Edges::fit(drawn.iter().map(|&row| values[row]), most_bins);
         let history = OnceLock::new();
 
-        let code = |source: usize, values: &[f64]| {
-            let whole = |coding: Coding| vec![(coding.column(values.iter().copied()), coding)];
-            match metadata.categories.get(source).copied().flatten() {
-                // Two categories have only one split, whatever their order.
-                None | Some(..=2) => whole(Coding::Number(edges(values))),
-                Some(count @ ..=MOST_SET_CATEGORIES)
-                    if rows >= count * FEWEST_ROWS_PER_SET_CATEGORY =>
-                {
-                    whole(Coding::Category { count })
-                }
-                Some(count) => {
-                    let history = history
-                        .get_or_init(|| History::new(&training, metadata, seed.derive("order")));
-                    let of_class = |class| {
-                        let (shares, seen) = history.shares(values, count, class);
-                        let edges = edges(&seen);
-                        let bins = seen.iter().map(|&share| edges.bin(share)).collect();
-                        let column = Column { bins, width: edges.width(), kind: Kind::Ordered };
-                        (column, Coding::ClassShare(shares, edges))
-                    };
-                    loss::scored_classes(training.classes).map(of_class).collect()
-                }
-            }
+        // A feature of class shares comes with its training rows, which saw other shares.
+        let class_shares = |source: usize, count: usize| {
+            let history =
+                history.get_or_init(|| History::new(&training, metadata, seed.derive("order")));
+            let codes = training.x.column(source).to_vec();
+            let drawn = &drawn;
+            loss::scored_classes(training.classes).map(move |class| {
+                let (shares, seen) = history.shares(&codes, count, class);
+                let edges = Edges::fit(drawn.iter().map(|&row| seen[row]), most_bins);
+                let mut bins = Vec::with_capacity(rows + WORD);
+                edges.bin(&seen, &mut bins);
+                let coding = Coding::ClassShare(shares, edges);
+                let column = coding.column(bins);
+                (Feature { source, coding }, column)
+            })
         };
-        let code_some = |buffers: &mut [Vec<f64>; COLUMNS_PER_JOB], job: usize| {
+        let code_some = |(): &mut (), job: usize| {
             let sources = job * COLUMNS_PER_JOB..sources.min((job + 1) * COLUMNS_PER_JOB);
-            for buffer in &mut buffers[..sources.len()] {
-                buffer.resize(rows, 0.0);
-            }
-            for row in 0..rows {
-                for (buffer, source) in buffers.iter_mut().zip(sources.clone()) {
-                    buffer[row] = training.x[[row, source]];
+            let mut samples = vec![Vec::new(); sources.len()];
+            for &row in &drawn {
+                for (sample, source) in samples.iter_mut().zip(sources.clone()) {
+                    sample.push(training.x[[row, source]]);
                 }
             }
-            let mut coded = Vec::new();
-            for (source, values) in sources.zip(buffers) {
-                for (column, coding) in code(source, values) {
-                    if column.bins.iter().any(|&bin| bin != column.bins[0]) {
-                        coded.push((Feature { source, coding }, column));
+            let (mut plain, mut coded) = (Vec::new(), Vec::new());
+            for (source, sample) in sources.zip(samples) {
+                let coding = match metadata.categories.get(source).copied().flatten() {
+                    // Two categories have only one split, whatever their order.
+                    None | Some(..=2) => Coding::Number(Edges::fit(sample.into_iter(), most_bins)),
+                    Some(count @ ..=MOST_SET_CATEGORIES)
+                        if rows >= count * FEWEST_ROWS_PER_SET_CATEGORY =>
+                    {
+                        Coding::Category { count }
                     }
-                }
+                    Some(count) => {
+                        coded.extend(class_shares(source, count));
+                        continue;
+                    }
+                };
+                plain.push(Feature { source, coding });
             }
+            let columns = columns(&plain, training.x);
+            coded.extend(plain.into_iter().zip(columns));
+            coded.retain(|(_, column)| column.bins.iter().any(|&bin| bin != column.bins[0]));
+            coded.sort_by_key(|(feature, _)| feature.source);
             Ok(coded)
         };
-        let coded = context.map(sources.div_ceil(COLUMNS_PER_JOB), Default::default, code_some)?;
+        let coded = context.map(sources.div_ceil(COLUMNS_PER_JOB), || (), code_some)?;
         let (features, columns) = coded.into_iter().flatten().unzip();
         Ok((Self(features), columns))
     }
 
     /// New rows in bins.
     pub(super) fn columns(&self, x: ArrayView2<f64>) -> Vec<Column> {
-        let column = |of: &Feature| of.coding.column(x.column(of.source).iter().copied());
-        self.0.iter().map(column).collect()
+        columns(&self.0, x)
     }
 }
 
-impl Coding {
-    fn column(&self, values: impl Iterator<Item = f64>) -> Column {
-        let (bins, width, kind) = match self {
-            Self::Number(edges) => {
-                (values.map(|value| edges.bin(value)).collect(), edges.width(), Kind::Ordered)
+fn columns(features: &[Feature], x: ArrayView2<f64>) -> Vec<Column> {
+    let mut bins: Vec<_> = features.iter().map(|_| Vec::with_capacity(x.nrows() + WORD)).collect();
+    let mut values = [0.0; ROWS_PER_BATCH];
+    for batch in x.axis_chunks_iter(Axis(0), ROWS_PER_BATCH) {
+        let values = &mut values[..batch.nrows()];
+        for (feature, bins) in features.iter().zip(&mut bins) {
+            for (row, value) in values.iter_mut().enumerate() {
+                *value = batch[[row, feature.source]];
             }
+            feature.coding.bin(values, bins);
+        }
+    }
+    features.iter().zip(bins).map(|(feature, bins)| feature.coding.column(bins)).collect()
+}
+
+impl Coding {
+    /// Appends the bin of each value, and may spoil the values.
+    fn bin(&self, values: &mut [f64], bins: &mut Vec<u8>) {
+        match self {
+            Self::Number(edges) => edges.bin(values, bins),
             &Self::Category { count } => {
-                let bin = |code: f64| if code < count as f64 { 1 + code as u8 } else { MISSING };
-                (values.map(bin).collect(), count + 1, Kind::Unordered)
+                let bin = |&code: &f64| if code < count as f64 { 1 + code as u8 } else { MISSING };
+                bins.extend(values.iter().map(bin));
             }
             Self::ClassShare(shares, edges) => {
-                let bins = values.map(|code| edges.bin(shares.of(code)));
-                (bins.collect(), edges.width(), Kind::Ordered)
+                for value in values.iter_mut() {
+                    *value = shares.of(*value);
+                }
+                edges.bin(values, bins);
             }
-        };
-        Column { bins, width, kind }
+        }
+    }
+
+    fn column(&self, bins: Vec<u8>) -> Column {
+        match self {
+            Self::Number(edges) | Self::ClassShare(_, edges) => {
+                Column::new(bins, edges.width(), Kind::Ordered)
+            }
+            Self::Category { count } => Column::new(bins, count + 1, Kind::Unordered),
+        }
     }
 }

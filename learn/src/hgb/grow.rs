@@ -1,172 +1,134 @@
 //! Grows one tree, always splitting the leaf that gains most.
+//!
+//! A crew opens the most promising leaves ahead of their turn. The tree still takes them in order,
+//! so it is the same tree, and a wrong guess only wastes work.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
-use super::booster::Problem;
-use super::histogram::subtract;
-use super::split::{Candidate, Criterion};
-use super::sums::{Sums, quantise};
+use super::lanes::LANES;
+use super::nodes::{Bud, Grower, Node};
+use super::rows::RowSet;
+use super::sums::Sums;
+use super::together;
 use super::tree::{Fork, Tree};
-use crate::{Context, Result, Seed};
+use crate::crew::Crew;
+use crate::{Result, Seed};
 
-/// Waiting leaves keep up to this many bins of histograms, at 16 bytes each. The children of any
-/// other leaf are both summed from their rows.
-const MOST_KEPT_BINS: usize = if cfg!(test) { 1 << 11 } else { 1 << 23 };
+/// Waiting leaves keep up to this many bins of histograms, at 12 bytes each.
+const MOST_KEPT_BINS: usize = if cfg!(test) { 1 << 13 } else { 1 << 23 };
 
-/// The buffers of one tree, which the next uses again.
-#[derive(Default)]
-pub(super) struct Grower {
-    gradients: Vec<f32>,
-    hessians: Vec<f32>,
-    /// For each training row.
-    derivatives: Vec<Sums>,
-    /// The tree's rows, each leaf's together.
-    rows: Vec<u32>,
-    spill: Vec<u32>,
-    spare_histograms: Vec<Vec<Sums>>,
-}
-
-struct Leaf {
-    /// Its part of [`Grower::rows`].
-    rows: Range<usize>,
-    sums: Sums,
-    depth: usize,
+/// The tree of `rows`, whose derivatives are in the grower's workspace.
+pub(super) fn grow<'a>(
+    grower: &Grower<'a>,
+    rows: RowSet,
     seed: Seed,
-    split: Option<Candidate>,
-    histogram: Option<Vec<Sums>>,
-}
+    crew: Option<&Crew<'_, 'a>>,
+) -> Result<Tree> {
+    let histogram = match crew {
+        Some(crew) => together::sum_root(grower, &rows, crew),
+        None => grower.sum(&rows),
+    };
+    let sums = histogram.total();
+    let mut growth = Growth { grower, leaves: vec![sums], buds: vec![None], queue: [].into() };
+    growth.enqueue(0, grower.bud(Node { rows, sums, depth: 0, seed }, histogram));
 
-impl Leaf {
-    fn new(first_row: usize, sums: Sums, depth: usize, seed: Seed) -> Self {
-        let rows = first_row..first_row + sums.rows();
-        Self { rows, sums, depth, seed, split: None, histogram: None }
-    }
-}
-
-impl Grower {
-    /// The tree that moves score number `score`, fitted to the rows of `sample`.
-    pub(super) fn grow(
-        &mut self,
-        problem: &Problem,
-        probabilities: &[f32],
-        score: usize,
-        sample: &[u32],
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Tree> {
-        let Problem { settings, loss, .. } = problem;
-        self.gradients.resize(loss.rows(), 0.0);
-        self.hessians.resize(loss.rows(), 0.0);
-        loss.derivatives(probabilities, score, &mut self.gradients, &mut self.hessians);
-        let units = quantise(&self.gradients, &self.hessians, &mut self.derivatives);
-        sample.clone_into(&mut self.rows);
-        self.spill.resize(sample.len(), 0);
-
-        let total =
-            sample.iter().fold(Sums::default(), |sum, &r| sum + self.derivatives[r as usize]);
-        let mut growth = Growth {
-            grower: self,
-            problem,
-            criterion: Criterion::new(problem, units),
-            context,
-            leaves: vec![Leaf::new(0, total, 0, seed)],
-            waiting: BinaryHeap::new(),
+    let (mut forks, most_forks) = (Vec::new(), grower.problem.settings.max_leaves - 1);
+    while forks.len() < most_forks
+        && let Some((_, Reverse(leaf))) = growth.queue.pop()
+        && let Some(waiting) = growth.buds[leaf].take()
+    {
+        grower.problem.context.check()?;
+        let Waiting { fork, sides: [left, right], state } = *waiting;
+        forks.push(fork);
+        let [left_bud, right_bud] = match (state, crew) {
+            _ if forks.len() == most_forks => [None, None],
+            (State::Open(children), _) => children,
+            (State::Closed(bud), Some(crew)) => {
+                growth.open_with_others(bud, most_forks - forks.len(), crew)
+            }
+            (State::Closed(bud), None) => growth.open(bud),
         };
-        growth.consider(0, None)?;
-        let mut forks = Vec::new();
-        while growth.leaves.len() < settings.max_leaves
-            && let Some((_, Reverse(leaf))) = growth.waiting.pop()
-            && let Some(split) = growth.leaves[leaf].split
-        {
-            context.check()?;
-            growth.split(leaf, split)?;
-            forks.push(Fork { leaf: leaf as u16, feature: split.feature as u32, rule: split.rule });
-        }
-        let Growth { leaves, criterion, .. } = growth;
-        let steps = leaves.iter().map(|leaf| criterion.step(leaf.sums)).collect();
-        self.spare_histograms.extend(leaves.into_iter().filter_map(|leaf| leaf.histogram));
-        Ok(Tree { forks, steps })
+        growth.leaves[leaf] = left;
+        growth.leaves.push(right);
+        growth.buds.push(None);
+        growth.enqueue(leaf, left_bud);
+        growth.enqueue(forks.len(), right_bud);
     }
+    Ok(Tree::new(forks, growth.leaves.iter().map(|&leaf| grower.criterion.step(leaf)).collect()))
 }
 
 /// A tree while it grows.
-struct Growth<'a> {
-    grower: &'a mut Grower,
-    problem: &'a Problem<'a>,
-    criterion: Criterion<'a>,
-    context: &'a Context,
-    leaves: Vec<Leaf>,
+struct Growth<'g, 'a> {
+    grower: &'g Grower<'a>,
+    leaves: Vec<Sums>,
+    /// For each leaf.
+    buds: Vec<Option<Box<Waiting>>>,
     /// The leaves that have a split, by the bits of its gain.
-    waiting: BinaryHeap<(u32, Reverse<usize>)>,
+    queue: BinaryHeap<(u32, Reverse<usize>)>,
 }
 
-impl Growth<'_> {
-    fn split(&mut self, left: usize, split: Candidate) -> Result<()> {
-        let Leaf { ref rows, sums, depth, seed, .. } = self.leaves[left];
-        let rows = rows.clone();
-        let child = |first, sums, side| Leaf::new(first, sums, depth + 1, seed.derive(side));
-        let right = self.leaves.len();
-        self.leaves.push(child(rows.start + split.left.rows(), sums - split.left, "right"));
-        let parent =
-            std::mem::replace(&mut self.leaves[left], child(rows.start, split.left, "left"));
+struct Waiting {
+    fork: Fork,
+    sides: [Sums; 2],
+    state: State,
+}
 
-        let is_left_smaller = 2 * split.left.rows() <= sums.rows();
-        let (smaller, larger) = if is_left_smaller { (left, right) } else { (right, left) };
-        if !self.may_split(larger) {
-            self.grower.spare_histograms.extend(parent.histogram);
-            return Ok(());
+enum State {
+    Closed(Bud),
+    /// Its children have been examined.
+    Open([Option<Bud>; 2]),
+}
+
+impl<'a> Growth<'_, 'a> {
+    fn enqueue(&mut self, leaf: usize, bud: Option<Bud>) {
+        let Some(mut bud) = bud else { return };
+        self.queue.push((bud.split.gain.to_bits(), Reverse(leaf)));
+        if self.queue.len() * self.grower.problem.layout.lines() * LANES > MOST_KEPT_BINS {
+            bud.histogram = None;
         }
-        let bins = &self.problem.columns[split.feature].bins;
-        split.rule.partition(bins, &mut self.grower.rows[rows], &mut self.grower.spill);
-        let (mut of_smaller, mut of_larger) = (None, parent.histogram);
-        if let Some(of_parent) = &mut of_larger {
-            subtract(of_parent, of_smaller.insert(self.sum(smaller)?));
-        }
-        self.consider(smaller, of_smaller)?;
-        self.consider(larger, of_larger)
+        let fork =
+            Fork { leaf: leaf as u16, feature: bud.split.feature as u32, rule: bud.split.rule };
+        let waiting = Waiting { fork, sides: bud.sides(), state: State::Closed(bud) };
+        self.buds[leaf] = Some(Box::new(waiting));
     }
 
-    fn may_split(&self, leaf: usize) -> bool {
-        let (settings, leaf) = (self.problem.settings, &self.leaves[leaf]);
-        self.leaves.len() < settings.max_leaves
-            && leaf.rows.len() >= settings.limits.rows_to_split(leaf.depth)
+    fn open(&self, bud: Bud) -> [Option<Bud>; 2] {
+        let Some(siblings) = self.grower.divide(bud) else { return [None, None] };
+        let of_smaller = self.grower.sum(&siblings.smaller.rows);
+        self.grower.examine(siblings, of_smaller)
     }
 
-    /// Looks for the split of a new leaf, and has it wait if there is one.
-    fn consider(&mut self, number: usize, histogram: Option<Vec<Sums>>) -> Result<()> {
-        if !self.may_split(number) {
-            self.grower.spare_histograms.extend(histogram);
-            return Ok(());
+    /// Opens `bud`, and those near enough to the head of the queue that their turn will likely come.
+    fn open_with_others(
+        &mut self,
+        bud: Bud,
+        forks_left: usize,
+        crew: &Crew<'_, 'a>,
+    ) -> [Option<Bud>; 2] {
+        let most_at_once = MOST_KEPT_BINS / (self.grower.problem.layout.lines() * LANES) / 2;
+        let near = (forks_left / 3).min(self.queue.len().div_ceil(2)).min(most_at_once);
+        let head: Vec<_> = std::iter::from_fn(|| self.queue.pop()).take(near).collect();
+        let (mut buds, mut places) = (vec![bud], Vec::new());
+        for &(_, Reverse(leaf)) in &head {
+            if let Some(waiting) = &mut self.buds[leaf] {
+                match std::mem::replace(&mut waiting.state, State::Open([None, None])) {
+                    State::Closed(bud) => {
+                        buds.push(bud);
+                        places.push(leaf);
+                    }
+                    open @ State::Open(_) => waiting.state = open,
+                }
+            }
         }
-        let histogram = histogram.map_or_else(|| self.sum(number), Ok)?;
-        let leaf = &mut self.leaves[number];
-        leaf.split = self.criterion.best(&histogram, leaf.sums, leaf.seed);
-        if let Some(split) = leaf.split {
-            self.waiting.push((split.gain.to_bits(), Reverse(number)));
+        self.queue.extend(head);
+        let mut opened = together::open(self.grower, buds, crew).into_iter();
+        let own = opened.next().unwrap_or_default();
+        for (leaf, children) in places.into_iter().zip(opened) {
+            if let Some(waiting) = &mut self.buds[leaf] {
+                waiting.state = State::Open(children);
+            }
         }
-        if leaf.split.is_some() && self.waiting.len() * histogram.len() <= MOST_KEPT_BINS {
-            leaf.histogram = Some(histogram);
-        } else {
-            self.grower.spare_histograms.push(histogram);
-        }
-        Ok(())
-    }
-
-    /// A leaf's histogram, from its rows.
-    fn sum(&mut self, leaf: usize) -> Result<Vec<Sums>> {
-        let (layout, leaf) = (&self.problem.layout, &self.leaves[leaf]);
-        let Grower { rows, derivatives, spare_histograms, .. } = &mut *self.grower;
-        let mut histogram = spare_histograms.pop().unwrap_or_default();
-        histogram.resize(layout.bins(), Sums::default());
-        layout.sum(
-            &rows[leaf.rows.clone()],
-            derivatives,
-            leaf.sums,
-            &mut histogram,
-            self.context,
-        )?;
-        Ok(histogram)
+        own
     }
 }

@@ -46,7 +46,7 @@ impl<'a> LogLoss<'a> {
 
     /// Writes the probability that each score stands for.
     pub(super) fn probabilities(&self, scores: &[f32], probabilities: &mut [f32]) {
-        let rows = self.rows();
+        let rows = scores.len() / self.prior.len();
         vectorized(
             #[inline(always)]
             || {
@@ -59,7 +59,7 @@ impl<'a> LogLoss<'a> {
                 let (mut highest, mut totals) = (vec![f32::MIN; rows], vec![0.0; rows]);
                 for scores in scores.chunks_exact(rows) {
                     for (highest, &score) in highest.iter_mut().zip(scores) {
-                        *highest = if score > *highest { score } else { *highest };
+                        *highest = highest.max(score);
                     }
                 }
                 for (odds, scores) in probabilities.chunks_exact_mut(rows).zip(scores.chunks(rows))
@@ -79,35 +79,55 @@ impl<'a> LogLoss<'a> {
         );
     }
 
-    /// Writes each row's first and second derivative with respect to its score number `score`.
+    /// The gradient and hessian of each row from `first_row` on, given the `probabilities` of score
+    /// number `score`.
+    #[inline(always)]
     pub(super) fn derivatives(
         &self,
         probabilities: &[f32],
         score: usize,
-        gradients: &mut [f32],
-        hessians: &mut [f32],
-    ) {
+        first_row: usize,
+    ) -> impl Iterator<Item = (f32, f32)> {
         let class = scored_classes(self.classes).start + score as u32;
-        let rows = probabilities[score * self.rows()..].iter().zip(self.y).zip(&self.weights);
+        let rows = first_row..first_row + probabilities.len();
+        probabilities.iter().zip(&self.y[rows.clone()]).zip(&self.weights[rows]).map(
+            move |((&p, &label), weight)| {
+                (weight * (p - f32::from(label == class)), weight * (p * (1.0 - p)))
+            },
+        )
+    }
+
+    /// The sum of the magnitudes of the gradients of [`Self::derivatives`].
+    pub(super) fn magnitude(&self, probabilities: &[f32], score: usize, first_row: usize) -> f32 {
+        const LANES: usize = 128;
         vectorized(
             #[inline(always)]
             || {
-                let derivatives = gradients.iter_mut().zip(hessians);
-                for ((gradient, hessian), ((&p, &label), weight)) in derivatives.zip(rows) {
-                    *gradient = weight * (p - f32::from(label == class));
-                    *hessian = weight * (p * (1.0 - p));
+                let mut lanes = [0.0; LANES];
+                for (at, batch) in probabilities.chunks(LANES).enumerate() {
+                    let derivatives = self.derivatives(batch, score, first_row + at * LANES);
+                    for (lane, (gradient, _)) in lanes.iter_mut().zip(derivatives) {
+                        *lane += gradient.abs();
+                    }
                 }
+                let mut eight = [0.0; 8];
+                for lanes in lanes.as_chunks::<8>().0 {
+                    for (sum, lane) in eight.iter_mut().zip(lanes) {
+                        *sum += lane;
+                    }
+                }
+                eight.into_iter().sum()
             },
-        );
+        )
     }
 
-    /// The weighted sum of the losses of `rows`.
-    pub(super) fn total(&self, probabilities: &[f32], rows: &[usize]) -> f64 {
+    /// The weighted sum of the losses of `rows`, given the probabilities of the rows in `among`.
+    pub(super) fn total(&self, probabilities: &[f32], among: Range<usize>, rows: &[usize]) -> f64 {
         let loss = |&row: &usize| {
-            let of_label = match (self.classes, self.y[row] as usize) {
-                (2, 0) => 1.0 - probabilities[row],
-                (2, _) => probabilities[row],
-                (_, label) => probabilities[label * self.rows() + row],
+            let at = row - among.start;
+            let of_label = match (self.classes, self.y[row]) {
+                (2, label) => (f32::from(label == 0) - probabilities[at]).abs(),
+                (_, label) => probabilities[label as usize * among.len() + at],
             };
             f64::from(self.weights[row] * -libm::logf(of_label.max(f32::EPSILON)))
         };

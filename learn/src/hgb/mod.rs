@@ -7,27 +7,46 @@
 //! Three rules make a model independent of how it is computed. Gradients and hessians are rounded
 //! to integers, so their sums are exact in any order and under subtraction. A random draw is a hash
 //! of its place, never the next of a stream. Of equal gains, the first wins.
+//!
+//! A [`booster`] adds stages, and keeps its rows' scores in a [`chunk`] for each few thousand. To
+//! [`grow`] a tree is to open its [`nodes`]: part the [`rows`], sum the smaller side's [`histogram`]
+//! a [`block`] at a time, and find each side's [`split`]. Threads do that [`together`].
 
 mod bins;
+mod block;
 mod booster;
 mod categories;
+mod cells;
+mod chunk;
+mod criterion;
+mod cuts;
 mod ensemble;
 mod features;
 mod grow;
 mod histogram;
+mod lanes;
+mod layout;
 mod loss;
+mod nodes;
+mod pool;
+mod rows;
 mod split;
 mod stopping;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod together;
 mod tree;
 
+use std::sync::Arc;
+
 use crate::trees::Limits;
-use crate::{Context, Input, Learner, Metadata, Model, Result, Seed, Training};
+use crate::{Context, Input, Learner, Metadata, Model, Result, Seed, Split, Training};
+use bins::Column;
 use booster::{Booster, Problem};
 use ensemble::Ensemble;
 use features::Features;
+use layout::Layout;
 
 /// A leaf's number fits in 16 bits.
 pub(crate) const MOST_LEAVES: usize = 1 << 16;
@@ -61,15 +80,31 @@ impl Learner for HistogramBoosting {
         seed: Seed,
         context: &Context,
     ) -> Result<Box<dyn Model>> {
-        let (features, columns) =
-            Features::fit(training, metadata, self.max_bins, seed.derive("features"), context)?;
-        let problem = Problem::new(self, &training, metadata, columns, context)?;
+        let table = BinnedTable::new(training, metadata, self.max_bins, seed, context)?;
+        Ok(Box::new(self.fit_binned(&table, training, metadata, seed, context)?))
+    }
+
+    fn accepts(&self, input: Input) -> bool {
+        matches!(input, Input::MissingValues | Input::Categories | Input::Weights)
+    }
+}
+
+impl HistogramBoosting {
+    /// `table` must be made of the same rows and seed, with the same `max_bins`.
+    pub(crate) fn fit_binned(
+        &self,
+        table: &BinnedTable,
+        training: Training,
+        metadata: Metadata,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<impl Model + use<>> {
+        let problem = Problem::new(self, &training, metadata, table, context);
         let on_all_rows = |stages| -> Result<_> {
-            let rows = (0..training.y.len() as u32).collect();
-            let mut booster = Booster::new(&problem, rows, seed.derive("trees"));
-            for _ in 0..stages {
-                booster.add_stage(context)?;
-            }
+            let all = Split { train: (0..training.y.len()).collect(), test: Vec::new() };
+            let mut booster = Booster::new(&problem, &all, seed.derive("trees"));
+            drop(all);
+            booster.add_stages(stages)?;
             Ok(vec![booster.into_trees(stages)])
         };
 
@@ -81,8 +116,7 @@ impl Learner for HistogramBoosting {
         let members = if folds.is_empty() {
             on_all_rows(self.stages)?
         } else {
-            let (stages, boosters) =
-                stopping::boost(&problem, &folds, seed.derive("trees"), context)?;
+            let (stages, boosters) = stopping::boost(&problem, folds, seed.derive("trees"))?;
             if metadata.ordered {
                 // The latest rows validated, and they are the ones most like those to come.
                 drop(boosters);
@@ -91,16 +125,29 @@ impl Learner for HistogramBoosting {
                 boosters.into_iter().map(|booster| booster.into_trees(stages)).collect()
             }
         };
-        Ok(Box::new(Ensemble { features, prior: problem.loss.prior().to_vec(), members }))
-    }
-
-    fn accepts(&self, input: Input) -> bool {
-        matches!(input, Input::MissingValues | Input::Categories | Input::Weights)
+        let (features, prior) = (table.features.clone(), problem.loss.prior().to_vec());
+        Ok(Ensemble { features, prior, members })
     }
 }
 
-/// The draw from `0..bound` that `seed` stands for.
-#[inline(always)]
-fn draw_below(seed: Seed, bound: usize) -> usize {
-    (((seed.0 >> 32) * bound as u64) >> 32) as usize
+/// The training rows in bins, which fits with other parameters can share.
+pub(crate) struct BinnedTable {
+    features: Arc<Features>,
+    columns: Vec<Column>,
+    layout: Layout,
+}
+
+impl BinnedTable {
+    pub(crate) fn new(
+        training: Training,
+        metadata: Metadata,
+        max_bins: Option<usize>,
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Self> {
+        let (features, columns) =
+            Features::fit(training, metadata, max_bins, seed.derive("features"), context)?;
+        let layout = Layout::new(&columns, training.y.len(), context)?;
+        Ok(Self { features: Arc::new(features), columns, layout })
+    }
 }

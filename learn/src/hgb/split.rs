@@ -1,25 +1,19 @@
-//! The best split of a leaf, from its histogram.
+//! The best split of a node, from its histogram.
 
-use std::ops::Range;
-
-use super::bins::Kind;
 use super::booster::Problem;
-use super::draw_below;
-use super::sums::{Sums, Units};
+use super::criterion::Criterion;
+use super::cuts::{BestCuts, DRAW_BITS, Sampling, Scan};
+use super::histogram::{Histogram, Line};
+use super::lanes::{LANES, Lanes, Vectors, with_vectors};
+use super::layout::Group;
+use super::sums::Sums;
 use super::tree::Rule;
 use crate::Seed;
-use crate::simd::vectorized;
 
-/// The least hessian of a leaf, as in LightGBM and scikit-learn.
-const LEAST_HESSIAN: f64 = 1e-3;
-/// Without L2, the Newton step for a rare class can overshoot so far that boosting never recovers.
-const LONGEST_STEP: f64 = 2.0;
-/// A category with fewer of a leaf's rows than this is not picked for a set.
-const FEWEST_CATEGORY_ROWS: usize = 10;
-/// What is added to a category's hessian when they are sorted, to keep small ones from the ends.
-const CATEGORY_SMOOTHING: f64 = 10.0;
+/// A category with fewer of a node's rows than this is not picked for a set.
+const FEWEST_CATEGORY_ROWS: i32 = 10;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Candidate {
     pub(super) gain: f32,
     pub(super) feature: usize,
@@ -27,172 +21,160 @@ pub(super) struct Candidate {
     pub(super) left: Sums,
 }
 
-/// The parameters of a split, in the units of one tree.
-pub(super) struct Criterion<'a> {
-    problem: &'a Problem<'a>,
-    l2: f32,
-    smoothing: f32,
-    least_hessian: i32,
-    least_rows: usize,
-    /// The same as `l2`, but exact.
-    step_l2: f64,
-    step_factor: f64,
+/// The best split with any gain, among the features and cuts that `seed` draws.
+pub(super) fn best_split(
+    Problem { settings, columns, layout, .. }: &Problem,
+    criterion: Criterion,
+    histogram: &Histogram,
+    seed: Seed,
+) -> Option<Candidate> {
+    let total = histogram.total();
+    let unsplit = criterion.score_unsplit(total);
+    let mut search = Search { criterion, total, score: unsplit, best: None };
+    let tries = settings.rows_per_cut.map(|rows| (total.rows as usize).div_ceil(rows).min(256));
+    let wanted = settings.limits.features_tried(columns.len());
+    let mut draw = Draw { undrawn: columns.len() as u64, wanted: wanted as u64 };
+    let is_random = wanted < columns.len() || tries.is_some();
+    with_vectors!(|vectors| for (number, group) in layout.groups.iter().enumerate() {
+        let below = &histogram.0[group.lines.clone()];
+        let (drawn, draws) = if is_random {
+            draw.among(group.features.len(), seed, number)
+        } else {
+            (u8::MAX, [0; LANES])
+        };
+        for lane in lanes_of(drawn & group.unordered) {
+            search.try_sets(group.features[lane], below.iter().map(|line| line.get(lane)));
+        }
+        if drawn & !group.unordered != 0 {
+            let bins = only(vectors, drawn, group.ordered_bins);
+            let sampling = tries.map(|tries| Sampling { tries: tries as i32, draws });
+            search.try_cuts(vectors, group, below, bins, sampling);
+        }
+    });
+    let (feature, rule, left) = search.best?;
+    Some(Candidate { gain: search.score - unsplit, feature, rule, left })
 }
 
-impl<'a> Criterion<'a> {
-    pub(super) fn new(problem: &'a Problem<'a>, units: Units) -> Self {
-        let settings = problem.settings;
-        let in_units = |hessian: f64| hessian / problem.loss.heaviest / units.hessian;
-        // Beyond this a penalty dwarfs every hessian, and would only make gains overflow.
-        let capped = |penalty: f64| in_units(penalty).min(1e12) as f32;
-        Self {
-            problem,
-            l2: capped(settings.l2),
-            smoothing: capped(CATEGORY_SMOOTHING),
-            least_hessian: (in_units(LEAST_HESSIAN).ceil() as i32).max(1),
-            least_rows: settings.limits.min_samples_leaf,
-            step_l2: in_units(settings.l2),
-            step_factor: -settings.learning_rate * units.gradient / units.hessian,
-        }
-    }
+/// Draws exactly `wanted` features, by giving each in turn its share of the places still open.
+struct Draw {
+    undrawn: u64,
+    wanted: u64,
+}
 
-    /// What a leaf adds to the scores of its rows.
-    pub(super) fn step(&self, leaf: Sums) -> f32 {
-        if leaf.hessian() < self.least_hessian {
-            return 0.0;
-        }
-        let newton = f64::from(leaf.gradient()) / (f64::from(leaf.hessian()) + self.step_l2);
-        (self.step_factor * newton).clamp(-LONGEST_STEP, LONGEST_STEP) as f32
-    }
-
-    /// The best split with any gain, among the features and cuts that `seed` draws.
-    pub(super) fn best(&self, histogram: &[Sums], total: Sums, seed: Seed) -> Option<Candidate> {
-        let Problem { settings, columns, layout, .. } = self.problem;
-        let gradient = total.gradient() as f32;
-        let unsplit = gradient * gradient / (total.hessian() as f32 + self.l2);
-        let tries = settings.rows_per_cut.map(|rows| total.rows().div_ceil(rows));
-        let mut search = Search { criterion: self, total, tries, score: unsplit, best: None };
-        let mut to_draw = settings.limits.features_tried(columns.len());
-        vectorized(
-            #[inline(always)]
-            || {
-                for (feature, column) in columns.iter().enumerate() {
-                    let seed = seed.nth(feature);
-                    if draw_below(seed, columns.len() - feature) < to_draw {
-                        to_draw -= 1;
-                        let below = &histogram[layout.bins_of(feature)];
-                        match column.kind {
-                            Kind::Ordered => search.try_order(feature, below, seed.nth(0)),
-                            Kind::Unordered => search.try_sets(feature, below),
-                        }
-                    }
-                }
-            },
-        );
-        let (feature, rule, left) = search.best?;
-        Some(Candidate { gain: search.score - unsplit, feature, rule, left })
-    }
-
+impl Draw {
+    /// A bit for each of a group's first `lanes` that is drawn, and spare random bits for each.
     #[inline(always)]
-    fn allows(&self, side: Sums) -> bool {
-        (side.rows() >= self.least_rows) & (side.hessian() >= self.least_hessian)
+    fn among(&mut self, lanes: usize, seed: Seed, group: usize) -> (u8, Lanes) {
+        let mut random = [0; LANES];
+        for (at, pair) in random.as_chunks_mut().0.iter_mut().enumerate() {
+            let bits = seed.nth(group * LANES / 2 + at).0;
+            *pair = [bits as u32, (bits >> 32) as u32];
+        }
+        let mut drawn = 0;
+        for (lane, &random) in random.iter().enumerate().take(lanes) {
+            let is_drawn = (u64::from(random) * self.undrawn) >> u32::BITS < self.wanted;
+            self.undrawn -= 1;
+            self.wanted -= u64::from(is_drawn);
+            drawn |= u8::from(is_drawn) << lane;
+        }
+        (drawn, random.map(|random| (random % (1 << DRAW_BITS)) as i32))
     }
 }
 
-/// The search through one leaf's features. Each is given as `below`: its cumulative histogram.
-struct Search<'a> {
-    criterion: &'a Criterion<'a>,
+/// Clears the lanes whose bit is not set.
+#[inline(always)]
+fn only(vectors: impl Vectors, bits: u8, values: Lanes) -> Lanes {
+    let own_bits = vectors.and([bits.into(); LANES], std::array::from_fn(|lane| 1 << lane));
+    vectors.and(vectors.greater(own_bits, [0; LANES]), values)
+}
+
+/// The places of the set bits.
+#[inline(always)]
+fn lanes_of(mut bits: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
+struct Search {
+    criterion: Criterion,
     total: Sums,
-    /// How many cuts of a feature to try, if not all.
-    tries: Option<usize>,
     /// The score to beat.
     score: f32,
     best: Option<(usize, Rule, Sums)>,
 }
 
-impl Search<'_> {
-    /// Σ G² / (H + λ) over both sides, with one division.
+impl Search {
+    /// Missing values go left. If the node has none, later ones go with most rows.
     #[inline(always)]
-    fn score_of(&self, left: Sums) -> f32 {
-        let (right, l2) = (self.total - left, self.criterion.l2);
-        let (g_left, h_left) = (left.gradient() as f32, left.hessian() as f32 + l2);
-        let (g_right, h_right) = (right.gradient() as f32, right.hessian() as f32 + l2);
-        (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right)
+    fn try_cuts(
+        &mut self,
+        vectors: impl Vectors,
+        group: &Group,
+        below: &[Line],
+        bins: Lanes,
+        sampling: Option<Sampling>,
+    ) {
+        let (criterion, total, missing) = (self.criterion, self.total, &below[0]);
+        let BestCuts { scores, cuts } =
+            Scan { vectors, criterion, below, total, moved: &Line::EMPTY }.best(bins, sampling);
+        let highest = scores.into_iter().fold(0, i32::max) as u32;
+        if highest >= self.score.to_bits().max(1) {
+            let is_highest = |lane: usize| u8::from(scores[lane] as u32 == highest) << lane;
+            for lane in lanes_of((0..LANES).map(is_highest).sum()) {
+                let left = below[cuts[lane] as usize].get(lane);
+                let with_missing = missing.rows[lane] == 0 && left.rows <= total.rows - left.rows;
+                let rule = Rule::Above { cut: cuts[lane] as u8, with_missing };
+                self.offer(f32::from_bits(highest), group.features[lane], rule, left);
+            }
+        }
+        if missing.rows != [0; LANES] {
+            self.try_missing_on_the_right(group, below, bins, sampling);
+        }
     }
 
-    /// Tries missing values on each side. If the leaf has none, later ones go with most rows.
-    #[inline(always)]
-    fn try_order(&mut self, feature: usize, below: &[Sums], seed: Seed) {
-        let missing = below[0];
-        if let Some(cut) = self.better_cut(below, Sums::default(), seed) {
-            let left = below[usize::from(cut)];
-            let goes_right = missing.rows() == 0 && 2 * left.rows() <= self.total.rows();
-            let rule = if goes_right { Rule::AboveOrMissing(cut) } else { Rule::Above(cut) };
-            self.best = Some((feature, rule, left));
+    #[inline(never)]
+    fn try_missing_on_the_right(
+        &mut self,
+        group: &Group,
+        below: &[Line],
+        mut bins: Lanes,
+        sampling: Option<Sampling>,
+    ) {
+        let (criterion, total, missing) = (self.criterion, self.total, &below[0]);
+        for (bins, rows) in bins.iter_mut().zip(missing.rows) {
+            *bins *= i32::from(rows > 0);
         }
-        if missing.rows() > 0 {
-            if let Some(cut) = self.better_cut(below, missing, seed) {
-                let left = below[usize::from(cut)] - missing;
-                self.best = Some((feature, Rule::AboveOrMissing(cut), left));
-            }
+        let BestCuts { cuts, .. } = with_vectors!(|vectors| {
+            Scan { vectors, criterion, below, total, moved: missing }.best(bins, sampling)
+        });
+        for (lane, &feature) in group.features.iter().enumerate().filter(|&(at, _)| bins[at] > 0) {
+            let left = below[cuts[lane] as usize].get(lane) - missing.get(lane);
+            self.try_one(feature, Rule::Above { cut: cuts[lane] as u8, with_missing: true }, left);
             // A draw of cuts may pass over this one, which is like no other.
-            self.try_one(feature, Rule::Above(0), missing);
+            self.try_one(feature, Rule::Above { cut: 0, with_missing: false }, missing.get(lane));
         }
-    }
-
-    /// The first best cut if it beats the score so far, with the rows of `moved` sent right.
-    #[inline(always)]
-    fn better_cut(&mut self, below: &[Sums], moved: Sums, seed: Seed) -> Option<u8> {
-        let allowed = self.allowed_cuts(below, moved)?;
-        let stride = self.tries.map_or(1, |tries| allowed.len().div_ceil(tries));
-        if stride > 1 {
-            let mut best = None;
-            for cut in (allowed.start + draw_below(seed, stride)..allowed.end).step_by(stride) {
-                let score = self.score_of(below[cut] - moved);
-                if score > self.score {
-                    (self.score, best) = (score, Some(cut as u8));
-                }
-            }
-            return best;
-        }
-        // No score is negative, so their bits sort as they do, and a maximum of those vectorises.
-        let bits = |&left: &Sums| self.score_of(left - moved).to_bits();
-        let mut highest = 0;
-        for left in &below[allowed.clone()] {
-            highest = highest.max(bits(left));
-        }
-        if highest <= self.score.to_bits() {
-            return None;
-        }
-        let cut = allowed.start + below[allowed].iter().position(|left| bits(left) == highest)?;
-        self.score = f32::from_bits(highest);
-        Some(cut as u8)
-    }
-
-    /// The cuts that leave enough on both sides, if there are any.
-    #[inline(always)]
-    fn allowed_cuts(&self, below: &[Sums], moved: Sums) -> Option<Range<usize>> {
-        let start = below.partition_point(|&left| !self.criterion.allows(left - moved));
-        let end = below.partition_point(|&left| self.criterion.allows(self.total - left + moved));
-        (start < end).then_some(start..end)
     }
 
     /// Sorts the categories by their steps (Fisher, 1958), and sets apart up to half of them from
     /// either end. Those too small to sort stay with the rest.
-    fn try_sets(&mut self, feature: usize, below: &[Sums]) {
-        let mut categories = Vec::with_capacity(below.len());
-        let mut previous = Sums::default();
-        for (bin, &cumulative) in below.iter().enumerate() {
+    fn try_sets(&mut self, feature: usize, below: impl Iterator<Item = Sums>) {
+        let mut categories = [(0.0, 0, Sums::default()); u32::BITS as usize];
+        let (mut count, mut previous) = (0, Sums::default());
+        for (bin, cumulative) in (0..u32::BITS).zip(below) {
             let sums = cumulative - std::mem::replace(&mut previous, cumulative);
-            if sums.rows() >= FEWEST_CATEGORY_ROWS {
-                let hessian = (sums.hessian() as f32 + self.criterion.smoothing).max(1.0);
-                categories.push((sums.gradient() as f32 / hessian, bin, sums));
+            if sums.rows >= FEWEST_CATEGORY_ROWS {
+                categories[count] = (self.criterion.smoothed_ratio(sums), bin, sums);
+                count += 1;
             }
         }
+        let categories = &mut categories[..count];
         categories.sort_by(|a, b| a.0.total_cmp(&b.0));
         for _ in 0..2 {
             let (mut set, mut left) = (0, self.total);
-            for &(_, bin, sums) in &categories[..categories.len().div_ceil(2)] {
+            for &(_, bin, sums) in &categories[..count.div_ceil(2)] {
                 (set, left) = (set | 1 << bin, left - sums);
                 self.try_one(feature, Rule::Among(set), left);
             }
@@ -200,13 +182,19 @@ impl Search<'_> {
         }
     }
 
-    #[inline(always)]
     fn try_one(&mut self, feature: usize, rule: Rule, left: Sums) {
-        if self.criterion.allows(left) && self.criterion.allows(self.total - left) {
-            let score = self.score_of(left);
-            if score > self.score {
-                (self.score, self.best) = (score, Some((feature, rule, left)));
-            }
+        let right = self.total - left;
+        if self.criterion.allows(left) && self.criterion.allows(right) {
+            self.offer(self.criterion.score(left, right), feature, rule, left);
+        }
+    }
+
+    /// Features are not met in the table's order, but that order settles a tie.
+    #[inline(always)]
+    fn offer(&mut self, score: f32, feature: usize, rule: Rule, left: Sums) {
+        let is_earlier = self.best.is_some_and(|(best, ..)| feature < best);
+        if score > self.score || (score == self.score && is_earlier) {
+            (self.score, self.best) = (score, Some((feature, rule, left)));
         }
     }
 }

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 use super::booster::{Booster, Problem};
-use crate::{Context, Metadata, Result, Seed, Split};
+use crate::crew::lock;
+use crate::{Metadata, Result, Seed, Split};
 
 /// Folds are added until this many rows validate.
 const ENOUGH_VALIDATION_ROWS: usize = 1000;
@@ -41,16 +42,12 @@ pub(super) fn folds(y: &[u32], metadata: Metadata, seed: Seed) -> Vec<Split> {
 /// The best number of stages, and for each fold a booster that has at least that many.
 pub(super) fn boost<'a>(
     problem: &'a Problem<'a>,
-    folds: &[Split],
+    folds: Vec<Split>,
     seed: Seed,
-    context: &Context,
 ) -> Result<(usize, Vec<Booster<'a>>)> {
-    let start = |(number, fold): (usize, &Split)| {
-        let rows = fold.train.iter().map(|&row| row as u32).collect();
-        Mutex::new(Booster::new(problem, rows, seed.nth(number)))
-    };
-    let boosters: Vec<_> = folds.iter().enumerate().map(start).collect();
     let weight: f64 = folds.iter().map(|fold| problem.loss.weight(&fold.test)).sum();
+    let start = |(number, fold)| Mutex::new(Booster::new(problem, &fold, seed.nth(number)));
+    let boosters: Vec<_> = folds.into_iter().enumerate().map(start).collect();
     let (mut done, mut best, mut least_loss) = (0, 1, f64::INFINITY);
     loop {
         // Every stage before patience can run out is needed, so the boosters run those apart.
@@ -58,13 +55,8 @@ pub(super) fn boost<'a>(
         if stages.is_empty() {
             break;
         }
-        let advance = |(): &mut (), fold: usize| {
-            let mut booster = boosters[fold].lock().unwrap_or_else(PoisonError::into_inner);
-            let loss_after =
-                |_| booster.add_stage(context).map(|()| booster.loss(&folds[fold].test));
-            stages.clone().map(loss_after).collect::<Result<Vec<_>>>()
-        };
-        let losses = context.map(folds.len(), || (), advance)?;
+        let advance = |(): &mut (), fold: usize| lock(&boosters[fold]).add_stages(stages.len());
+        let losses = problem.context.map(boosters.len(), || (), advance)?;
         for at in 0..stages.len() {
             done += 1;
             let loss = losses.iter().map(|of_fold| of_fold[at]).sum::<f64>() / weight;

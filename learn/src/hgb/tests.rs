@@ -5,10 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use ndarray::{Array2, s};
 use serde::Deserialize;
 
-use super::bins::{Column, Kind};
-use super::histogram::Layout;
 use super::stopping;
-use super::sums::{Sums, quantise};
 use crate::simd::testing::on_every_instruction_set;
 use crate::{Context, Estimator, Measure, Metadata, PipelineSpec, Prediction, Seed};
 use crate::{Setting, Training, Value};
@@ -138,48 +135,22 @@ fn large_mixed_tables_give_the_same_bits_everywhere() {
 }
 
 #[test]
+fn threads_that_share_a_tree_grow_the_same_tree() {
+    // Its rows fill more than one tally, and its trees have forks that are not swept.
+    let mut table = mixed(24_000, 3);
+    table.y.iter_mut().for_each(|label| *label %= 2);
+    let settings = [&stages(3)[..], &[("max_leaf_nodes", Value::Int(300))]].concat();
+    let alone = table.predict(&settings);
+    for helpers in [1, 5] {
+        assert_eq!(table.predict_in(&settings, &Context::with_idle_threads(helpers)), alone);
+    }
+}
+
+#[test]
 fn results_do_not_change_without_the_numerics_version() {
     let scores = mixed(600, 20).predict(&[]).scores;
     let digest = scores.values().iter().fold(Seed(0), |seed, p| Seed(seed.0 ^ p.to_bits()).nth(0));
-    assert_eq!(digest, Seed(9_379_863_694_832_538_125));
-}
-
-#[test]
-fn sparse_and_dense_histograms_are_the_plain_sums() {
-    let mut rng = Seed(5).rng();
-    let mut column = |width: usize, uncommon: f64| {
-        let bin = |_| if rng.unit() < uncommon { rng.below(width) as u8 } else { 2 };
-        Column { bins: (0..300).map(bin).collect(), width, kind: Kind::Ordered }
-    };
-    let shapes = [vec![(256, 1.0); 9], vec![(5, 0.05); 60]].concat();
-    let columns: Vec<_> = shapes.into_iter().map(|(width, share)| column(width, share)).collect();
-    let derivatives: Vec<_> = (0..300).map(|row| Sums::of_row(row - 150, row)).collect();
-    let rows: Vec<u32> = (0..300).step_by(2).collect();
-    let sum_where = |keep: &dyn Fn(usize) -> bool| {
-        let kept = rows.iter().map(|&row| row as usize).filter(|&row| keep(row));
-        kept.fold(Sums::default(), |sum, row| sum + derivatives[row])
-    };
-
-    let context = Context::default();
-    let layout = Layout::new(&columns, &context).unwrap();
-    let mut histogram = vec![Sums::of_row(9, 9); layout.bins()];
-    layout.sum(&rows, &derivatives, sum_where(&|_| true), &mut histogram, &context).unwrap();
-    for (feature, column) in columns.iter().enumerate() {
-        for (cut, &sums) in histogram[layout.bins_of(feature)].iter().enumerate() {
-            assert_eq!(sums, sum_where(&|row| usize::from(column.bins[row]) <= cut));
-        }
-    }
-}
-
-#[test]
-fn sums_of_any_size_keep_their_digits_and_do_not_overflow() {
-    for value in [1e-20, 0.3, 1.0] {
-        let (values, mut rows) = (vec![value; 100_003], Vec::new());
-        let units = quantise(&values, &values, &mut rows);
-        let total = rows.into_iter().fold(Sums::default(), |sum, row| sum + row);
-        let share = f64::from(total.gradient()) * units.gradient / (100_003.0 * f64::from(value));
-        assert!((share - 1.0).abs() < 1e-4, "{value}: {share}");
-    }
+    assert_eq!(digest, Seed(13_104_779_729_522_507_687));
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Histogram gradient boosting.
 
-use crate::hgb::{HistogramBoosting, MOST_LEAVES};
+use crate::hgb::{BinnedTable, HistogramBoosting, MOST_LEAVES};
 use crate::steps::{calendar, evidence, native, scale};
 use crate::trees::{Limits, MOST_BINS, MOST_TREES, optional_count};
-use crate::{Family, Param, ParamError, Params, Value};
+use crate::tuning::{Fold, Outcome};
+use crate::{Context, Family, Model, Param, ParamError, Params, Result, Value};
 
 pub(super) const FAMILY: Family = Family {
     name: "hgb",
@@ -72,7 +73,7 @@ pub(super) const FAMILY: Family = Family {
     ],
     numerics: 1,
     build: |params| Ok(Box::new(boosting(params)?)),
-    shortcut: None,
+    shortcut: Some(bin_once),
 };
 
 fn boosting(params: &Params) -> Result<HistogramBoosting, ParamError> {
@@ -96,4 +97,32 @@ fn boosting(params: &Params) -> Result<HistogramBoosting, ParamError> {
         early_stopping,
         balanced: params.is_balanced()?,
     })
+}
+
+/// Candidates with the same `max_bins` share each fold's bins.
+fn bin_once(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result<Vec<Outcome>> {
+    let learners: Vec<_> =
+        candidates.iter().map(|params| boosting(params)).collect::<Result<_, _>>()?;
+    let mut order: Vec<_> = (0..learners.len()).collect();
+    order.sort_by_key(|&at| learners[at].max_bins);
+    let mut outcomes = Vec::new();
+    for alike in order.chunk_by(|&a, &b| learners[a].max_bins == learners[b].max_bins) {
+        let bin = |(): &mut (), k: usize| {
+            let Fold { training, metadata, seed, .. } = folds[k];
+            BinnedTable::new(training, metadata, learners[alike[0]].max_bins, seed, context)
+        };
+        let tables = context.map(folds.len(), || (), bin)?;
+        let try_out = |(): &mut (), nth: usize| {
+            let predict = |(fold, table): (&Fold, _)| {
+                let Fold { training, metadata, seed, test, .. } = *fold;
+                let model =
+                    learners[alike[nth]].fit_binned(table, training, metadata, seed, context)?;
+                model.predict(test, context)
+            };
+            Ok((alike[nth], folds.iter().zip(&tables).map(predict).collect()))
+        };
+        outcomes.extend(context.map(alike.len(), || (), try_out)?);
+    }
+    outcomes.sort_by_key(|&(at, _)| at);
+    Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
 }

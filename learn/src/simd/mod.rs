@@ -4,11 +4,13 @@
 //! Rust neither reorders nor fuses floating-point operations.
 
 mod exp;
+mod hints;
 mod linear;
 mod panels;
 pub(crate) mod working_set;
 
 pub(crate) use exp::{exp, exp_in_place, exp_of_scaled};
+pub(crate) use hints::{keep_in_order, prefetch};
 pub(crate) use linear::{add_scaled, dot};
 pub(crate) use panels::{AbsoluteGap, PANEL, Panels, Points, Product, SquaredGap, Term, padded};
 use pulp::Arch;
