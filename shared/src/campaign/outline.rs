@@ -41,10 +41,10 @@ impl Outline {
         if let Some(table) = root.optional("evaluation", Field::table)? {
             evaluation::read(table, &mut outline)?;
         }
+        outline.read_top(&root)?;
         if let Some(table) = root.optional("stop", Field::table)? {
             stop::read(table, &mut outline)?;
         }
-        outline.read_top(&root)?;
         for table in repeated(&root, "sweep")? {
             sweep::read(table, &mut outline)?;
         }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use interval::{Interval, sequential_p};
 pub use race::{CellState, Fate, Race, Standing};
-pub(crate) use rounds::Rounds;
+pub(crate) use rounds::{FIRST_ROUND, Rounds};
 
 /// When a cell of a sweep has had enough repetitions: `[stop]` in a campaign file. It is no part of
 /// a task's identity.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-const FIRST: u32 = 10;
+pub(crate) const FIRST_ROUND: u32 = 10;
 const SHORTEST: u32 = 5;
 
 /// Each round adds a quarter, so a model runs little longer than it must, and the number of times
@@ -20,6 +20,6 @@ impl Rounds {
             let next = end.saturating_add(SHORTEST.max(end / 4));
             (end < self.ceiling).then(|| end..next.min(self.ceiling))
         };
-        std::iter::successors(Some(0..FIRST.min(self.ceiling)), after)
+        std::iter::successors(Some(0..FIRST_ROUND.min(self.ceiling)), after)
     }
 }

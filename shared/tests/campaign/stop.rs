@@ -38,6 +38,13 @@ fn a_stop_that_cannot_work_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_ceiling_within_the_first_round_draws_a_warning() {
+    let warnings = |ceiling| load(&(HEAD.replace("50", ceiling) + STOP)).warnings().concat();
+    assert!(warnings("10").contains("can spare nothing"));
+    assert_eq!(warnings("11"), "");
+}
+
+#[test]
 fn the_optimal_rule_beats_nobody() {
     let campaign = load(&format!("{}{STOP}", HEAD.replace("'nb'", "'bayes', 'nb'")));
     let standing = campaign.race().unwrap().judge(&[1.0, 0.6, 0.2].map(|it| vec![Some(it); 50]));
