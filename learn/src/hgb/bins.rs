@@ -41,8 +41,7 @@ impl Edges {
     /// Gives each distinct value a bin if `most_bins` allows. Otherwise each bin takes as near as
     /// it can to an equal share of the values still left, so a frequent value wastes no bins.
     pub(super) fn fit(values: impl Iterator<Item = f64>, most_bins: usize) -> Self {
-        let mut values: Vec<_> = values.filter(|value| !value.is_nan()).collect();
-        values.sort_unstable_by(f64::total_cmp);
+        let values = sorted(values.filter(|value| !value.is_nan()));
         let runs: Vec<_> = values.chunk_by(|a, b| a == b).collect();
         let (mut edges, mut unbinned, mut in_bin) = (Vec::new(), values.len(), 0);
         for (at, (run, next)) in runs.iter().zip(runs.iter().skip(1)).enumerate() {
@@ -89,6 +88,14 @@ impl Edges {
             bins.extend(&search(&padded)[..rest.len()]);
         }
     }
+}
+
+/// Integers sort faster than floats, and in the same order once the negative ones are turned round.
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let turn = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };
+    let mut keys: Vec<_> = values.map(|value| turn(value.to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(turn(key) as u64)).collect()
 }
 
 #[cfg(test)]

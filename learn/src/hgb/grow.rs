@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::lanes::LANES;
 use super::nodes::{Bud, Grower, Node};
 use super::rows::RowSet;
-use super::sums::Sums;
+use super::split::Candidate;
 use super::together;
 use super::tree::{Fork, Tree};
 use crate::crew::Crew;
@@ -30,105 +30,115 @@ pub(super) fn grow<'a>(
         None => grower.sum(&rows),
     };
     let sums = histogram.total();
-    let mut growth = Growth { grower, leaves: vec![sums], buds: vec![None], queue: [].into() };
-    growth.enqueue(0, grower.bud(Node { rows, sums, depth: 0, seed }, histogram));
+    let mut growth = Growth { grower, splits: Vec::new(), closed: 0, queue: BinaryHeap::new() };
+    let root = growth.record(grower.bud(Node { rows, sums, depth: 0, seed }, histogram));
+    growth.enqueue(root, 0);
 
-    let (mut forks, most_forks) = (Vec::new(), grower.problem.settings.max_leaves - 1);
+    let (mut leaves, mut forks) = (vec![sums], Vec::new());
+    let most_forks = grower.problem.settings.max_leaves - 1;
     while forks.len() < most_forks
-        && let Some((_, Reverse(leaf))) = growth.queue.pop()
-        && let Some(waiting) = growth.buds[leaf].take()
+        && let Some(Entry { leaf: Reverse(leaf), split: number, .. }) = growth.queue.pop()
     {
         grower.problem.context.check()?;
-        let Waiting { fork, sides: [left, right], state } = *waiting;
-        forks.push(fork);
-        let [left_bud, right_bud] = match (state, crew) {
-            _ if forks.len() == most_forks => [None, None],
-            (State::Open(children), _) => children,
-            (State::Closed(bud), Some(crew)) => {
-                growth.open_with_others(bud, most_forks - forks.len(), crew)
+        let Split { candidate: Candidate { feature, rule, left, .. }, .. } = growth.splits[number];
+        forks.push(Fork { leaf: leaf as u16, feature: feature as u32, rule });
+        leaves.push(leaves[leaf] - left);
+        leaves[leaf] = left;
+        if forks.len() < most_forks {
+            match crew {
+                Some(crew) => growth.open_with_others(number, most_forks - forks.len(), crew),
+                None => growth.open(number),
             }
-            (State::Closed(bud), None) => growth.open(bud),
-        };
-        growth.leaves[leaf] = left;
-        growth.leaves.push(right);
-        growth.buds.push(None);
-        growth.enqueue(leaf, left_bud);
-        growth.enqueue(forks.len(), right_bud);
+            let [left, right] = growth.splits[number].children;
+            growth.enqueue(left, leaf);
+            growth.enqueue(right, forks.len());
+        }
     }
-    Ok(Tree::new(forks, growth.leaves.iter().map(|&leaf| grower.criterion.step(leaf)).collect()))
+    Ok(Tree::new(forks, leaves.into_iter().map(|leaf| grower.criterion.step(leaf)).collect()))
 }
 
 /// A tree while it grows.
 struct Growth<'g, 'a> {
     grower: &'g Grower<'a>,
-    leaves: Vec<Sums>,
-    /// For each leaf.
-    buds: Vec<Option<Box<Waiting>>>,
-    /// The leaves that have a split, by the bits of its gain.
-    queue: BinaryHeap<(u32, Reverse<usize>)>,
+    /// All that have been found, whether or not the tree takes them.
+    splits: Vec<Split>,
+    /// How many of them have their bud.
+    closed: usize,
+    /// The splits of the tree's leaves.
+    queue: BinaryHeap<Entry>,
 }
 
-struct Waiting {
-    fork: Fork,
-    sides: [Sums; 2],
-    state: State,
+struct Split {
+    candidate: Candidate,
+    /// Until it is opened.
+    bud: Option<Bud>,
+    /// From then on, the numbers of its sides' splits.
+    children: [Option<usize>; 2],
 }
 
-enum State {
-    Closed(Bud),
-    /// Its children have been examined.
-    Open([Option<Bud>; 2]),
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    /// Its bits, which sort as it does.
+    gain: u32,
+    leaf: Reverse<usize>,
+    split: usize,
 }
 
 impl<'a> Growth<'_, 'a> {
-    fn enqueue(&mut self, leaf: usize, bud: Option<Bud>) {
-        let Some(mut bud) = bud else { return };
-        self.queue.push((bud.split.gain.to_bits(), Reverse(leaf)));
-        if self.queue.len() * self.grower.problem.layout.lines() * LANES > MOST_KEPT_BINS {
+    /// Returns the number of the bud's split.
+    fn record(&mut self, bud: Option<Bud>) -> Option<usize> {
+        let mut bud = bud?;
+        self.closed += 1;
+        if self.closed > self.most_histograms() {
             bud.histogram = None;
         }
-        let fork =
-            Fork { leaf: leaf as u16, feature: bud.split.feature as u32, rule: bud.split.rule };
-        let waiting = Waiting { fork, sides: bud.sides(), state: State::Closed(bud) };
-        self.buds[leaf] = Some(Box::new(waiting));
+        self.splits.push(Split { candidate: bud.split, bud: Some(bud), children: [None; 2] });
+        Some(self.splits.len() - 1)
     }
 
-    fn open(&self, bud: Bud) -> [Option<Bud>; 2] {
-        let Some(siblings) = self.grower.divide(bud) else { return [None, None] };
-        let of_smaller = self.grower.sum(&siblings.smaller.rows);
-        self.grower.examine(siblings, of_smaller)
+    fn most_histograms(&self) -> usize {
+        MOST_KEPT_BINS / (self.grower.problem.layout.lines() * LANES)
     }
 
-    /// Opens `bud`, and those near enough to the head of the queue that their turn will likely come.
-    fn open_with_others(
-        &mut self,
-        bud: Bud,
-        forks_left: usize,
-        crew: &Crew<'_, 'a>,
-    ) -> [Option<Bud>; 2] {
-        let most_at_once = MOST_KEPT_BINS / (self.grower.problem.layout.lines() * LANES) / 2;
-        let near = (forks_left / 3).min(self.queue.len().div_ceil(2)).min(most_at_once);
-        let head: Vec<_> = std::iter::from_fn(|| self.queue.pop()).take(near).collect();
-        let (mut buds, mut places) = (vec![bud], Vec::new());
-        for &(_, Reverse(leaf)) in &head {
-            if let Some(waiting) = &mut self.buds[leaf] {
-                match std::mem::replace(&mut waiting.state, State::Open([None, None])) {
-                    State::Closed(bud) => {
-                        buds.push(bud);
-                        places.push(leaf);
-                    }
-                    open @ State::Open(_) => waiting.state = open,
-                }
-            }
+    fn entry(&self, split: usize, leaf: usize) -> Entry {
+        Entry { gain: self.splits[split].candidate.gain.to_bits(), leaf: Reverse(leaf), split }
+    }
+
+    fn enqueue(&mut self, split: Option<usize>, leaf: usize) {
+        if let Some(split) = split {
+            self.queue.push(self.entry(split, leaf));
         }
-        self.queue.extend(head);
-        let mut opened = together::open(self.grower, buds, crew).into_iter();
-        let own = opened.next().unwrap_or_default();
-        for (leaf, children) in places.into_iter().zip(opened) {
-            if let Some(waiting) = &mut self.buds[leaf] {
-                waiting.state = State::Open(children);
-            }
+    }
+
+    fn adopt(&mut self, parent: usize, children: [Option<Bud>; 2]) {
+        self.closed -= 1;
+        self.splits[parent].children = children.map(|child| self.record(child));
+    }
+
+    fn open(&mut self, split: usize) {
+        if let Some(bud) = self.splits[split].bud.take() {
+            self.adopt(split, self.grower.open(bud));
         }
-        own
+    }
+
+    /// Unless `split` is open, opens it and those whose turn will likely come.
+    fn open_with_others(&mut self, split: usize, forks_left: usize, crew: &Crew<'_, 'a>) {
+        let Some(bud) = self.splits[split].bud.take() else { return };
+        let mut buds = vec![(split, bud)];
+        // Growth is played forward on what is known. Children yet unknown will take many turns, and
+        // while there are few leaves, the weakest may never get one.
+        let most_buds = (1 + self.queue.len().div_ceil(2)).min(self.most_histograms() / 2);
+        let mut queue = self.queue.clone();
+        for _ in 0..forks_left / 2 {
+            let Some(Entry { split, .. }) = queue.pop().filter(|_| buds.len() < most_buds) else {
+                break;
+            };
+            buds.extend(self.splits[split].bud.take().map(|bud| (split, bud)));
+            let children = self.splits[split].children.into_iter().flatten();
+            queue.extend(children.map(|child| self.entry(child, 0)));
+        }
+        for (split, children) in together::open(self.grower, buds, crew) {
+            self.adopt(split, children);
+        }
     }
 }

@@ -39,7 +39,13 @@ pub(super) struct Bud {
 }
 
 impl Bud {
-    pub(super) fn sides(&self) -> [Sums; 2] {
+    /// How many rows must be summed to open it.
+    pub(super) fn rows_to_sum(&self) -> usize {
+        let [left, right] = self.sides();
+        left.rows.min(right.rows) as usize
+    }
+
+    fn sides(&self) -> [Sums; 2] {
         [self.split.left, self.node.sums - self.split.left]
     }
 }
@@ -61,6 +67,13 @@ pub(super) struct Grower<'a> {
 }
 
 impl Grower<'_> {
+    /// The left and the right child, if they have a split.
+    pub(super) fn open(&self, bud: Bud) -> [Option<Bud>; 2] {
+        let Some(siblings) = self.divide(bud) else { return [None, None] };
+        let of_smaller = self.sum(&siblings.smaller.rows);
+        self.examine(siblings, of_smaller)
+    }
+
     /// Parts a bud's rows, unless neither side could be split in turn.
     pub(super) fn divide(&self, bud: Bud) -> Option<Siblings> {
         let (sides, depth) = (bud.sides(), bud.node.depth + 1);
@@ -87,7 +100,7 @@ impl Grower<'_> {
         histogram
     }
 
-    /// The left and the right child, if they have a split.
+    /// Looks for each child's split.
     pub(super) fn examine(
         &self,
         Siblings { smaller, larger, is_left_smaller, of_parent }: Siblings,

@@ -8,10 +8,13 @@ use std::sync::Arc;
 use super::lanes::{Vectors, with_vectors};
 use super::tree::{Rule, mask, with_test};
 use crate::Seed;
-use crate::simd::vectorized;
+use crate::simd::{prefetch, vectorized};
 
 /// How many rows a word stands for.
 pub(super) const WORD: usize = u64::BITS as usize;
+
+/// A word's bins are asked for this many words before its turn.
+const WORDS_AHEAD: usize = 32;
 
 /// Some of the rows from `WORD * number` on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -113,7 +116,12 @@ pub(super) fn partition(
     let (bins, (left, right)) = (bins.as_chunks::<WORD>().0, buffer.split_at_mut(words.len()));
     let (lefts, rights) = with_vectors!(|vectors| {
         let (mut lefts, mut rights) = (0, 0);
-        with_test!(rule, |goes_right| for &Word { members, number } in words {
+        with_test!(rule, |goes_right| for (at, &Word { members, number }) in
+            words.iter().enumerate()
+        {
+            if let Some(ahead) = words.get(at + WORDS_AHEAD) {
+                prefetch(bins, ahead.number as usize);
+            }
             let mut masks = bins[number as usize];
             for bin in &mut masks {
                 *bin = mask(goes_right(*bin));

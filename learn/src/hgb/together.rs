@@ -1,9 +1,10 @@
-//! The work on some nodes, shared among a crew: by node to part rows and to search, and by rows to
-//! sum, since one node may have most of them.
+//! The work on some nodes, shared among a crew: a node each if they are many and small, and
+//! otherwise by rows too.
 
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
+use super::booster::Problem;
 use super::histogram::Histogram;
 use super::lanes::LANES;
 use super::nodes::{Bud, Grower};
@@ -15,31 +16,41 @@ use crate::crew::{Crew, lock};
 /// make that a small part of its cost.
 const FEWEST_SLICE_ROWS_PER_BIN: usize = 8;
 
-/// The left and the right child of each bud, if they have a split.
+/// [`Grower::open`] for each bud. The results keep the buds' numbers, but not their order.
 pub(super) fn open<'a>(
     grower: &Grower<'a>,
-    buds: Vec<Bud>,
+    mut buds: Vec<(usize, Bud)>,
     crew: &Crew<'_, 'a>,
-) -> Vec<[Option<Bud>; 2]> {
-    let mut children: Vec<_> = buds.iter().map(|_| [None, None]).collect();
-    let shared = grower.clone();
-    let divided = crew.map(buds, move |bud| shared.divide(bud)).into_iter().enumerate();
-    let mut divided: Vec<_> = divided.filter_map(|(at, siblings)| Some((at, siblings?))).collect();
+) -> Vec<(usize, [Option<Bud>; 2])> {
     // Small jobs come last, so that the threads finish together.
-    divided.sort_by_key(|(_, siblings)| Reverse(siblings.smaller.sums.rows));
+    buds.sort_by_key(|(_, bud)| Reverse(bud.rows_to_sum()));
+    let rows: usize = buds.iter().map(|(_, bud)| bud.rows_to_sum()).sum();
+    let largest = buds.first().map_or(0, |(_, bud)| bud.rows_to_sum());
+    let shared = grower.clone();
+    if largest <= (rows / (crew.size() + 1)).max(2 * fewest_slice_rows(grower)) {
+        return crew.map(buds, move |(number, bud)| (number, shared.open(bud)));
+    }
 
+    let (mut opened, mut divided) = (Vec::new(), Vec::new());
+    for (number, siblings) in crew.map(buds, move |(number, bud)| (number, shared.divide(bud))) {
+        match siblings {
+            Some(siblings) => divided.push((number, siblings)),
+            None => opened.push((number, [None, None])),
+        }
+    }
     let smaller = divided.iter().map(|(_, siblings)| &siblings.smaller);
     let sets: Vec<_> = smaller.map(|node| (&node.rows, node.sums.rows as usize)).collect();
     let histograms = sum(grower, &sets, crew);
-
     let shared = grower.clone();
-    let examined = crew.map(divided.into_iter().zip(histograms).collect(), {
-        move |((at, siblings), of_smaller)| (at, shared.examine(siblings, of_smaller))
-    });
-    for (at, pair) in examined {
-        children[at] = pair;
-    }
-    children
+    let examine = move |((number, siblings), summed)| (number, shared.examine(siblings, summed));
+    opened.extend(crew.map(divided.into_iter().zip(histograms).collect(), examine));
+    opened
+}
+
+fn fewest_slice_rows(grower: &Grower) -> usize {
+    let Problem { layout, columns, .. } = grower.problem;
+    let bins_per_feature = (layout.lines() * LANES).div_ceil(columns.len().max(1));
+    (FEWEST_SLICE_ROWS_PER_BIN * bins_per_feature).max(WORD)
 }
 
 pub(super) fn sum_root<'a>(
@@ -56,9 +67,7 @@ fn sum<'a>(
     sets: &[(&RowSet, usize)],
     crew: &Crew<'_, 'a>,
 ) -> Vec<Pooled<Histogram>> {
-    let problem = grower.problem;
-    let bins_per_feature = (problem.layout.lines() * LANES).div_ceil(problem.columns.len().max(1));
-    let fewest_rows = (FEWEST_SLICE_ROWS_PER_BIN * bins_per_feature).max(WORD);
+    let fewest_rows = fewest_slice_rows(grower);
     let mut rows_left: usize = sets.iter().map(|&(_, rows)| rows).sum();
     let mut slices = Vec::new();
     for (at, &(words, mut rows)) in sets.iter().enumerate() {
