@@ -5,12 +5,15 @@
 //! one result.
 //!
 //! On the way, `paired` picks the data sets that the models share, `samples` turns these into the
-//! values that a test may see, and `stats` has the tests themselves.
+//! values that a test may see, and `stats` has the tests themselves. `conditions` finds where each
+//! model leads.
 
 mod chart;
 mod compat;
+mod conditions;
 mod confusion;
 mod design;
+mod levels;
 mod page;
 mod paired;
 mod quantity;

@@ -69,6 +69,12 @@ impl<'t> Paired<'t> {
         }
     }
 
+    /// The same models on some of the units.
+    pub(crate) fn on(&self, units: &[Unit]) -> Self {
+        let datasets: Vec<usize> = units.iter().flat_map(|unit| unit.datasets).copied().collect();
+        Self::new(self.table, self.quantity, self.models.clone(), &datasets)
+    }
+
     pub(crate) fn units(&self) -> impl ExactSizeIterator<Item = Unit<'_>> {
         let unit =
             |ends: &[usize]| Unit { table: self.table, datasets: &self.datasets[ends[0]..ends[1]] };

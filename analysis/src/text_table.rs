@@ -10,6 +10,7 @@ use crate::words::printable;
 /// With more columns than this, a table is set in smaller type.
 const WIDE: usize = 10;
 
+#[derive(Clone, Debug)]
 pub(crate) struct TextTable {
     title: String,
     header: Vec<String>,

@@ -70,11 +70,18 @@ pub(crate) fn count(value: impl Display, noun: &str) -> String {
 }
 
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > MAX_LISTED {
-        let rest = items.split_off(MAX_LISTED - 1);
-        items.push(format!("{} more", rest.len()));
-    }
+    counted_list(Vec::from_iter(items).into_iter(), conjunction)
+}
+
+/// As [`list`], but it makes only the items that it names.
+pub(crate) fn counted_list(
+    items: impl ExactSizeIterator<Item = impl Display>,
+    conjunction: &str,
+) -> String {
+    let rest = if items.len() > MAX_LISTED { items.len() - (MAX_LISTED - 1) } else { 0 };
+    let named = items.len() - rest;
+    let mut items: Vec<String> = items.take(named).map(|item| item.to_string()).collect();
+    items.extend((rest > 0).then(|| format!("{rest} more")));
     match items.pop() {
         Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
         last => last.unwrap_or_default(),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Context;
@@ -54,7 +54,10 @@ pub(crate) fn print(
     if !json {
         return print_text(value);
     }
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    serde_json::to_writer(&mut out, value)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
 }
 
 pub(crate) fn print_text(text: &impl std::fmt::Display) -> anyhow::Result<()> {

@@ -1,10 +1,10 @@
 //! A ranking's charts, and its table of pairs.
 
-use super::{Pair, Ranking, by_mean_rank, pairs};
+use super::{Groups, Outcome, Ranking, by_mean_rank};
 use crate::chart::{Ink, Palette, Plot, Rows, Scale, critical_difference};
 use crate::page::{Block, Figure};
 use crate::text_table::TextTable;
-use crate::words::{NONE, capital, score};
+use crate::words::{capital, optional, score};
 
 impl Ranking {
     pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
@@ -44,12 +44,12 @@ impl Ranking {
     }
 
     fn diagram(&self, palette: &Palette) -> Option<Figure> {
-        let order = by_mean_rank(&self.models).into_iter();
-        let models: Vec<_> = order
+        let mut order = by_mean_rank(&self.models);
+        order.retain(|&place| palette.ink(&self.models[place].model).is_some());
+        let models: Vec<_> = (order.iter().map(|&place| &self.models[place]))
             .filter_map(|m| Some((m.model.as_str(), m.mean_rank, palette.ink(&m.model)?)))
             .collect();
-        let names: Vec<&str> = models.iter().map(|&(name, ..)| name).collect();
-        let groups = pairs::groups(&names, &self.pairs);
+        let groups = Groups::new(&self.models, &order, &self.pairs).places();
         let title = format!("Critical differences in {}", self.measure.label());
         let reading = if groups.is_empty() {
             "No bar joins two models: each differs significantly from every other."
@@ -96,32 +96,25 @@ impl Ranking {
     }
 
     fn pairwise(&self, palette: &Palette) -> TextTable {
-        let shown = palette.shown(&self.models, |ranked| &ranked.model);
-        let names = || shown.iter().map(|(ranked, _)| ranked.model.as_str());
+        let mut shown: Vec<_> =
+            self.models.iter().map(|ranked| &ranked.model).enumerate().collect();
+        shown.retain(|(_, name)| palette.ink(name).is_some());
         let title = format!(
             "Wins/ties/losses in {}, row against column (* significant)",
             self.measure.label()
         );
-        let mut table = TextTable::new(title, ["Model"].into_iter().chain(names()));
-        for row in names() {
-            let cell = |column| self.pairs.iter().find_map(|pair| record(pair, row, column));
-            table.push(
-                [row.to_owned()]
-                    .into_iter()
-                    .chain(names().map(|column| cell(column).unwrap_or(NONE.into()))),
-            );
+        let names = shown.iter().map(|(_, name)| name.as_str());
+        let mut table = TextTable::new(title, ["Model"].into_iter().chain(names));
+        for &(model, name) in &shown {
+            let records = shown.iter().map(|&(rival, _)| self.record(model, rival));
+            table.push([name.clone()].into_iter().chain(records));
         }
         table
     }
-}
 
-/// The pair's record as `model` sees it, if this is its pair with `rival`.
-fn record(pair: &Pair, model: &str, rival: &str) -> Option<String> {
-    let (wins, losses) = match (pair.a.as_str(), pair.b.as_str()) {
-        names if names == (model, rival) => (pair.wins, pair.losses),
-        names if names == (rival, model) => (pair.losses, pair.wins),
-        _ => return None,
-    };
-    let star = if pair.winner.as_deref() == Some(model) { "*" } else { "" };
-    Some(format!("{star}{wins}/{}/{losses}", pair.ties))
+    fn record(&self, model: usize, rival: usize) -> String {
+        let star = if self.pairs.outcome(model, rival) == Outcome::Beats { "*" } else { "" };
+        let record = self.pairs.record(model, rival);
+        optional(record, |[wins, ties, losses]| format!("{star}{wins}/{ties}/{losses}"))
+    }
 }

@@ -2,7 +2,8 @@
 
 mod caveats;
 mod figures;
-pub(crate) mod pairs;
+mod groups;
+mod pairs;
 mod ranked;
 mod text;
 mod verdict;
@@ -14,16 +15,20 @@ mod simulation;
 #[cfg(test)]
 mod tests;
 
+use std::collections::{HashMap, HashSet};
+
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
+use crate::conditions::Conditions;
 use crate::paired::Paired;
 use crate::quantity::Quantity;
-use crate::samples::{Basis, Design, Samples};
+use crate::samples::{self, Basis, Design, Samples};
 use crate::stats::{self, Friedman, LEVEL, MIN_PAIRS};
 use crate::table::{Census, ModelResults, Table, Tasks};
 use caveats::Caveats;
-pub(crate) use pairs::Pair;
+use groups::Groups;
+pub(crate) use pairs::{Outcome, Pairs};
 pub use ranked::RankedModel;
 use ranked::mark_pareto_front;
 use verdict::Verdict;
@@ -39,7 +44,7 @@ pub(crate) const ALSO_SHOWN: [Measure; 4] =
 pub struct Ranking {
     #[serde(rename = "metric")]
     pub(crate) measure: Measure,
-    design: Design,
+    pub(crate) design: Design,
     /// The data sets on which every ranked model has a result.
     datasets: usize,
     datasets_left_out: usize,
@@ -55,10 +60,12 @@ pub struct Ranking {
     friedman: Option<Friedman>,
     /// False when there is not enough to tell. No pair has a p-value then.
     tested: bool,
-    pairs: Vec<Pair>,
+    pairs: Pairs,
     /// Two models share a group exactly when they cannot be told apart.
-    groups: Vec<Vec<String>>,
+    groups: Groups,
     verdict: Option<Verdict>,
+    /// Where each model leads. The ranking of one source among several has none.
+    pub(crate) conditions: Conditions,
     #[serde(flatten)]
     caveats: Caveats,
 }
@@ -118,15 +125,19 @@ impl Ranking {
         let datasets = table.all_datasets();
         let paired = Paired::of_all_models(table, measure.into(), &datasets);
         let is_needed = table.thinning.one_in().is_some() && paired.units().len() > 1;
-        let Some(census) = census.filter(|_| is_needed) else {
-            return Self::new(&paired, measure, Samples::of(&paired), &datasets, |model| {
-                model.tasks
-            });
+        let mut ranking = match census.filter(|_| is_needed && table.races.is_none()) {
+            None => Self::new(&paired, measure, Samples::of(&paired), &datasets, |it| it.tasks),
+            Some(census) => Self::exact(&paired, measure, census, &datasets),
         };
-        let models: Vec<usize> = paired.models.iter().map(|model| table.place_of(model)).collect();
+        ranking.conditions = Conditions::of(&paired, ranking.models.iter().map(|it| &it.model));
+        ranking
+    }
+
+    fn exact(paired: &Paired, measure: Measure, census: Census, datasets: &[usize]) -> Self {
+        let models: Vec<usize> = paired.models.iter().map(|it| paired.table.place_of(it)).collect();
         let cases = census.into_complete_cases(&models);
-        let samples = Samples::of_units(&paired, cases.columns);
-        let mut ranking = Self::new(&paired, measure, samples, &datasets, |model| model.tasks);
+        let samples = Samples::of_units(paired, cases.columns);
+        let mut ranking = Self::new(paired, measure, samples, datasets, |model| model.tasks);
         (ranking.datasets, ranking.datasets_left_out) = (cases.datasets, cases.left_out);
         ranking.caveats.set_exact();
         ranking
@@ -153,30 +164,31 @@ impl Ranking {
             && columns.len() > 2
             && samples.len() >= MIN_PAIRS;
         let friedman = has_omnibus.then(|| stats::friedman(&columns)).flatten();
-        let pairs = pairs::compare(&samples, friedman.is_none_or(|test| test.p < LEVEL));
-        let tested = pairs.iter().any(|pair| pair.p.is_some());
+        let pairs = Pairs::compare(&samples, friedman.is_none_or(|test| test.p < LEVEL));
+        let tested = pairs.are_tested();
 
-        let sign = samples.quantity.sign();
-        let ranked =
-            samples.models.iter().zip(stats::mean_ranks(&columns)).filter_map(|(sample, rank)| {
-                let model = paired.table.model(sample.name)?;
-                Some(RankedModel {
-                    model: model.name.clone(),
-                    score: samples.estimate(sample),
-                    mean_rank: if sign > 0.0 { (columns.len() + 1) as f64 - rank } else { rank },
-                    also: ALSO_SHOWN.map(|also| (also.name(), paired.mean(model, also))).into(),
-                    seconds: paired.mean(model, Quantity::TotalTime),
-                    best: tested && !pairs.iter().any(|pair| pair.loser() == Some(&model.name)),
-                    pareto: false,
-                    tasks: tasks(model),
-                    role: model.role,
-                })
-            });
+        let (sign, ranks) = (samples.quantity.sign(), stats::mean_ranks(&columns));
+        let also = ALSO_SHOWN.map(|also| (also.name(), samples::means(paired, also)));
+        let ranked = samples.models.iter().enumerate().filter_map(|(place, sample)| {
+            let (model, rank) = (paired.table.model(sample.name)?, ranks[place]);
+            let own = |(name, means): &(_, HashMap<_, _>)| (*name, means.get(sample.name).copied());
+            Some(RankedModel {
+                model: model.name.clone(),
+                score: samples.estimate(sample),
+                mean_rank: if sign > 0.0 { (columns.len() + 1) as f64 - rank } else { rank },
+                also: also.iter().map(own).collect(),
+                seconds: paired.mean(model, Quantity::TotalTime),
+                best: tested && pairs.rivals(place, Outcome::Loses).next().is_none(),
+                pareto: false,
+                tasks: tasks(model),
+                role: model.role,
+            })
+        });
         let mut models: Vec<RankedModel> = ranked.collect();
         mark_pareto_front(&mut models, sign);
 
-        let is_ranked = |name: &str| models.iter().any(|ranked| ranked.model == name);
-        let unranked = paired.table.models.iter().filter(|model| !is_ranked(&model.name));
+        let names: HashSet<&str> = models.iter().map(RankedModel::name).collect();
+        let unranked = paired.table.models.iter().filter(|model| !names.contains(&*model.name));
         let mut unranked: Vec<_> = unranked
             .map(|model| Unranked { model: model.name.clone(), tasks: tasks(model) })
             .collect();
@@ -188,7 +200,11 @@ impl Ranking {
             datasets_left_out: datasets.len() - paired.datasets.len(),
             samples: samples.len(),
             basis: samples.basis,
-            groups: if tested { named_groups(&models, &pairs) } else { Vec::new() },
+            groups: match tested {
+                true => Groups::new(&models, &by_mean_rank(&models), &pairs),
+                false => Groups::default(),
+            },
+            conditions: Conditions::default(),
             verdict: Verdict::new(paired, measure, &models, &pairs),
             caveats: Caveats::new(paired, measure, datasets),
             models,
@@ -200,14 +216,9 @@ impl Ranking {
     }
 }
 
-fn by_mean_rank(models: &[RankedModel]) -> Vec<&RankedModel> {
-    let mut order: Vec<&RankedModel> = models.iter().collect();
-    order.sort_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank));
+/// The models' places, in order of mean rank.
+fn by_mean_rank(models: &[RankedModel]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..models.len()).collect();
+    order.sort_by(|&a, &b| models[a].mean_rank.total_cmp(&models[b].mean_rank));
     order
-}
-
-fn named_groups(models: &[RankedModel], pairs: &[Pair]) -> Vec<Vec<String>> {
-    let names: Vec<&str> = by_mean_rank(models).into_iter().map(RankedModel::name).collect();
-    let named = |group: Vec<usize>| group.into_iter().map(|at| names[at].to_owned()).collect();
-    pairs::groups(&names, pairs).into_iter().map(named).collect()
 }

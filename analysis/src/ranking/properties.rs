@@ -117,7 +117,7 @@ fn check(ranking: &Ranking) -> [bool; 2] {
         assert_eq!(groups.iter().any(|group| strings(group).is_superset(&both.into())), alike);
     }
     let order: Vec<&str> =
-        by_mean_rank(&ranking.models).into_iter().map(RankedModel::name).collect();
+        by_mean_rank(&ranking.models).into_iter().map(|place| names[place]).collect();
     let is_a_run = |bar: &BTreeSet<String>| {
         order.windows(bar.len()).any(|run| run.iter().all(|&name| bar.contains(name)))
     };

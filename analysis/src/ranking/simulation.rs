@@ -148,15 +148,16 @@ impl Study {
     #[track_caller]
     fn check(self, name: &str) {
         let trials = std::env::var("BAKEOFF_TRIALS").map_or(TRIALS, |text| text.parse().unwrap());
-        let differ = |ranking: &Ranking| ranking.pairs.iter().any(|pair| pair.winner.is_some());
+        let differ = |ranking: &Ranking| ranking.pairs.any_differ();
         let equal = worst(trials, |seed| self.run(seed, [1.0, 1.0], false), differ);
         let misleads = |ranking: &Ranking| {
-            let are_equal = |pair: &&Pair| {
+            let are_equal = |pair: &[usize; 2]| {
                 AT_CHANCE.contains(&ranking.measure)
-                    || (pair.a != "majority" && pair.b != "majority")
+                    || pair.iter().all(|&place| !ranking.models[place].is_baseline())
             };
+            let mut equals = pairs::places(ranking.models.len()).filter(are_equal);
             ranking.beats_guessing() == Some(true)
-                || ranking.pairs.iter().filter(are_equal).any(|pair| pair.winner.is_some())
+                || equals.any(|[a, b]| ranking.pairs.outcome(a, b) != Outcome::Level)
         };
         let noise = worst(trials, |seed| self.run(seed, [0.0, 0.0], true), misleads);
         let is_found = |&seed: &u64| {

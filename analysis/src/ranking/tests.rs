@@ -36,10 +36,12 @@ fn names(ranking: &Ranking) -> Vec<&str> {
 fn models_that_cannot_be_told_apart_share_the_top() {
     let ranking = rank(Protocol::Holdout, Measure::F1, three_models(20));
     assert_eq!(names(&ranking), ["good", "twin", "poor"]);
-    assert_eq!(ranking.groups, [["good", "twin"]]);
+    assert_eq!(ranking.groups.named().collect::<Vec<_>>(), [["good", "twin"]]);
     assert_eq!(ranking.models.iter().map(|m| m.mean_rank).collect::<Vec<_>>(), [1.375, 1.625, 3.0]);
-    let Pair { wins, ties, losses, .. } = ranking.pairs[0];
-    assert_eq!([wins, ties, losses], [10, 5, 5]);
+    assert_eq!(
+        [(0, 1), (1, 0)].map(|(a, b)| ranking.pairs.record(a, b)),
+        [[10, 5, 5], [5, 5, 10]].map(Some)
+    );
     assert!(
         ranking.to_string().contains("cannot be told from twin; it beats the rest"),
         "{ranking}"
@@ -47,10 +49,32 @@ fn models_that_cannot_be_told_apart_share_the_top() {
 }
 
 #[test]
+fn groups_of_more_models_than_a_word_has_bits_follow_the_tests() {
+    let names: Vec<String> = (0..70).map(|model| format!("m{model}")).collect();
+    let mut dice = crate::testing::Dice::new(1);
+    let tasks =
+        (0..25).flat_map(|dataset| names.iter().zip(0..).map(move |model| (dataset, model)));
+    let rows = tasks.map(|(dataset, (name, place))| {
+        generated(dataset, name, 0.002 * f64::from(place) + 0.03 * dice.bell(), &[])
+    });
+    let ranking = rank(Protocol::Holdout, Measure::F1, rows);
+    let groups: Vec<Vec<&str>> = ranking.groups.named().collect();
+    for [a, b] in pairs::places(names.len()) {
+        let both = [a, b].map(|place| ranking.models[place].name());
+        let share = groups.iter().any(|group| both.iter().all(|name| group.contains(name)));
+        assert_eq!(share, ranking.pairs.outcome(a, b) == Outcome::Level, "{both:?}");
+    }
+    assert!(
+        groups.len() > 12
+            && ranking.to_string().contains(&format!("] and {} more.", groups.len() - 11))
+    );
+}
+
+#[test]
 fn a_loss_ranks_the_lowest_first() {
     let ranking = rank(Protocol::Holdout, Measure::LOG_LOSS, three_models(20));
     assert_eq!(names(&ranking), ["poor", "twin", "good"]);
-    assert_eq!((ranking.models[0].mean_rank, ranking.pairs[0].wins), (1.0, 20));
+    assert_eq!((ranking.models[0].mean_rank, ranking.pairs.record(0, 1)), (1.0, Some([20, 0, 0])));
     assert!(ranking.verdict().contains("beats every other model"));
 }
 
@@ -67,7 +91,7 @@ fn an_interval_ends_where_its_metric_does() {
 #[test]
 fn too_few_data_sets_give_no_p_value() {
     let ranking = rank(Protocol::Holdout, Measure::F1, three_models(5));
-    assert!(ranking.friedman.is_none() && ranking.pairs.iter().all(|pair| pair.p.is_none()));
+    assert!(ranking.friedman.is_none() && !ranking.pairs.are_tested());
     assert!(ranking.verdict().contains("not enough to tell"));
     assert!(ranking.verdict().ends_with("takes 7 data sets, not 5."));
     assert!(rank(Protocol::Holdout, Measure::F1, three_models(7)).tested);
@@ -152,7 +176,7 @@ fn hold_outs_of_one_file_take_the_corrected_test() {
 fn a_file_in_its_own_order_gets_no_p_value() {
     for protocol in [Protocol::TimeOrdered, Protocol::Prequential] {
         let ranking = rank(protocol, Measure::F1, one_file());
-        assert!(ranking.pairs[0].p.is_none() && ranking.models[0].score.interval.is_none());
+        assert!(!ranking.pairs.are_tested() && ranking.models[0].score.interval.is_none());
         assert!(ranking.verdict().contains("no p-value"));
     }
 }

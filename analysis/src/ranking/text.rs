@@ -54,20 +54,36 @@ impl Ranking {
             Design::Independent => count(self.samples, "data set"),
             Design::Resampled { .. } => format!("{} of one file", count(self.samples, "resample")),
             Design::Ordered => "one file, in its own order".to_owned(),
+            Design::Stopped { cells, datasets, .. } => {
+                format!("{} in {}", count(datasets, "data set"), count(cells, "cell"))
+            }
         };
         format!("Ranking by {}, over {over}", Quantity::from(self.measure).title())
     }
 
     /// What follows "95% interval".
     pub(super) fn scope_of_intervals(&self) -> &'static str {
-        if matches!(self.basis, Basis::TestRows(_)) { " (test rows)" } else { "" }
+        match self.basis {
+            Basis::TestRows(_) => " (test rows)",
+            Basis::Stopped(_) => " (sequential)",
+            Basis::Units | Basis::Resamples(_) | Basis::Lacking(_) => "",
+        }
     }
 
-    /// The verdict, the warnings, and then what else there is to say, a sentence or two each.
+    /// What the verdict would hide, the verdict, the warnings, and then what else there is to say, a
+    /// sentence or two each.
     pub(crate) fn findings(&self) -> Vec<String> {
-        let mut findings = vec![self.verdict()];
+        let mut findings = Vec::from_iter(self.conditions.headline.clone());
+        findings.push(self.verdict());
         findings.extend(self.caveats.warning_lines());
-        let more = [self.on_intervals(), self.alike(), self.pareto_front(), self.gaps()];
+        findings.extend(self.conditions.findings.iter().cloned());
+        let more = [
+            self.on_intervals(),
+            self.on_stopping(),
+            self.alike(),
+            self.pareto_front(),
+            self.gaps(),
+        ];
         findings.extend(more.into_iter().flatten());
         findings.extend(self.caveats.notes(self.measure));
         findings
@@ -101,7 +117,7 @@ impl Ranking {
             );
         }
         let (level, ahead) = (&verdict.level_with_leader, &verdict.ahead_of_leader);
-        let outcome = if self.pairs.iter().all(|pair| pair.winner.is_none()) {
+        let outcome = if !self.pairs.any_differ() {
             "but no two models can be told apart".to_owned()
         } else if level.is_empty() && ahead.is_empty() {
             "and beats every other model".to_owned()
@@ -137,14 +153,15 @@ impl Ranking {
         let test = match self.design {
             Design::Independent => "Wilcoxon signed-rank test",
             Design::Resampled { .. } | Design::Ordered => "Nadeau-Bengio corrected t-test",
+            Design::Stopped { .. } => "sequential test",
         };
-        match (self.friedman, &self.pairs[..]) {
-            (_, [only]) => format!("{test}, {}", optional(only.p, words::p_clause)),
-            (Some(omnibus), _) => format!(
+        match (self.friedman, self.pairs.only_p()) {
+            (_, Some(p)) => format!("{test}, {}", words::p_clause(p)),
+            (Some(omnibus), None) => format!(
                 "Friedman {}, then {test}s with Holm's correction, at 5%",
                 words::p_clause(omnibus.p)
             ),
-            (None, _) => format!("{test}s with Holm's correction, at 5%"),
+            (None, None) => format!("{test}s with Holm's correction, at 5%"),
         }
     }
 
@@ -161,6 +178,7 @@ impl Ranking {
         };
         match (self.basis, self.design) {
             (Basis::Units, _) => takes(pairs::units_needed(self.models.len()), "data sets"),
+            (Basis::Stopped(_), _) => "they share too few repetitions".to_owned(),
             (Basis::TestRows(_), Design::Ordered) => {
                 "one pass over a file in its own order gives no p-value".to_owned()
             }
@@ -191,11 +209,19 @@ impl Ranking {
         })
     }
 
+    fn on_stopping(&self) -> Option<String> {
+        let Design::Stopped { first_round, .. } = self.design else { return None };
+        Some(format!(
+            "Repetitions differ, so cells weigh equally, and two models are compared on the \
+             repetitions that they share. Ranks, wins and times are of the first {first_round}, which \
+             every model ran."
+        ))
+    }
+
     fn alike(&self) -> Option<String> {
-        let some_differ = self.pairs.iter().any(|pair| pair.winner.is_some());
-        let groups = self.groups.iter().map(|group| format!("[{}]", group.join(", ")));
-        (some_differ && !self.groups.is_empty())
-            .then(|| format!("Cannot be told apart: {}.", list(groups, "and")))
+        let groups = self.groups.named().map(|group| format!("[{}]", group.join(", ")));
+        (self.pairs.any_differ() && !self.groups.is_empty())
+            .then(|| format!("Cannot be told apart: {}.", words::counted_list(groups, "and")))
     }
 
     fn pareto_front(&self) -> Option<String> {
@@ -241,6 +267,6 @@ impl fmt::Display for Ranking {
         for finding in self.findings() {
             writeln!(f, "{}", words::printable(&finding))?;
         }
-        Ok(())
+        write!(f, "{}", self.conditions)
     }
 }

@@ -3,7 +3,7 @@
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
-use super::{Pair, RankedModel};
+use super::{Outcome, Pairs, RankedModel};
 use crate::paired::Paired;
 use crate::samples::Samples;
 use crate::stats::{LEVEL, mean};
@@ -25,17 +25,12 @@ impl Verdict {
         paired: &Paired,
         measure: Measure,
         models: &[RankedModel],
-        pairs: &[Pair],
+        pairs: &Pairs,
     ) -> Option<Self> {
         let leader = models.first()?;
-        let own_pairs = || pairs.iter().filter(|pair| pair.a == leader.model);
-        let rivals = |is_winner: fn(&Pair) -> bool| {
-            own_pairs().filter(|pair| is_winner(pair)).map(|pair| pair.b.clone()).collect()
-        };
-        let baseline = models.iter().find(|ranked| ranked.is_baseline());
-        let beats_baseline = own_pairs()
-            .find(|pair| pair.p.is_some() && baseline.is_some_and(|ranked| ranked.model == pair.b))
-            .map(|pair| pair.winner.as_ref() == Some(&leader.model));
+        let baseline = models.iter().position(RankedModel::is_baseline);
+        let beats_baseline = (baseline.filter(|_| pairs.are_tested()))
+            .map(|baseline| pairs.outcome(0, baseline) == Outcome::Beats);
 
         // Noise beats the baseline in F1 or recall, merely by naming the rare class now and then. So
         // the leader must also be above chance in a measure that no way of guessing can raise.
@@ -57,8 +52,8 @@ impl Verdict {
         };
         Some(Self {
             leader: leader.model.clone(),
-            level_with_leader: rivals(|pair| pair.winner.is_none()),
-            ahead_of_leader: rivals(|pair| pair.winner.as_ref() == Some(&pair.b)),
+            level_with_leader: pairs.rivals(0, Outcome::Level).cloned().collect(),
+            ahead_of_leader: pairs.rivals(0, Outcome::Loses).cloned().collect(),
             beats_guessing,
             guessing_metric,
         })
@@ -101,7 +96,7 @@ impl Skill {
             mean(unit.datasets().iter().filter_map(|&d| self.chance(table.datasets[d].classes)))
         });
         let chances: Vec<f64> = chances.collect::<Option<_>>()?;
-        let samples = Samples::of(&paired);
+        let samples = Samples::of_listed(&paired);
         let sample = samples.models.first()?;
         let test = samples.test_against(sample, &chances)?;
         Some(if test.statistic > 0.0 && Some(sample.mean) > mean(chances) {

@@ -40,19 +40,20 @@ pub(super) struct Correlations {
 
 impl Correlations {
     pub(super) fn of(table: &Table) -> Self {
-        let models: Vec<&ModelResults> = table.models.iter().collect();
+        let (models, all) = (Vec::from_iter(&table.models), table.all_datasets());
         let against: Vec<Quantity> =
             Quantity::TIMES.into_iter().chain(PARTNERS.map(Quantity::from)).collect();
         let by_model = models
             .iter()
-            .map(|&model| (model.name.clone(), taus(table, &[model], &[Quantity::TotalTime])));
+            .map(|&model| (model.name.clone(), taus(&all, &[model], &[Quantity::TotalTime])));
 
         // Steps of the golden ratio spread evenly, and cannot fall in step with a sweep's grid.
-        let size = table.datasets.len();
-        let spread =
-            |index: usize| ((index as f64 * 0.618_033_988_749_895).fract() * size as f64) as usize;
+        let size = all.len();
+        let spread = |index: usize| {
+            all[((index as f64 * 0.618_033_988_749_895).fract() * size as f64) as usize]
+        };
         let datasets: Vec<usize> =
-            if size <= SAMPLE { table.all_datasets() } else { (0..SAMPLE).map(spread).collect() };
+            if size <= SAMPLE { all.clone() } else { (0..SAMPLE).map(spread).collect() };
         let sample = models.iter().map(|model| {
             let task = |&dataset: &usize| {
                 Quantity::all().map(|measure| model.value(measure, dataset)).collect()
@@ -60,7 +61,7 @@ impl Correlations {
             (model.name.clone(), datasets.iter().map(task).collect())
         });
         Self {
-            all: taus(table, &models, &against),
+            all: taus(&all, &models, &against),
             by_model: by_model.collect(),
             sample: sample.collect(),
         }
@@ -155,14 +156,13 @@ impl Correlations {
 }
 
 /// Every metric against each of `against`, over the tasks of these models.
-fn taus(table: &Table, models: &[&ModelResults], against: &[Quantity]) -> Taus {
+fn taus(datasets: &[usize], models: &[&ModelResults], against: &[Quantity]) -> Taus {
     if models.iter().map(|model| model.tasks.ok).sum::<u64>() < MIN_PAIRS as u64 {
         return Taus::new();
     }
     let order = |measure: Quantity| {
-        let values = models
-            .iter()
-            .flat_map(|model| (0..table.datasets.len()).map(move |d| model.value(measure, d)));
+        let values =
+            models.iter().flat_map(|model| datasets.iter().map(move |&d| model.value(measure, d)));
         Ordinal::new(values.map(|value| value.map_or(f64::NAN, snap)))
     };
     let against: Vec<_> = against.iter().map(|&measure| (measure.name(), order(measure))).collect();

@@ -19,7 +19,6 @@ pub(super) struct Degenerates(Vec<OfModel>);
 #[derive(Serialize)]
 struct OfModel {
     model: String,
-    tasks: u64,
     #[serde(flatten)]
     counts: Degeneracies,
     #[serde(skip)]
@@ -29,9 +28,8 @@ struct OfModel {
 impl Degenerates {
     pub(super) fn of(table: &Table, campaign: &Campaign) -> Self {
         let models = campaign.named_models().iter().filter_map(|model| table.model(&model.name));
-        let counts = models.filter(|model| model.tasks.ok > 0).map(|model| OfModel {
+        let counts = models.filter(|model| model.degeneracies.tasks > 0).map(|model| OfModel {
             model: model.name.clone(),
-            tasks: model.tasks.ok,
             counts: model.degeneracies,
             role: model.role,
         });
@@ -44,10 +42,9 @@ impl Degenerates {
         let mut flattered: Vec<&OfModel> =
             self.0.iter().filter(|of| of.role != Role::Baseline && tasks(of) > 0).collect();
         flattered.sort_by_key(|of| Reverse(tasks(of)));
-        let named = flattered
-            .iter()
-            .take(MAX_NAMED)
-            .map(|of| format!("{} ({})", of.model, percent(tasks(of) as f64 / of.tasks as f64)));
+        let named = flattered.iter().take(MAX_NAMED).map(|of| {
+            format!("{} ({})", of.model, percent(tasks(of) as f64 / of.counts.tasks as f64))
+        });
         let named = list(named, "and");
         let tasks = number(flattered.iter().map(|of| tasks(of)).sum::<u64>());
         (!flattered.is_empty()).then(|| format!(
@@ -69,7 +66,8 @@ impl Degenerates {
             "No better than the majority",
         ];
         let mut table = TextTable::new("Degenerate results of each model", header);
-        for OfModel { model, tasks, counts, .. } in &self.0 {
+        for OfModel { model, counts, .. } in &self.0 {
+            let tasks = counts.tasks;
             let kinds = [
                 counts.f1_zero,
                 counts.label_auc_half,
@@ -77,7 +75,7 @@ impl Degenerates {
                 counts.no_better_than_majority,
             ];
             let cells = kinds
-                .map(|some| format!("{} ({})", number(some), percent(some as f64 / *tasks as f64)));
+                .map(|some| format!("{} ({})", number(some), percent(some as f64 / tasks as f64)));
             table.push([model.clone(), number(tasks)].into_iter().chain(cells));
         }
         let meaning = format!(

@@ -75,6 +75,9 @@ pub(super) fn write<'a>(
     files: impl Iterator<Item = (&'a String, &'a Ranking)>,
 ) -> fmt::Result {
     write!(f, "{ranking}")?;
+    if ranking.conditions.has_maps() {
+        writeln!(f)?;
+    }
     let verdicts = files.map(|(name, ranking)| verdict_on(name, ranking));
     for line in notes.iter().cloned().chain(verdicts) {
         writeln!(f, "{}", printable(&line))?;

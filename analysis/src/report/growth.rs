@@ -4,7 +4,7 @@ use bakeoff_shared::Axis;
 use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
-use super::levels::{Scope, in_sweep};
+use crate::levels::{Scope, in_sweep};
 use crate::page::Block;
 use crate::paired::{Paired, Unit};
 use crate::quantity::Quantity;

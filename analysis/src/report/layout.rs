@@ -3,6 +3,7 @@
 use super::{ByMeasure, Profile, Report, chosen, distribution, growth, source, tuning, variants};
 use crate::chart::Palette;
 use crate::page::{Block, Figure, Page};
+use crate::samples::Design;
 
 impl Report {
     pub(super) fn page(&self) -> Page {
@@ -30,6 +31,13 @@ impl Report {
     fn answer(&self) -> Vec<Block> {
         let mut blocks = self.picked(|part| vec![Block::Findings(part.ranking.findings())]);
         blocks.push(Block::Findings(self.notes.clone()));
+        if let Design::Stopped { first_round, .. } = self.asked.ranking.design {
+            blocks.push(Block::Text(format!(
+                "Means, differences and the maps of winners use every repetition. What is shown of \
+                 single data sets (distributions, overlap, times, degenerate results and chosen \
+                 parameters) is of the first {first_round}, which no stopping has selected."
+            )));
+        }
         if self.about.models.len() > Palette::SIZE {
             let (most, metric) = (Palette::SIZE, self.asked.profile.measure.label());
             blocks
@@ -45,6 +53,7 @@ impl Report {
             Block::figures(self.trends(&part.profile))
                 .into_iter()
                 .chain(Block::figures(maps))
+                .chain(part.ranking.conditions.blocks())
                 .collect()
         });
         blocks.extend(self.overlap.blocks());

@@ -10,7 +10,6 @@ mod distribution;
 mod findings;
 mod growth;
 mod layout;
-mod levels;
 mod overlap;
 mod source;
 mod trend;

@@ -4,9 +4,9 @@ use bakeoff_shared::Axis;
 use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
-use super::levels::{Condition, Levels, Scope, in_sweep};
 use super::trend::{Series, Trend, levels_for};
 use crate::chart::{Ink, Plot, Scale};
+use crate::levels::{Condition, Levels, Scope, in_sweep};
 use crate::page::{Block, Figure};
 use crate::paired::{Paired, Unit};
 use crate::stats::{Estimate, MIN_PAIRS, mean};
@@ -92,12 +92,9 @@ impl Interaction {
             )
         };
         let series = labels.iter().zip(lines.split(&units)).map(|(label, units)| {
-            Series::new(
-                &format!("{} = {label}", by.name()),
-                &levels,
-                &levels.split(&units),
-                estimate,
-            )
+            let groups = levels.split(&units);
+            let estimates = groups.iter().map(|units| estimate(units));
+            Series::new(&format!("{} = {label}", by.name()), &levels, estimates)
         });
         let trend = Trend {
             measure,

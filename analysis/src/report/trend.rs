@@ -4,11 +4,12 @@ use bakeoff_shared::Axis;
 use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
-use super::levels::{Condition, Levels, Scope, in_sweep};
 use crate::chart::{Ink, Palette, Plot, Scale};
+use crate::levels::{Condition, Levels, Scope, in_sweep};
 use crate::page::Figure;
 use crate::paired::{Paired, Unit};
 use crate::quantity::Quantity;
+use crate::samples::Samples;
 use crate::stats::{Estimate, MIN_PAIRS, mean};
 use crate::words::{capital, short};
 
@@ -65,33 +66,38 @@ pub(super) fn levels_for(against: Condition, units: &[Unit], lines: usize) -> Le
 }
 
 impl Series {
-    /// The estimate at each level that has units.
+    /// From the estimate at each level, where there is one.
     pub(super) fn new(
         name: &str,
         levels: &Levels,
-        groups: &[Vec<Unit>],
-        estimate: impl Fn(&[Unit]) -> Option<Estimate>,
+        estimates: impl Iterator<Item = Option<Estimate>>,
     ) -> Self {
-        let point = |(x, units): (f64, &Vec<Unit>)| Some(Point { x, y: estimate(units)? });
-        Self {
-            name: name.to_owned(),
-            points: levels.centres().zip(groups).filter_map(point).collect(),
-        }
+        let points = levels.centres().zip(estimates).filter_map(|(x, y)| Some(Point { x, y: y? }));
+        Self { name: name.to_owned(), points: points.collect() }
     }
+}
+
+/// Each model's estimate on the units at one level.
+fn estimates(paired: &Paired, against: Condition, units: &[Unit]) -> Vec<Option<Estimate>> {
+    let measure = paired.quantity;
+    if matches!(against, Condition::Axis(_)) && !measure.is_time() {
+        let samples = Samples::of(&paired.on(units));
+        return samples.models.iter().map(|sample| Some(samples.estimate(sample))).collect();
+    }
+    // Times span decades, and one stalled task would carry an ordinary mean away.
+    let estimate = if measure.is_time() { Estimate::geometric } else { Estimate::of };
+    let columns = paired.models.iter().map(|model| paired.column(model, units.iter().copied()));
+    columns.map(|column| Some(estimate(&column)?.within(measure.range()))).collect()
 }
 
 impl Trend {
     fn of_models(paired: &Paired, against: Condition, sweep: Option<&str>, units: &[Unit]) -> Self {
         let levels = levels_for(against, units, 1);
         let (groups, measure) = (levels.split(units), paired.quantity);
-        // Times span decades, and one stalled task would carry an ordinary mean away.
-        let estimate = if measure.is_time() { Estimate::geometric } else { Estimate::of };
-        let series = paired.models.iter().map(|model| {
-            Series::new(&model.name, &levels, &groups, |units| {
-                Some(
-                    estimate(&paired.column(model, units.iter().copied()))?.within(measure.range()),
-                )
-            })
+        let estimates: Vec<_> = groups.iter().map(|it| estimates(paired, against, it)).collect();
+        let series = paired.models.iter().enumerate().map(|(place, model)| {
+            let at_each_level = estimates.iter().map(|models| *models.get(place)?);
+            Series::new(&model.name, &levels, at_each_level)
         });
         Self {
             measure,

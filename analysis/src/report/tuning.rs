@@ -19,11 +19,13 @@ const MEASURES: [Measure; 4] =
 /// Each subset's name, and whether a data set with this noise, imbalance and overlap is in it.
 type Subset = (&'static str, fn([Option<f64>; 3]) -> bool);
 const ALL: Subset = ("all", |_| true);
+/// The only subset that takes some data sets of a cell, and not others.
+const OVERLAPPING: Subset = ("overlap > 0.85", |[_, _, overlap]| overlap > Some(0.85));
 const SUBSETS: [Subset; 4] = [
     ALL,
     ("noise = unbal = 0", |[noise, unbal, _]| noise == Some(0.0) && unbal == Some(0.0)),
     ("noise > 0 and unbal > 0", |[noise, unbal, _]| noise > Some(0.0) && unbal > Some(0.0)),
-    ("overlap > 0.85", |[_, _, overlap]| overlap > Some(0.85)),
+    OVERLAPPING,
 ];
 
 #[derive(Serialize)]
@@ -104,10 +106,11 @@ fn default_of<'c>(tuned: &NamedModel, campaign: &'c Campaign) -> Option<&'c Name
 
 impl Effect {
     fn new(paired: &Paired, subset: &'static str) -> Option<Self> {
-        let samples = Samples::of(paired);
+        let samples =
+            if subset == OVERLAPPING.0 { Samples::of_listed(paired) } else { Samples::of(paired) };
         let [tuned, default] = &samples.models[..] else { return None };
         let differences = stats::differences(&tuned.values, &default.values);
-        let difference = samples.estimate_difference(&differences)?;
+        let difference = samples.estimate_difference(tuned, default)?;
         let test = samples.t_test(tuned, default);
         let (tuned, default) = (paired.models[0], paired.models[1]);
         let deviation =
@@ -195,6 +198,7 @@ pub(super) fn blocks(effects: &[Effect]) -> Vec<Block> {
         Block::Table(format!("tuning-{}", metric.name()), table)
     });
     let method = "Does tuning help? Each tuned model meets its default on the same data sets and splits, in a paired \
-        t-test (the corrected one, for resamples of one file). Cost is its time over the default's.";
+        t-test (the corrected one, for resamples of one file, and the sequential one, where models were stopped \
+        early). Cost is its time over the default's.";
     (!effects.is_empty()).then(|| Block::Text(method.into())).into_iter().chain(tables).collect()
 }

@@ -12,10 +12,10 @@ use serde::Serialize;
 use crate::page::Block;
 use crate::paired::Paired;
 use crate::quantity::Quantity;
-use crate::ranking::{Pair, pairs};
+use crate::ranking::{Outcome, Pairs};
 use crate::samples::Samples;
 use crate::stats::Estimate;
-use crate::table::Table;
+use crate::table::{Contents, Table};
 use crate::text_table::TextTable;
 use crate::words::{capital, count, interval, list, optional, score};
 
@@ -28,7 +28,7 @@ pub(super) struct Grouping {
     metric: Measure,
     /// The best mean first.
     values: Vec<Group>,
-    pairs: Vec<Pair>,
+    pairs: Pairs,
 }
 
 #[derive(Serialize)]
@@ -39,12 +39,17 @@ struct Group {
     score: Estimate,
 }
 
+/// For each value, the places of its models.
+type Members<'a> = BTreeMap<&'a str, Vec<usize>>;
+
 /// A model's name, taken apart.
 struct Variant<'a> {
     base: &'a str,
     settings: BTreeMap<&'a str, &'a str>,
 }
 
+/// Where a value has one model, the words have nothing to add to the ranking; so such a grouping is
+/// made only for a table that keeps everything.
 pub(super) fn groupings(table: &Table, measure: Measure) -> Vec<Grouping> {
     let variants = table.models.iter().map(|model| Variant::parse(&model.name));
     let keys: BTreeSet<&str> = variants.flat_map(|variant| variant.settings.into_keys()).collect();
@@ -52,13 +57,18 @@ pub(super) fn groupings(table: &Table, measure: Measure) -> Vec<Grouping> {
         return Vec::new();
     }
     let samples = Samples::of(&Paired::of_all_models(table, measure.into(), &table.all_datasets()));
-    keys.into_iter().filter_map(|key| Grouping::new(&samples, measure, key)).collect()
+    let grouping = |key| {
+        let members = members(samples.models.iter().map(|sample| sample.name), key)?;
+        let pools = members.values().any(|models| models.len() > 1);
+        (pools || table.contents == Contents::Everything)
+            .then(|| Grouping::new(&samples, measure, key, &members))
+    };
+    keys.into_iter().filter_map(grouping).collect()
 }
 
 impl Grouping {
-    fn new(samples: &Samples, metric: Measure, key: &str) -> Option<Self> {
-        let members = members(samples.models.iter().map(|sample| sample.name), key)?;
-        let mut groups = samples.averaged(&members);
+    fn new<'a>(samples: &Samples<'a>, metric: Measure, key: &str, members: &Members<'a>) -> Self {
+        let mut groups = samples.averaged(members);
         groups.sort();
         let values = groups.models.iter().map(|group| {
             let models = members[group.name].iter().map(|&at| samples.models[at].name.to_owned());
@@ -68,12 +78,12 @@ impl Grouping {
                 score: groups.estimate(group),
             }
         });
-        Some(Self {
+        Self {
             by: key.to_owned(),
             metric,
             values: values.collect(),
-            pairs: pairs::compare(&groups, true),
-        })
+            pairs: Pairs::compare(&groups, true),
+        }
     }
 
     /// `None` where each value has one model, as the ranking then says it all.
@@ -81,8 +91,8 @@ impl Grouping {
         let leader = self.values.first().filter(|group| group.models.len() > 1)?;
         let means =
             self.values.iter().map(|group| format!("{} {}", group.value, score(group.score.mean)));
-        let outcome = match self.beaten_by(leader) {
-            _ if self.pairs.iter().all(|pair| pair.p.is_none()) => {
+        let outcome = match self.beaten_by(0) {
+            _ if !self.pairs.are_tested() => {
                 "there is not enough to tell whether they differ".to_owned()
             }
             beaten if beaten.is_empty() => format!("{} is not shown to beat another", leader.value),
@@ -97,19 +107,18 @@ impl Grouping {
         ))
     }
 
-    fn beaten_by(&self, group: &Group) -> Vec<&String> {
-        let won = self.pairs.iter().filter(|pair| pair.winner.as_ref() == Some(&group.value));
-        won.filter_map(Pair::loser).collect()
+    fn beaten_by(&self, place: usize) -> Vec<&String> {
+        self.pairs.rivals(place, Outcome::Beats).collect()
     }
 
     fn table(&self) -> TextTable {
         let title = format!("Mean {}, by {}", Quantity::from(self.metric).title(), self.by);
         let header = [&self.by, "Beats", "Models", &capital(self.metric.label()), "95% interval"];
         let mut table = TextTable::new(title, header).text_columns(2);
-        for group in &self.values {
+        for (place, group) in self.values.iter().enumerate() {
             table.push([
                 group.value.clone(),
-                list(self.beaten_by(group), "and"),
+                list(self.beaten_by(place), "and"),
                 group.models.len().to_string(),
                 score(group.score.mean),
                 optional(group.score.interval, |ends| interval(ends, score)),
@@ -128,10 +137,7 @@ pub(super) fn blocks(groupings: &[Grouping]) -> Vec<Block> {
 }
 
 /// For each value of `key`, the places of its models among `names`. `None` unless it varies.
-fn members<'a>(
-    names: impl Iterator<Item = &'a str>,
-    key: &str,
-) -> Option<BTreeMap<&'a str, Vec<usize>>> {
+fn members<'a>(names: impl Iterator<Item = &'a str>, key: &str) -> Option<Members<'a>> {
     let mut kin = BTreeMap::<_, BTreeMap<&str, usize>>::new();
     for (place, name) in names.enumerate() {
         let Variant { base, mut settings } = Variant::parse(name);
@@ -196,6 +202,6 @@ mod tests {
         let [by_c, by_scale] = &groupings(&table, Measure::F1)[..] else { panic!() };
         assert!(by_c.finding().unwrap().ends_with("is not shown to beat another."));
         assert!(by_scale.finding().unwrap().ends_with("robust beats none."));
-        assert_eq!(by_scale.pairs[0].difference, Some(0.2));
+        assert_eq!(serde_json::to_value(&by_scale.pairs).unwrap()[0]["difference"], 0.2);
     }
 }

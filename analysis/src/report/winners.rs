@@ -1,7 +1,4 @@
 //! Which model wins where, over a pair of parameters.
-//!
-//! A cell's leader wins it only by beating each other model there in a paired t-test. The claim
-//! needs every one of those tests to pass, so they take no correction for their number.
 
 use std::collections::BTreeMap;
 
@@ -9,17 +6,19 @@ use bakeoff_shared::Axis;
 use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
-use super::levels::{Condition, Levels, Scope, in_sweep};
 use crate::chart::{Fill, Ink, Palette, Tile, Tiles};
+use crate::conditions::{Call, Contest, State};
+use crate::levels::{Condition, Levels, Scope, in_sweep};
 use crate::page::Figure;
 use crate::paired::{Paired, Unit};
 use crate::quantity::Quantity;
-use crate::stats::{self, LEVEL};
 use crate::words::{count, list};
 
 const MAX_MAPS: usize = 6;
 const MAX_COLUMNS: usize = 6;
 const MAX_ROWS: usize = 8;
+
+const TIED: Fill = Fill::Shade(0.45);
 
 #[derive(Serialize)]
 pub(super) struct Map {
@@ -43,6 +42,9 @@ struct MapCell {
     mean: f64,
     /// The models that the leader does not beat; `None` if there is not enough to tell.
     rivals: Option<Vec<String>>,
+    /// What the stopping rule decided, if this is one of its cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<State>,
 }
 
 pub(super) fn maps(paired: &Paired) -> Vec<Map> {
@@ -93,11 +95,7 @@ impl Map {
 
     pub(super) fn figure(&self, palette: &Palette) -> Figure {
         let tile = |cell: &MapCell| {
-            let (fill, verdict) = match cell.rivals.as_ref().map(Vec::len) {
-                Some(0) => (Fill::Shade(1.0), "wins".to_owned()),
-                Some(rivals) => (Fill::Undecided, format!("or {}", count(rivals, "other"))),
-                None => (Fill::Undecided, "too few".to_owned()),
-            };
+            let (fill, verdict) = cell.look();
             let ink = palette.ink(&cell.leader).unwrap_or(Ink::NEUTRAL);
             Tile {
                 column: cell.x,
@@ -135,8 +133,13 @@ impl Map {
         } else {
             list(won.iter().map(|(model, cells)| format!("{model} wins {cells}")), "and")
         };
+        let is_tied = |cell: &&MapCell| cell.verdict == Some(State::PracticallyTheSame);
+        let ties = match self.cells.iter().filter(is_tied).count() {
+            0 => String::new(),
+            tied => format!("; in {tied}, marked =, the best are practically the same"),
+        };
         format!(
-            "Of {}, {winners}; a pale cell is undecided, and names a leader that is not shown to beat all the others.",
+            "Of {}, {winners}{ties}; a pale cell is undecided, and names a leader that is not shown to beat all the others.",
             count(self.cells.len(), "cell")
         )
     }
@@ -144,31 +147,22 @@ impl Map {
 
 impl MapCell {
     fn new(paired: &Paired, x: usize, y: usize, units: &[Unit]) -> Option<Self> {
-        let columns: Vec<Vec<f64>> =
-            paired.models.iter().map(|model| paired.column(model, units.iter().copied())).collect();
-        let means: Vec<f64> = columns
-            .iter()
-            .map(|column| stats::mean(column.iter().copied()))
-            .collect::<Option<_>>()?;
-        let loss = |model: usize| stats::snap(-paired.quantity.sign() * means[model]);
-        let leader = (0..means.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b)))?;
-        let rivals = (0..means.len()).filter(|&other| other != leader).try_fold(
-            Vec::new(),
-            |mut rivals, other| {
-                let test =
-                    stats::paired_t_test(&stats::differences(&columns[leader], &columns[other]))?;
-                rivals
-                    .extend((test.cautious_p >= LEVEL).then(|| paired.models[other].name.clone()));
-                Some(rivals)
-            },
-        );
-        Some(Self {
-            x,
-            y,
-            datasets: units.len(),
-            leader: paired.models[leader].name.clone(),
-            mean: means[leader],
-            rivals,
-        })
+        let contest = Contest::new(paired, units)?;
+        let (Call { leader, rivals, state }, Contest { datasets, mean, .. }) =
+            (contest.call(), contest);
+        Some(Self { x, y, datasets, leader, mean, rivals, verdict: state })
+    }
+
+    fn look(&self) -> (Fill, String) {
+        match (self.verdict, self.rivals.as_deref()) {
+            (_, Some([])) => (Fill::Shade(1.0), "wins".to_owned()),
+            (Some(State::PracticallyTheSame), Some([rival])) => (TIED, format!("= {rival}")),
+            (Some(State::PracticallyTheSame), Some(rivals)) => {
+                (TIED, format!("= {}", count(rivals.len(), "other")))
+            }
+            (Some(State::Undecided), _) => (Fill::Undecided, "undecided".to_owned()),
+            (_, Some(rivals)) => (Fill::Undecided, format!("or {}", count(rivals.len(), "other"))),
+            (_, None) => (Fill::Undecided, "too few".to_owned()),
+        }
     }
 }

@@ -1,16 +1,19 @@
 //! What the tests and the intervals see. A model's values always have the mean that is reported for
-//! it, so the quantity that is tested is the one that is estimated.
+//! it, so the quantity that is tested is the one that is estimated. Where models were [stopped] early,
+//! its runs take their place in that, and its values, which are of the first round, give only ranks.
 
 mod folds;
 mod one_file;
 mod one_pass;
 mod reach;
+mod stopped;
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use bakeoff_shared::learn::Measure;
 use serde::{Serialize, Serializer};
 
 use crate::paired::Paired;
@@ -21,6 +24,7 @@ pub(crate) use folds::FoldValues;
 pub(crate) use one_pass::BlockVariances;
 use one_pass::RowError;
 use reach::Reach;
+use stopped::Runs;
 
 /// An interval reaches at least as far as this many test rows could move its mean: after no mistake
 /// in n rows, a rate of 3/n is still plausible.
@@ -39,6 +43,8 @@ pub(crate) struct Sample<'t> {
     pub(crate) name: &'t str,
     pub(crate) mean: f64,
     pub(crate) values: Vec<f64>,
+    /// Empty unless models were stopped early.
+    runs: Runs,
     /// What would bring its mean level with guessing, if it is worse than that.
     to_chance: f64,
     reach: Reach<'t>,
@@ -55,6 +61,18 @@ pub(crate) enum Design {
     Resampled { test_ratio: f64 },
     /// One for each pass over a single file in its own order.
     Ordered,
+    /// One for each data set of the first round. `datasets` counts the later ones too.
+    Stopped { cells: usize, datasets: usize, first_round: u32 },
+}
+
+impl Design {
+    /// The number of data sets, where that is more than the values show.
+    pub(crate) fn datasets(self) -> Option<usize> {
+        match self {
+            Self::Stopped { datasets, .. } => Some(datasets),
+            Self::Independent | Self::Resampled { .. } | Self::Ordered => None,
+        }
+    }
 }
 
 /// Where the uncertainty of a mean comes from, which decides what can be tested.
@@ -66,6 +84,8 @@ pub(crate) enum Basis {
     Resamples(Correction),
     /// The rows of one split, and their number. They show nothing of other training rows, so models are not tested.
     TestRows(Option<u64>),
+    /// The spread of this measure within cells, whose repetitions ended when they were decided.
+    Stopped(Measure),
     /// Nowhere: there is no interval, and no test.
     Lacking(Lack),
 }
@@ -81,8 +101,28 @@ pub(crate) enum Lack {
     Folds,
 }
 
+/// The mean of another measure over the paired data sets, for each model that has one.
+pub(crate) fn means<'t>(paired: &Paired<'t>, measure: Measure) -> HashMap<&'t str, f64> {
+    let means = match paired.table.races {
+        Some(_) => Runs::means(&Runs::of_models(paired, measure), measure),
+        None => paired.models.iter().map(|model| paired.mean(model, measure)).collect(),
+    };
+    paired
+        .models
+        .iter()
+        .zip(means)
+        .filter_map(|(model, mean)| Some((&*model.name, mean?)))
+        .collect()
+}
+
 impl<'t> Samples<'t> {
+    /// Of the paired data sets, and of any later rounds of their cells.
     pub(crate) fn of(paired: &Paired<'t>) -> Self {
+        Self::of_listed(paired).with_later_rounds(paired)
+    }
+
+    /// Of the paired data sets alone, as is right when they are not whole cells.
+    pub(crate) fn of_listed(paired: &Paired<'t>) -> Self {
         if paired.is_one_file() {
             return one_file::samples(paired);
         }
@@ -98,8 +138,9 @@ impl<'t> Samples<'t> {
                 name: &model.name,
                 mean,
                 values,
+                runs: Runs::default(),
                 to_chance: 0.0,
-                reach: Reach::NONE,
+                reach: Reach::default(),
                 row_error: None,
             })
         };
@@ -121,6 +162,7 @@ impl<'t> Samples<'t> {
                 name,
                 mean: stats::mean(members().map(|member| member.mean))?,
                 values: (0..self.len()).map(value).collect::<Option<_>>()?,
+                runs: Runs::average(members().map(|member| &member.runs)),
                 to_chance: stats::mean(members().map(|member| member.to_chance))?,
                 reach: Reach::farthest(members().map(|member| &member.reach)),
                 row_error: row_errors.and_then(RowError::largest),
@@ -143,6 +185,13 @@ impl<'t> Samples<'t> {
 
     /// A model's mean, with the interval that the basis allows.
     pub(crate) fn estimate(&self, sample: &Sample) -> Estimate {
+        if let Basis::Stopped(measure) = self.basis
+            && let Some(plain) = sample.runs.estimate(measure)
+        {
+            let interval =
+                plain.interval.map(|ends| ends.map(|end| end - plain.mean + sample.mean));
+            return Estimate { mean: sample.mean, interval, ..plain }.within(measure.range());
+        }
         let (mean, [down, up]) = (sample.mean, sample.reach.of(INTERVAL_ROWS));
         let margin = match sample.row_error {
             Some(error) => error.margin(),
@@ -152,19 +201,24 @@ impl<'t> Samples<'t> {
         Estimate { mean, interval, n: sample.values.len() }.within(self.quantity.range())
     }
 
-    /// The mean of paired differences, with the interval that the basis allows.
-    pub(crate) fn estimate_difference(&self, differences: &[f64]) -> Option<Estimate> {
+    /// The mean of a − b, with the interval that the basis allows.
+    pub(crate) fn estimate_difference(&self, a: &Sample, b: &Sample) -> Option<Estimate> {
+        if let Basis::Stopped(measure) = self.basis {
+            return a.runs.minus(&b.runs).estimate(measure);
+        }
+        let differences = &stats::differences(&a.values, &b.values);
         match self.correction() {
             Some(correction) => Estimate::corrected(differences, correction),
             None => Some(Estimate { interval: None, ..Estimate::of(differences)? }),
         }
     }
 
-    /// The paired t-test of a − b that the basis allows, if there is enough to tell.
+    /// The paired t-test of a − b, or the sequential test, as the basis allows, if there is enough to tell.
     pub(crate) fn t_test(&self, a: &Sample, b: &Sample) -> Option<Test> {
         let differences = stats::differences(&a.values, &b.values);
         match self.basis {
             Basis::Units => stats::paired_t_test(&differences),
+            Basis::Stopped(measure) => a.runs.minus(&b.runs).test(measure),
             Basis::Resamples(correction) if differences.len() >= stats::MIN_RESAMPLES => {
                 let test = stats::t_test(&differences, correction)?;
                 Some(if test.p < LEVEL { second_look(test, [a, b], correction) } else { test })
@@ -185,17 +239,19 @@ impl<'t> Samples<'t> {
                 stats::t_test(&stats::differences(&sample.values, &levels), correction)?
             }
             Basis::TestRows(_) => sample.row_error?.test(stats::snap(sample.mean - level))?,
-            Basis::Units | Basis::Resamples(_) | Basis::Lacking(_) => return None,
+            Basis::Units | Basis::Resamples(_) | Basis::Stopped(_) | Basis::Lacking(_) => {
+                return None;
+            }
         };
         let gap = sample.mean - level;
-        Some(test.resting_on(reach::rows_to_close(gap, [&sample.reach, &Reach::NONE])))
+        Some(test.resting_on(reach::rows_to_close(gap, [&sample.reach, &Reach::default()])))
     }
 
     fn correction(&self) -> Option<Correction> {
         match self.basis {
             Basis::Units => Some(Correction::NONE),
             Basis::Resamples(correction) => Some(correction),
-            Basis::TestRows(_) | Basis::Lacking(_) => None,
+            Basis::TestRows(_) | Basis::Stopped(_) | Basis::Lacking(_) => None,
         }
     }
 }
@@ -206,6 +262,7 @@ impl Serialize for Basis {
             Self::Units => serializer.serialize_str("datasets"),
             Self::Resamples(_) => serializer.serialize_str("resamples"),
             Self::TestRows(_) => serializer.serialize_str("test_rows"),
+            Self::Stopped(_) => serializer.serialize_str("stopped_repetitions"),
             Self::Lacking(_) => serializer.serialize_none(),
         }
     }

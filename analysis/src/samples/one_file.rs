@@ -3,7 +3,7 @@
 use bakeoff_shared::Protocol;
 use bakeoff_shared::learn::Measure;
 
-use super::{Basis, Design, FoldValues, Lack, Reach, RowError, Sample, Samples};
+use super::{Basis, Design, FoldValues, Lack, Reach, RowError, Runs, Sample, Samples};
 use crate::design::Groups;
 use crate::paired::Paired;
 use crate::stats::{Correction, MIN_RESAMPLES, mean};
@@ -46,6 +46,7 @@ pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
             mean,
             to_chance: file.to_chance(model, mean).unwrap_or(0.0),
             values,
+            runs: Runs::default(),
             reach: file.reach(model, design, basis),
             row_error: file.row_error(model).filter(|_| matches!(basis, Basis::TestRows(_))),
         })
@@ -151,7 +152,7 @@ impl<'p, 't> OneFile<'p, 't> {
             _ => detail.repetitions,
         };
         let entries = self.details(model).map(|detail| (&detail.confusion, times_tested(detail)));
-        measure.map_or(Reach::NONE, |measure| Reach::new(measure, entries))
+        measure.map_or_else(Reach::default, |measure| Reach::new(measure, entries))
     }
 
     /// The larger of the errors from counts and from blocks. Counts cannot see groups.

@@ -9,7 +9,7 @@ mod scipy;
 
 pub(crate) use bakeoff_shared::learn::mean;
 pub(crate) use kendall::{Ordinal, kendall_tau_b};
-pub(crate) use ranks::{Friedman, friedman, mean_ranks, wilcoxon};
+pub(crate) use ranks::{Friedman, SignedRanks, friedman, mean_ranks, wilcoxon};
 pub(crate) use student::{
     Correction, Estimate, critical_value, margin, paired_t_test, slope, t_test,
 };
@@ -22,6 +22,9 @@ pub(crate) const MIN_PAIRS: usize = 6;
 
 /// One round of five-fold cross-validation is the least that the corrected test is run on.
 pub(crate) const MIN_RESAMPLES: usize = 5;
+
+/// Values that differ by less than half of one part in this many are tied.
+const PRECISION: f64 = 1e12;
 
 /// What a test says of paired differences.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +44,7 @@ pub(crate) struct Adjusted {
 }
 
 impl Test {
-    fn new(statistic: f64, p: f64) -> Self {
+    pub(crate) fn new(statistic: f64, p: f64) -> Self {
         Self { statistic, p, cautious_p: p }
     }
 
@@ -56,13 +59,18 @@ impl Test {
 /// Corrects a family of tests. One that is significant, but not by its cautious p-value, is given
 /// that p-value; so exactly those are significant that are so by their cautious ones.
 pub(crate) fn adjust(tests: &[Test]) -> Vec<Adjusted> {
-    let holm_of = |p: fn(&Test) -> f64| holm(&tests.iter().map(p).collect::<Vec<_>>());
-    let both = holm_of(|test| test.p).into_iter().zip(holm_of(|test| test.cautious_p));
-    let p_values = tests.iter().zip(both).map(|(test, (plain, cautious))| {
-        if plain < LEVEL && cautious >= LEVEL { test.cautious_p } else { test.p }
-    });
-    let p_values: Vec<f64> = p_values.collect();
-    p_values.iter().zip(holm(&p_values)).map(|(&p, p_holm)| Adjusted { p, p_holm }).collect()
+    let mut p_values: Vec<f64> = tests.iter().map(|test| test.p).collect();
+    let mut corrected = holm(&p_values);
+    if tests.iter().any(|test| test.cautious_p != test.p) {
+        let cautious = holm(&tests.iter().map(|test| test.cautious_p).collect::<Vec<_>>());
+        for (index, test) in tests.iter().enumerate() {
+            if corrected[index] < LEVEL && cautious[index] >= LEVEL {
+                p_values[index] = test.cautious_p;
+            }
+        }
+        corrected = holm(&p_values);
+    }
+    p_values.into_iter().zip(corrected).map(|(p, p_holm)| Adjusted { p, p_holm }).collect()
 }
 
 /// The sample variance, of at least two values.
@@ -80,21 +88,37 @@ pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
 
 /// Rounds to 12 decimals, so that 0.8 − 0.792 and 0.6 − 0.592 are the tie that they should be.
 pub(crate) fn snap(value: f64) -> f64 {
-    (value * 1e12).round() / 1e12 + 0.0 // Adding zero turns −0 into 0.
+    (value * PRECISION).round() / PRECISION + 0.0 // Adding zero turns −0 into 0.
 }
 
 pub(crate) fn differences(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| snap(a - b)).collect()
+    each_difference(a, b).collect()
+}
+
+pub(crate) fn each_difference(a: &[f64], b: &[f64]) -> impl Iterator<Item = f64> {
+    a.iter().zip(b).map(|(a, b)| snap(a - b))
+}
+
+/// How many of the [`differences`] are above zero, and how many below.
+pub(crate) fn count_signs(a: &[f64], b: &[f64]) -> [u32; 2] {
+    a.iter().zip(b).map(|(a, b)| (a - b) * PRECISION).fold([0, 0], |[above, below], scaled| {
+        [above + u32::from(scaled >= 0.5), below + u32::from(scaled <= -0.5)]
+    })
 }
 
 /// Holm's step-down adjustment of a family of p-values, in their given order.
 fn holm(p_values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..p_values.len()).collect();
-    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let mut adjusted = vec![0.0; order.len()];
-    let mut floor = 0.0f64;
-    for (step, &index) in order.iter().enumerate() {
-        floor = floor.max(p_values[index] * (order.len() - step) as f64).min(1.0);
+    holm_among(p_values, p_values.len())
+}
+
+/// The same for some of a family of `family` tests, as if the others had found nothing.
+pub(crate) fn holm_among(p_values: &[f64], family: usize) -> Vec<f64> {
+    let mut order: Vec<(f64, usize)> = p_values.iter().copied().zip(0..).collect();
+    // Numbers that are not negative are in the order of their bits.
+    order.sort_unstable_by_key(|(p, _)| p.to_bits());
+    let (mut adjusted, mut floor) = (vec![1.0; p_values.len()], 0.0f64);
+    for (step, (p, index)) in order.into_iter().enumerate() {
+        floor = floor.max(p * (family - step) as f64).min(1.0);
         adjusted[index] = floor;
     }
     adjusted

@@ -32,39 +32,66 @@ pub(crate) fn friedman(columns: &[impl AsRef<[f64]>]) -> Option<Friedman> {
 /// distribution is exact up to [`MAX_EXACT`] differences that are not zero, and normal beyond. The
 /// statistic is W₊ − W₋.
 pub(crate) fn wilcoxon(differences: &[f64]) -> Test {
-    // Rotating the sign to the last bit makes integers that sort by magnitude, and sort fast.
-    let nonzero = differences.iter().filter(|&&difference| difference != 0.0);
-    let mut keys: Vec<u64> = nonzero.map(|value| value.to_bits().rotate_left(1)).collect();
-    keys.sort_unstable();
-
-    let signed_ranks = || {
-        midranks(&keys, |a, b| a >> 1 == b >> 1).flat_map(|(rank, tied)| {
-            tied.iter().map(move |key| if key & 1 == 0 { rank } else { -rank })
-        })
-    };
-    let statistic: f64 = signed_ranks().sum();
-    let p = if statistic == 0.0 {
-        1.0
-    } else if keys.len() <= MAX_EXACT {
-        exact_p(&signed_ranks().map(f64::abs).collect::<Vec<_>>(), statistic)
-    } else {
-        let deviation = signed_ranks().map(|rank| rank * rank).sum::<f64>().sqrt();
-        2.0 * Normal::standard().sf(statistic.abs() / deviation)
-    };
-    Test::new(statistic, p)
+    SignedRanks::default().test(differences.iter().copied())
 }
 
-/// The share of all assignments of signs that are as lopsided. Twice a midrank is a whole number.
-fn exact_p(ranks: &[f64], statistic: f64) -> f64 {
-    let lesser_sum = (ranks.iter().sum::<f64>() - statistic.abs()) as usize;
-    let mut ways = vec![0.0; lesser_sum + 1];
-    ways[0] = 1.0;
-    for step in ranks.iter().map(|rank| (2.0 * rank) as usize) {
-        for sum in (step..=lesser_sum).rev() {
-            ways[sum] += ways[sum - step];
+/// Room for one [`wilcoxon`] test after another.
+#[derive(Default)]
+pub(crate) struct SignedRanks {
+    keys: Vec<u64>,
+    /// Twice each midrank, which is a whole number.
+    doubled: Vec<usize>,
+    /// For each sum of those, the assignments of signs that give it; and the next such row.
+    ways: [Vec<u64>; 2],
+}
+
+impl SignedRanks {
+    pub(crate) fn test(&mut self, differences: impl Iterator<Item = f64>) -> Test {
+        // Rotating the sign to the last bit makes integers that sort by magnitude, and sort fast.
+        let nonzero = differences.filter(|&difference| difference != 0.0);
+        self.keys.clear();
+        self.keys.extend(nonzero.map(|value| value.to_bits().rotate_left(1)));
+        self.keys.sort_unstable();
+
+        let (mut statistic, mut squares) = (0.0, 0.0);
+        let is_exact = self.keys.len() <= MAX_EXACT;
+        self.doubled.clear();
+        for (rank, tied) in midranks(&self.keys, |a, b| a >> 1 == b >> 1) {
+            for key in tied {
+                statistic += if key & 1 == 0 { rank } else { -rank };
+                squares += rank * rank;
+                self.doubled.extend(is_exact.then_some((2.0 * rank) as usize));
+            }
         }
+        let p = if statistic == 0.0 {
+            1.0
+        } else if is_exact {
+            self.exact_p(statistic)
+        } else {
+            2.0 * Normal::standard().sf(statistic.abs() / squares.sqrt())
+        };
+        Test::new(statistic, p)
     }
-    (2.0 * ways.iter().sum::<f64>() / 2f64.powi(ranks.len() as i32)).min(1.0)
+
+    /// The share of all assignments of signs that are as lopsided.
+    fn exact_p(&mut self, statistic: f64) -> f64 {
+        let n = self.doubled.len();
+        let lesser_sum = n * (n + 1) / 2 - statistic.abs() as usize;
+        let [ways, next] = &mut self.ways;
+        ways.clear();
+        ways.push(1);
+        for &step in self.doubled.iter().take_while(|&&step| step <= lesser_sum) {
+            // Two rows, since an addition within one could not be done in vector lanes.
+            let reach = (ways.len() + step).min(lesser_sum + 1);
+            ways.resize(reach, 0);
+            next.clear();
+            next.extend_from_slice(&ways[..step]);
+            next.extend(ways[step..].iter().zip(&*ways).map(|(without, with)| without + with));
+            std::mem::swap(ways, next);
+        }
+        let lopsided: u64 = ways.iter().sum();
+        (2.0 * lopsided as f64 / (1u64 << n) as f64).min(1.0)
+    }
 }
 
 /// The mean ranks, and Σ(t³ − t) over all runs of t tied values.

@@ -41,11 +41,9 @@ impl Table {
         if let Some(&index) = self.dataset_index.get(&row.dataset) {
             return index;
         }
-        let cell =
-            GridCell { source: row.source.to_owned(), kind: CellKind::of(row), axes: row.axes };
         let dataset = DatasetInfo {
             id: row.dataset,
-            cell: self.index_of(cell),
+            cell: self.index_of(GridCell::of(row)),
             repetition: row.repetition,
             overlap: None,
             classes: None,
@@ -55,8 +53,7 @@ impl Table {
     }
 
     pub(super) fn index_of(&mut self, cell: GridCell) -> usize {
-        let key = (cell.source.clone(), cell.axes.map(|value| value.map(f64::to_bits)));
-        *self.cell_index.entry(key).or_insert_with(|| {
+        *self.cell_index.entry(cell.key()).or_insert_with(|| {
             self.cells.push(cell);
             self.cells.len() - 1
         })
@@ -64,12 +61,24 @@ impl Table {
 
     pub(super) fn push_dataset(&mut self, dataset: DatasetInfo) -> usize {
         self.dataset_index.insert(dataset.id, self.datasets.len());
+        if self.races.is_some() {
+            self.by_cell.resize_with(self.cells.len(), Vec::new);
+            self.by_cell[dataset.cell].push(self.datasets.len());
+        }
         self.datasets.push(dataset);
         self.datasets.len() - 1
     }
 }
 
 impl GridCell {
+    pub(super) fn of(row: &TaskRow) -> Self {
+        Self { source: row.source.to_owned(), kind: CellKind::of(row), axes: row.axes }
+    }
+
+    pub(super) fn key(&self) -> CellKey {
+        (self.source.clone(), self.axes.map(|value| value.map(f64::to_bits)))
+    }
+
     pub(crate) fn axis(&self, axis: Axis) -> Option<f64> {
         self.axes[axis as usize]
     }

@@ -5,6 +5,7 @@ mod choices;
 mod datasets;
 mod detail;
 mod model;
+mod races;
 mod scores;
 mod thinning;
 
@@ -27,6 +28,7 @@ use datasets::{CellKey, DatasetInfo, fingerprint};
 pub(crate) use datasets::{CellKind, GridCell};
 pub(crate) use detail::Detail;
 pub(crate) use model::{Degeneracies, HIGH_ACCURACY, ModelResults, Role, Tasks};
+use races::Races;
 use scores::TaskScores;
 pub(crate) use thinning::Thinning;
 
@@ -50,7 +52,11 @@ pub struct Table {
     pub(crate) numerics: BTreeMap<u32, u64>,
     pub(crate) thinning: Thinning,
     pub(crate) census: Option<Census>,
-    contents: Contents,
+    /// For a campaign that stops when its cells are decided.
+    pub(crate) races: Option<Races>,
+    /// For such a campaign: the data sets of each cell.
+    pub(crate) by_cell: Vec<Vec<usize>>,
+    pub(crate) contents: Contents,
     kept: Vec<Quantity>,
     class_wise: Vec<Measure>,
     /// The campaign's models that have no row yet.
@@ -74,13 +80,15 @@ impl Table {
     /// An empty table for the campaign's results, to be ranked by `measure`.
     pub fn of(campaign: &Campaign, measure: Measure, contents: Contents) -> Self {
         let models = campaign.named_models().iter();
+        let expected = if campaign.stop().is_some() { 0 } else { campaign.plan().tasks() };
         Self {
             awaited: models.map(|model| (model.name.clone(), ModelResults::of(model))).collect(),
             has_weights: campaign
                 .sources()
                 .any(|source| campaign.supplement_of(source).is_weighted),
             thinning: Thinning::BOUNDED,
-            census: Some(Census::expecting(campaign.plan().tasks(), campaign.named_models().len())),
+            races: Races::of(campaign),
+            census: Some(Census::expecting(expected, campaign.named_models().len())),
             ..Self::unbounded(campaign.evaluation().protocol, measure, contents)
         }
     }
@@ -106,6 +114,8 @@ impl Table {
             has_weights: false,
             thinning: Thinning::NEVER,
             census: None,
+            races: None,
+            by_cell: Vec::new(),
             contents,
             kept: Quantity::all().filter(is_kept).collect(),
             class_wise: Measure::all().filter(|&measure| is_class_wise(measure)).collect(),
@@ -119,10 +129,16 @@ impl Table {
     /// Adds a finished task.
     pub fn add(&mut self, row: &TaskRow) {
         *self.numerics.entry(row.numerics).or_default() += 1;
-        let index = self.model_of(row.model);
+        if let Some(races) = &mut self.races {
+            races.add(row);
+        }
+        let (index, is_selective) = (self.model_of(row.model), self.is_selective(row.repetition));
         let (model, counts) =
             (&mut self.models[index], row.confusion.and_then(ConfusionMatrix::parse));
-        model.tally(row, counts.as_ref(), self.contents);
+        model.count(row);
+        if row.status == Status::Ok && !is_selective {
+            model.tally(row, counts.as_ref(), self.contents);
+        }
 
         let mut scores = TaskScores::new(row, counts);
         if model.role == Role::Baseline && self.protocol == Protocol::Kfold {
@@ -134,7 +150,7 @@ impl Table {
         if let Some(census) = &mut self.census {
             census.add(row, index, Quantity::from(self.measure).of(&scores.measures, None));
         }
-        if self.thinning.keeps(row.dataset, CellKind::of(row), row.repetition) {
+        if self.keeps(row.dataset, CellKind::of(row), row.repetition) {
             self.keep(row, index, &scores);
             self.thin_if_full();
         }
@@ -212,7 +228,7 @@ impl Table {
 
     pub(crate) fn datasets_by_source(&self) -> BTreeMap<&str, Vec<usize>> {
         let mut datasets = BTreeMap::<&str, Vec<usize>>::new();
-        for dataset in 0..self.datasets.len() {
+        for dataset in self.all_datasets() {
             datasets.entry(&self.cell(dataset).source).or_default().push(dataset);
         }
         datasets
@@ -223,8 +239,10 @@ impl Table {
         self.model_index[&model.name]
     }
 
+    /// Those that every model was to run, whatever the results.
     pub(crate) fn all_datasets(&self) -> Vec<usize> {
-        (0..self.datasets.len()).collect()
+        let is_balanced = |&dataset: &usize| !self.is_selective(self.datasets[dataset].repetition);
+        (0..self.datasets.len()).filter(is_balanced).collect()
     }
 
     fn keep(&mut self, row: &TaskRow, model: usize, scores: &TaskScores) {

@@ -18,8 +18,6 @@ const MAX_ERRORS: usize = 5;
 /// An accuracy that a reader would take for a success.
 pub(crate) const HIGH_ACCURACY: f64 = 0.7;
 
-const BASELINE_FAMILY: &str = "majority";
-
 pub(crate) struct ModelResults {
     pub(crate) name: String,
     pub(crate) role: Role,
@@ -45,6 +43,8 @@ pub(crate) struct ModelResults {
 pub(crate) enum Role {
     /// It only guesses the largest class.
     Baseline,
+    /// The optimal rule, which knows the true distribution.
+    Reference,
     Candidate,
 }
 
@@ -67,6 +67,8 @@ pub(crate) struct Tasks {
 /// Counts of the tasks in which a model learnt nothing.
 #[derive(Clone, Copy, Default, Serialize)]
 pub(crate) struct Degeneracies {
+    /// Those that were looked at.
+    pub(crate) tasks: u64,
     pub(crate) f1_zero: u64,
     pub(crate) label_auc_half: u64,
     pub(crate) label_auc_below_half: u64,
@@ -124,17 +126,20 @@ impl ModelResults {
         put(&mut self.endings, dataset, Some(Ending::of(row)), None);
     }
 
-    /// Adds a task to the totals, which cover every row.
+    pub(super) fn count(&mut self, row: &TaskRow) {
+        self.tasks.count(Ending::of(row));
+        if row.status != Status::Ok {
+            self.record_failure(row);
+        }
+    }
+
+    /// Adds a task that succeeded to the totals, which no thinning touches.
     pub(super) fn tally(
         &mut self,
         row: &TaskRow,
         counts: Option<&ConfusionMatrix>,
         contents: Contents,
     ) {
-        self.tasks.count(Ending::of(row));
-        if row.status != Status::Ok {
-            return self.record_failure(row);
-        }
         self.degeneracies.count(&row.measures, counts);
         if let Some(counts) = counts.filter(|_| row.data != DataKind::Generated) {
             self.detail(row.source).add_counts(counts);
@@ -187,7 +192,11 @@ impl ModelResults {
 
 impl Role {
     fn of_family(family: &str) -> Self {
-        if family == BASELINE_FAMILY { Self::Baseline } else { Self::Candidate }
+        match family {
+            "majority" => Self::Baseline,
+            "bayes" => Self::Reference,
+            _ => Self::Candidate,
+        }
     }
 }
 
@@ -218,6 +227,7 @@ impl Degeneracies {
         let majority = counts.map(|counts| 1.0 - counts.minority() as f64 / counts.total() as f64);
         let is_flattered =
             |(accuracy, majority)| (HIGH_ACCURACY..=snap(majority)).contains(&accuracy);
+        self.tasks += 1;
         self.f1_zero += u64::from(f1 == Some(0.0));
         self.label_auc_half += u64::from(label_auc == Some(0.5));
         self.label_auc_below_half += u64::from(label_auc.is_some_and(|auc| auc < 0.5));

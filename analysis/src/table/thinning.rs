@@ -34,18 +34,19 @@ impl Thinning {
         (self.halvings > 0).then(|| 1 << self.halvings)
     }
 
-    /// No file is lost, as each keeps its first repetition.
-    pub(super) fn keeps(&self, id: DatasetId, kind: CellKind, repetition: u32) -> bool {
-        fingerprint(id).leading_zeros() >= self.halvings
-            || (kind != CellKind::Generated && repetition == 0)
-    }
-
     pub(super) fn count_values(&mut self, values: usize) {
         self.values += values;
     }
 }
 
 impl Table {
+    /// No file is lost, as each keeps its first repetition; nor is a race, as each keeps its first round.
+    pub(super) fn keeps(&self, id: DatasetId, kind: CellKind, repetition: u32) -> bool {
+        fingerprint(id).leading_zeros() >= self.thinning.halvings
+            || (kind != CellKind::Generated && repetition == 0)
+            || (self.races.is_some() && !self.is_selective(repetition))
+    }
+
     pub(super) fn thin_if_full(&mut self) {
         while self.bytes() > self.thinning.limit {
             let before = self.bytes();
@@ -67,11 +68,11 @@ impl Table {
         self.thinning.halvings += 1;
         let (datasets, cells) =
             (std::mem::take(&mut self.datasets), std::mem::take(&mut self.cells));
-        (self.dataset_index, self.cell_index) = Default::default();
+        (self.dataset_index, self.cell_index, self.by_cell) = Default::default();
         let mut kept = Vec::new();
         for (index, mut dataset) in datasets.into_iter().enumerate() {
             let cell = &cells[dataset.cell];
-            if self.thinning.keeps(dataset.id, cell.kind, dataset.repetition) {
+            if self.keeps(dataset.id, cell.kind, dataset.repetition) {
                 dataset.cell = self.index_of(cell.clone());
                 self.push_dataset(dataset);
                 kept.push(index);

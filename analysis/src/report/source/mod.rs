@@ -4,7 +4,7 @@
 mod classes;
 mod figures;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bakeoff_shared::Campaign;
 use bakeoff_shared::learn::Measure;
@@ -13,7 +13,9 @@ use serde::Serialize;
 use super::findings::verdict_on;
 use crate::chart::Palette;
 use crate::page::Block;
+use crate::paired::Paired;
 use crate::ranking::Ranking;
+use crate::samples::Samples;
 use crate::table::Table;
 use crate::words::count;
 
@@ -56,13 +58,8 @@ pub(super) fn sources(
     datasets.retain(|&name, _| table.models.iter().any(|model| model.details.contains_key(name)));
     let source = |(name, datasets): (&str, Vec<usize>)| {
         let own = rankings.remove(name);
-        let ranking = own.clone().unwrap_or_else(|| Ranking::on(table, measure, &datasets));
-        let order = ranking
-            .models
-            .iter()
-            .map(|m| &m.model)
-            .chain(ranking.unranked.iter().map(|m| &m.model));
-        let models = order.filter_map(|model| {
+        let order = own.as_ref().map_or_else(|| best_first(table, measure, &datasets), names_in);
+        let models = order.iter().filter_map(|model| {
             let detail = table.model(model)?.details.get(name)?;
             let confusion: Vec<Vec<u64>> = detail.confusion.rows().map(Vec::from).collect();
             Some(OnSource {
@@ -88,6 +85,22 @@ pub(super) fn sources(
         }
     };
     datasets.into_iter().map(source).collect()
+}
+
+fn names_in(ranking: &Ranking) -> Vec<String> {
+    let unranked = ranking.unranked.iter().map(|unranked| &unranked.model);
+    ranking.models.iter().map(|ranked| &ranked.model).chain(unranked).cloned().collect()
+}
+
+/// The order that a ranking would give, without the cost of its tests.
+fn best_first(table: &Table, measure: Measure, datasets: &[usize]) -> Vec<String> {
+    let mut samples = Samples::of(&Paired::of_all_models(table, measure.into(), datasets));
+    samples.sort();
+    let mut unranked: BTreeSet<&str> = table.models.iter().map(|model| &*model.name).collect();
+    for sample in &samples.models {
+        unranked.remove(sample.name);
+    }
+    samples.models.iter().map(|sample| sample.name).chain(unranked).map(str::to_owned).collect()
 }
 
 pub(super) fn blocks(sources: &[SourceReport], palette: &Palette) -> Vec<Block> {

@@ -14,8 +14,8 @@ const MAX_SWEEPS: usize = 3;
 
 /// The generated data sets of one sweep, or of all.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'t> {
-    pub(super) sweep: Option<&'t str>,
+pub(crate) struct Scope<'t> {
+    pub(crate) sweep: Option<&'t str>,
 }
 
 impl<'t> Scope<'t> {
@@ -24,7 +24,7 @@ impl<'t> Scope<'t> {
     ///
     /// Sweeps are kept apart because their grids differ: pooled, a value that only one of them has
     /// would carry that sweep's other settings with it, and show an effect that is not its own.
-    pub(super) fn varying(table: &'t Table, axes: &[Axis]) -> Vec<Self> {
+    pub(crate) fn varying(table: &'t Table, axes: &[Axis]) -> Vec<Self> {
         let generated: Vec<&GridCell> = table.cells.iter().filter(|cell| !cell.is_file()).collect();
         if !axes.iter().all(|&axis| varies(&generated, axis)) {
             return Vec::new();
@@ -45,12 +45,17 @@ impl<'t> Scope<'t> {
         sweeps.into_keys().take(MAX_SWEEPS).map(|sweep| Self { sweep: Some(sweep) }).collect()
     }
 
-    pub(super) fn units<'p>(self, paired: &'p Paired) -> Vec<Unit<'p>> {
+    pub(crate) fn units<'p>(self, paired: &'p Paired) -> Vec<Unit<'p>> {
         let holds = |cell: &GridCell| {
             !cell.is_file() && self.sweep.is_none_or(|sweep| sweep == cell.source)
         };
         paired.units().filter(|unit| holds(unit.cell())).collect()
     }
+}
+
+/// The axes on which these cells differ.
+pub(crate) fn varied_axes(cells: &[&GridCell]) -> Vec<Axis> {
+    Axis::ALL.iter().copied().filter(|&axis| varies(cells, axis)).collect()
 }
 
 fn varies(cells: &[&GridCell], axis: Axis) -> bool {
@@ -59,19 +64,19 @@ fn varies(cells: &[&GridCell], axis: Axis) -> bool {
 }
 
 /// Ends a title with the sweep that it is about.
-pub(super) fn in_sweep(sweep: Option<&str>) -> String {
+pub(crate) fn in_sweep(sweep: Option<&str>) -> String {
     sweep.map(|sweep| format!(" ({sweep} sweep)")).unwrap_or_default()
 }
 
 /// What a chart can set a measure against.
 #[derive(Clone, Copy)]
-pub(super) enum Condition {
+pub(crate) enum Condition {
     Axis(Axis),
     Overlap,
 }
 
 impl Condition {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Axis(axis) => axis.name(),
             Self::Overlap => "overlap",
@@ -87,7 +92,7 @@ impl Condition {
 }
 
 /// A condition's values in a bounded number of ranges, in order.
-pub(super) struct Levels {
+pub(crate) struct Levels {
     condition: Condition,
     ranges: Vec<[f64; 2]>,
 }
@@ -95,7 +100,7 @@ pub(super) struct Levels {
 impl Levels {
     /// Each value of an axis is a level, unless there are more than `most`: then neighbours share
     /// one. Overlap is cut into `most` equal parts.
-    pub(super) fn new(condition: Condition, units: &[Unit], most: usize) -> Self {
+    pub(crate) fn new(condition: Condition, units: &[Unit], most: usize) -> Self {
         let ranges = match condition {
             Condition::Overlap => {
                 (0..most).map(|part| [part, part + 1].map(|end| end as f64 / most as f64)).collect()
@@ -115,7 +120,7 @@ impl Levels {
     }
 
     /// The units at each level.
-    pub(super) fn split<'p>(&self, units: &[Unit<'p>]) -> Vec<Vec<Unit<'p>>> {
+    pub(crate) fn split<'p>(&self, units: &[Unit<'p>]) -> Vec<Vec<Unit<'p>>> {
         let mut groups = vec![Vec::new(); self.ranges.len()];
         for &unit in units {
             if let Some(value) = self.condition.of(unit) {
@@ -126,14 +131,21 @@ impl Levels {
         groups
     }
 
-    pub(super) fn centres(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn centres(&self) -> impl Iterator<Item = f64> {
         self.ranges.iter().map(|&[low, high]| low.midpoint(high))
     }
 
-    pub(super) fn labels(&self) -> Vec<String> {
-        let label = |&[low, high]: &[f64; 2]| {
-            if low == high { short(low) } else { format!("{}–{}", short(low), short(high)) }
-        };
-        self.ranges.iter().map(label).collect()
+    /// The least and the greatest value of each level.
+    pub(crate) fn ranges(&self) -> &[[f64; 2]] {
+        &self.ranges
+    }
+
+    pub(crate) fn labels(&self) -> Vec<String> {
+        (0..self.ranges.len()).map(|level| self.label(level)).collect()
+    }
+
+    pub(crate) fn label(&self, level: usize) -> String {
+        let [low, high] = self.ranges[level];
+        if low == high { short(low) } else { format!("{}–{}", short(low), short(high)) }
     }
 }
