@@ -14,6 +14,12 @@ use crate::{Control, Error, Result, Results};
 const REPETITIONS_EXAMINED: usize = 10;
 
 impl Results {
+    /// What the commands rank by unless they are told: the measure that the campaign stops by, or
+    /// else balanced accuracy.
+    pub fn default_measure(&self) -> Measure {
+        default_measure(self.campaign())
+    }
+
     /// The models in order of `measure`, with the verdict on their differences.
     pub fn ranking(&mut self, measure: Measure, control: &mut Control) -> Result<Ranking> {
         Ok(Ranking::of(self.table(measure, Contents::Ranking, control)?))
@@ -61,9 +67,14 @@ impl Results {
     }
 }
 
+fn default_measure(campaign: &Campaign) -> Measure {
+    campaign.stop().map_or(Measure::BALANCED_ACCURACY, |stop| stop.metric)
+}
+
 /// For the status page, which must not hold up the run.
 pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, String> {
-    let mut table = Table::of(reader.campaign(), Measure::BALANCED_ACCURACY, Contents::Ranking);
+    let mut table =
+        Table::of(reader.campaign(), default_measure(reader.campaign()), Contents::Ranking);
     let read = reader.for_each_task_in_slices(|row| table.add(row));
     let read = read.and_then(|()| add_files(&reader, &mut table));
     read.map_err(|cause| Error::in_database(path)(cause).to_string())?;

@@ -19,7 +19,7 @@
 //! | Describe a campaign in code | [`CampaignSpec`], with [`SweepSpec`] and [`DataSpec`] |
 //! | Read one from TOML | [`Campaign::load`] |
 //! | Define a model | [`PipelineSpec`], named by [`NamedModel`] |
-//! | Run or resume | [`Run`] |
+//! | Run or resume, within a budget if need be; or estimate the cost | [`Run`] |
 //! | Watch, cancel, or limit the threads | [`Control`] |
 //! | Read scores, predictions and the report | [`Results`] |
 //!
@@ -29,6 +29,7 @@
 mod analyse;
 mod control;
 mod error;
+mod estimate;
 mod predictions;
 mod recompute;
 mod results;
@@ -52,6 +53,7 @@ pub use tokio_util::sync::CancellationToken;
 
 pub use control::{Control, Event, Resumption};
 pub use error::Error;
+pub use estimate::Estimate;
 pub use predictions::{Selection, TaskPredictions};
 pub use results::Results;
 pub use run::{Ports, Run, Running};

@@ -14,7 +14,7 @@ use bakeoff_store::StoredRow;
 use crate::{Control, Error, Event, Result, Results};
 
 /// How long a wait lasts before it asks whether to go on.
-const POLL: Duration = Duration::from_millis(50);
+pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// What to recompute a task for.
 #[derive(Clone, Copy, PartialEq)]

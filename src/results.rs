@@ -39,6 +39,26 @@ impl Results {
         Ok(Self { filter: Some(condition.to_owned()), ..self })
     }
 
+    /// Narrows a run that was cut short to the repetitions that every model has finished in every
+    /// cell, so that none weighs more than another. If there is no such repetition, all rows stay.
+    pub fn balanced(self) -> Result<Self> {
+        let Some(whole) = self.whole_repetitions()? else { return Ok(self) };
+        let own = self.filter.as_ref().map(|own| format!(" AND ({own}\n)")).unwrap_or_default();
+        self.filtered(&format!("repetition < {whole}{own}"))
+    }
+
+    /// The repetitions that [`Self::balanced`] keeps, unless it keeps all.
+    #[doc(hidden)]
+    pub fn whole_repetitions(&self) -> Result<Option<u32>> {
+        let plan = self.campaign().plan();
+        let unfinished = plan.positions() - self.read(Reader::finished)?;
+        // Past its first round, a campaign that stops is uneven by design, and is ranked as such.
+        let uneven_from = plan.race().map_or(u32::MAX, |race| race.first_round());
+        Ok(plan
+            .first_repetition_among(&unfinished)
+            .filter(|whole| (1..uneven_from).contains(whole)))
+    }
+
     pub fn campaign(&self) -> &Campaign {
         self.reader.campaign()
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bakeoff_coordinator::{Coordinator, Listener, Options, ShownRun, Snapshot, StatusPage};
 use bakeoff_shared::Loaded;
@@ -18,11 +18,12 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// A campaign, and the database to run it into. Tasks that the database has are not run again.
 pub struct Run {
-    loaded: Loaded,
-    database: PathBuf,
+    pub(crate) loaded: Loaded,
+    pub(crate) database: PathBuf,
     journal: Journal,
     retries_failed: bool,
-    python: PathBuf,
+    pub(crate) python: PathBuf,
+    budget: Option<Duration>,
 }
 
 /// How a run meets other processes.
@@ -41,12 +42,13 @@ pub struct Running {
     database: PathBuf,
     /// The interpreter of the worker in this process, if there is such a worker.
     python: Option<PathBuf>,
+    deadline: Option<Instant>,
 }
 
 impl Run {
     pub fn new(campaign: Loaded, database: impl Into<PathBuf>) -> Self {
         let (database, journal, python) = (database.into(), Journal::default(), "python3".into());
-        Self { loaded: campaign, database, journal, retries_failed: false, python }
+        Self { loaded: campaign, database, journal, retries_failed: false, python, budget: None }
     }
 
     /// Goes on with the campaign that a database holds. It needs no other file.
@@ -73,8 +75,15 @@ impl Run {
         Self { python: interpreter.into(), ..self }
     }
 
-    /// Runs every task on this machine, and blocks until each has a row or is spared. From async code, call it
-    /// on a thread that may block.
+    /// Ends the run after this long, which is no error. [`Results::counts`] then has the tasks that
+    /// are left, [`Results::balanced`] the part to rank, and running it again goes on.
+    #[must_use]
+    pub fn budget(self, time: Duration) -> Self {
+        Self { budget: Some(time), ..self }
+    }
+
+    /// Runs every task on this machine, and blocks until each has a row or is spared, or the budget is
+    /// spent. From async code, call it on a thread that may block.
     pub fn wait(self, control: &mut Control) -> Result<Results> {
         let database = self.database.clone();
         let options = Options { lease_timeout: Duration::from_secs(10), linger: Duration::ZERO };
@@ -90,6 +99,7 @@ impl Run {
     #[doc(hidden)]
     pub async fn start(self, ports: Ports, control: &mut Control<'_>) -> Result<Running> {
         let (database, total) = (self.database.clone(), self.loaded.campaign.plan().tasks());
+        let deadline = self.budget.and_then(|budget| Instant::now().checked_add(budget));
         let python = ports.has_own_worker.then(|| self.python.clone());
         let (name, cancel) = (self.loaded.campaign.name().to_owned(), control.cancel.clone());
         // Off this thread, which must stay free to hear of a cancellation.
@@ -110,7 +120,7 @@ impl Run {
             let rank = Box::new(move |reader| analyse::ranking_so_far(reader, &path));
             tokio::spawn(page.show(ShownRun { name, statuses, database: database.clone(), rank }));
         }
-        Ok(Running { coordinator, database, python })
+        Ok(Running { coordinator, database, python, deadline })
     }
 
     fn open(
@@ -148,9 +158,9 @@ impl Running {
         self.coordinator.snapshots()
     }
 
-    /// Gives the last counts, once every task has a row or is spared.
+    /// Gives the last counts, once every task has a row or is spared, or the budget is spent.
     pub async fn finish(self, control: &mut Control<'_>) -> Result<Snapshot> {
-        let Self { mut coordinator, database, python } = self;
+        let Self { mut coordinator, database, python, deadline } = self;
         let mut statuses = coordinator.statuses();
         let own_worker = python.map(|python| {
             let options = bakeoff_worker::Options {
@@ -163,7 +173,8 @@ impl Running {
             };
             (coordinator.local_channel(), options)
         });
-        let (cancel, stop_coordinator) = (control.cancel.clone(), CancellationToken::new());
+        let (cancel, stop_coordinator) = (control.cancel.child_token(), CancellationToken::new());
+        let alarm = deadline.map(|deadline| tokio::spawn(cancel_at(deadline, cancel.clone())));
         let mut worker_failure = None;
         // When cancelled, our worker leaves first, so that what it has finished is committed.
         let working = async {
@@ -198,17 +209,26 @@ impl Running {
             running.await
         };
         let (ended, ()) = tokio::join!(coordinating, observing);
+        let is_out_of_time = cancel.is_cancelled() && !control.cancel.is_cancelled();
+        if let Some(alarm) = alarm {
+            alarm.abort();
+        }
 
         let last = statuses.borrow().clone();
         let (pending, total) = (last.counts.pending(), last.counts.total);
         match (ended, worker_failure) {
             (Err(cause), _) => Err(failure(&database, cause, control, (pending, total))),
-            (Ok(counts), _) if pending == 0 => Ok(counts),
+            (Ok(counts), _) if pending == 0 || is_out_of_time => Ok(counts),
             _ if !last.waiting.is_empty() => Err(Error::NoWorkerCanRun(last.waiting)),
             (_, Some(cause)) => Err(cause.into()),
             (_, None) => Err(Error::Cancelled { pending, total }),
         }
     }
+}
+
+async fn cancel_at(deadline: Instant, cancel: CancellationToken) {
+    tokio::time::sleep_until(deadline.into()).await;
+    cancel.cancel();
 }
 
 /// A wait for a busy database that was given up on request is no fault of the database.

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use bakeoff::{Journal, Measure, Results, Vocabulary};
@@ -83,6 +83,22 @@ impl Database {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Budget {
+    /// Stop after this long, such as 90s or 2h, and rank what is done; the same command goes on
+    #[arg(long, env = "BAKEOFF_BUDGET", value_name = "TIME", value_parser = budget)]
+    budget: Option<Duration>,
+    /// Reading the files is part of the budget.
+    #[arg(skip = Instant::now())]
+    started: Instant,
+}
+
+impl Budget {
+    pub(crate) fn left(&self) -> Option<Duration> {
+        self.budget.map(|budget| budget.saturating_sub(self.started.elapsed()))
+    }
+}
+
+#[derive(clap::Args)]
 pub(crate) struct Filter {
     /// Use only the rows of the `results` view that meet this SQL condition, such as 'noise > 0'
     #[arg(long = "where", value_name = "CONDITION")]
@@ -105,9 +121,9 @@ impl Filter {
 
 #[derive(clap::Args)]
 pub(crate) struct RankBy {
-    /// The metric to rank by
-    #[arg(long, default_value = Measure::BALANCED_ACCURACY.name(), value_parser = measure())]
-    pub(crate) metric: Measure,
+    /// The metric to rank by [default: the one that the campaign stops by, or balanced_accuracy]
+    #[arg(long, value_parser = measure())]
+    pub(crate) metric: Option<Measure>,
 }
 
 pub(crate) fn measure() -> impl TypedValueParser<Value = Measure> {
@@ -179,6 +195,12 @@ pub(crate) fn duration(text: &str) -> Result<Duration, String> {
     };
     time.filter(|&time| time <= YEAR)
         .ok_or_else(|| "expected a time such as 30, 500ms or 10m, up to a year".to_owned())
+}
+
+pub(crate) fn budget(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected a time above zero".to_owned())
 }
 
 fn lease_timeout(text: &str) -> Result<Duration, String> {

@@ -16,7 +16,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::{Interrupted, Usage};
-use crate::cli::flags::{Cluster, Database};
+use crate::cli::flags::{Budget, Cluster, Database};
 use crate::cli::output::{self, quoted};
 use crate::cli::progress::{self, Display};
 use crate::cli::signals::{self, Signals};
@@ -25,21 +25,23 @@ use crate::cli::slurm::{self, Fleet, Invitation};
 /// A run as the flags describe it.
 pub(crate) struct Supervised {
     pub(crate) database: Database,
+    pub(crate) budget: Budget,
     pub(crate) cluster: Cluster,
     /// The threads of the worker in this process, if there is one.
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) python: Option<PathBuf>,
     pub(crate) slurm: Option<slurm::Request>,
-    pub(crate) measure: Measure,
+    /// What to rank by, if not the campaign's own.
+    pub(crate) measure: Option<Measure>,
     /// Whether to print the whole report as JSON, in place of the ranking.
     pub(crate) json: bool,
 }
 
 impl Supervised {
     /// A coordinator alone.
-    pub(crate) fn new(database: Database, cluster: Cluster) -> Self {
-        let measure = Measure::BALANCED_ACCURACY;
-        Self { database, cluster, threads: None, python: None, slurm: None, measure, json: false }
+    pub(crate) fn new(database: Database, budget: Budget, cluster: Cluster) -> Self {
+        let (threads, python, slurm, measure) = (None, None, None, None);
+        Self { database, budget, cluster, threads, python, slurm, measure, json: false }
     }
 
     pub(crate) fn run(mut self, campaign: CampaignArg) -> anyhow::Result<()> {
@@ -52,7 +54,7 @@ impl Supervised {
             tokio::select! {
                 concluded = concluding => concluded?,
                 () = signals.stop.cancelled(), if !was_stopped => {
-                    Err(signals.interrupted("every task is done; the ranking was skipped".to_owned()).into())
+                    Err(signals.interrupted("the run has ended; the ranking was skipped".to_owned()).into())
                 }
             }
         })
@@ -93,6 +95,9 @@ impl Supervised {
         let mut run = Run::new(arg.loaded, path).journal(self.database.journal());
         if let Some(python) = &self.python {
             run = run.python(python);
+        }
+        if let Some(left) = self.budget.left() {
+            run = run.budget(left);
         }
         let starting = run.retry_failed(self.database.retry_failed).start(ports, &mut control);
         let running = starting.await.map_err(|error| match error {
@@ -144,10 +149,16 @@ impl Supervised {
 
     fn conclude(&self, path: &Path, last: &Snapshot) -> anyhow::Result<()> {
         let (mut results, mut control) = (Results::open(path)?, progress::for_reading());
+        let mut whole = None;
+        if last.pending() > 0 {
+            whole = results.whole_repetitions()?;
+            results = results.balanced()?;
+        }
+        let measure = self.measure.unwrap_or(results.default_measure());
         let printed = if self.json {
-            output::print(&results.report(self.measure, &mut control)?, true)
+            output::print(&results.report(measure, &mut control)?, true)
         } else {
-            output::print(&results.ranking(self.measure, &mut control)?, false)
+            output::print(&results.ranking(measure, &mut control)?, false)
         };
         if results.campaign().stop().is_some() {
             let total = results.campaign().plan().tasks();
@@ -156,6 +167,9 @@ impl Supervised {
         }
         for (cause, count) in results.failures(5)? {
             tracing::warn!("{count} × {cause}");
+        }
+        if last.pending() > 0 {
+            tracing::warn!("{}", out_of_time(last, whole, path));
         }
         if last.disagreements > 0 {
             bail!(
@@ -173,7 +187,9 @@ impl Supervised {
             tracing::warn!("{failed}");
         }
         let database = quoted(&path.to_string_lossy());
-        tracing::info!("for charts and statistics: bakeoff report {database} -o report.html");
+        let part =
+            whole.map(|whole| format!(" --where 'repetition < {whole}'")).unwrap_or_default();
+        tracing::info!("for charts and statistics: bakeoff report {database}{part} -o report.html");
         printed
     }
 }
@@ -222,6 +238,20 @@ fn explain(error: Error, path: &Path, signals: &Signals) -> anyhow::Error {
         Error::Database { .. } => anyhow!(error).context("cannot write to the database"),
         other => anyhow!(other),
     }
+}
+
+/// `whole` is the number of repetitions that were ranked, if not all were.
+fn out_of_time(last: &Snapshot, whole: Option<u32>, path: &Path) -> String {
+    let [pending, total] = [last.pending(), last.total].map(HumanCount);
+    let ranked = match whole {
+        Some(1) => "the one repetition that is complete".to_owned(),
+        Some(whole) => format!("the {} repetitions that are complete", HumanCount(whole.into())),
+        None => "what is done".to_owned(),
+    };
+    let resume = how_to_resume(path);
+    format!(
+        "the budget is spent with {pending} of {total} tasks left, so the ranking is of {ranked}; {resume}"
+    )
 }
 
 fn how_to_resume(path: &Path) -> String {

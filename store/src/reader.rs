@@ -71,6 +71,12 @@ impl Reader {
         })
     }
 
+    /// The positions of the tasks that have a row.
+    #[doc(hidden)]
+    pub fn finished(&self) -> Result<RoaringBitmap> {
+        positions(&self.connection, "true", [])
+    }
+
     /// Every worker that has ever joined.
     pub fn workers(&self) -> Result<Vec<Machine>> {
         let mut statement = self

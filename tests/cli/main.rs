@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod basics;
+mod budget;
 mod columns;
 mod compare;
+mod conditions;
 mod faults;
 mod files;
 mod growth;

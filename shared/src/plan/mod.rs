@@ -193,6 +193,20 @@ impl Plan {
         &placed.block.models[model as usize].model
     }
 
+    /// The earliest repetition of these tasks. It looks at one task of each cell.
+    #[doc(hidden)]
+    pub fn first_repetition_among(&self, positions: &RoaringBitmap) -> Option<u32> {
+        let mut positions = positions.iter();
+        let first_of_next_cell = || {
+            let (placed, dataset, _) = self.split(positions.next()?);
+            let repetition = dataset % placed.block.repetitions;
+            positions
+                .advance_to(placed.position(dataset - repetition + placed.block.repetitions, 0));
+            Some(repetition)
+        };
+        std::iter::from_fn(first_of_next_cell).min()
+    }
+
     /// The tasks of the models that `is_wanted` picks.
     #[doc(hidden)]
     pub fn positions_of(&self, is_wanted: impl Fn(&NamedModel) -> bool) -> RoaringBitmap {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::flags::{Cluster, Database};
+use crate::cli::flags::{Budget, Cluster, Database};
 use crate::cli::supervise::Supervised;
 
 #[derive(clap::Args)]
@@ -14,10 +14,13 @@ pub(crate) struct Args {
     #[command(flatten)]
     database: Database,
     #[command(flatten)]
+    budget: Budget,
+    #[command(flatten)]
     cluster: Cluster,
 }
 
 pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     args.cluster.listen.get_or_insert_with(|| "127.0.0.1:7070".to_owned());
-    Supervised::new(args.database, args.cluster).run(CampaignArg::open(&args.campaign)?)
+    Supervised::new(args.database, args.budget, args.cluster)
+        .run(CampaignArg::open(&args.campaign)?)
 }

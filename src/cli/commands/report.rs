@@ -27,7 +27,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (mut results, measure) = (args.filter.open(&args.db)?, args.rank_by.metric);
+    let mut results = args.filter.open(&args.db)?;
+    let measure = args.rank_by.metric.unwrap_or(results.default_measure());
     if let Some(path) = &args.output {
         output::require_format(path, &["html"])?;
     }

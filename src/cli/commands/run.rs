@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::flags::{Cluster, Database, Jobs, Python};
+use crate::cli::flags::{Budget, Cluster, Database, Jobs, Python};
 use crate::cli::slurm::Slurm;
 use crate::cli::supervise::Supervised;
 
@@ -13,6 +13,8 @@ pub(crate) struct Args {
     campaign: PathBuf,
     #[command(flatten)]
     database: Database,
+    #[command(flatten)]
+    budget: Budget,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -27,6 +29,11 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     let slurm = args.slurm.request(&mut args.cluster, &args.python)?;
     let threads = (slurm.is_none() || args.jobs.is_given()).then(|| args.jobs.threads());
     let python = Some(args.python.python);
-    Supervised { threads, python, slurm, ..Supervised::new(args.database, args.cluster) }
-        .run(CampaignArg::open(&args.campaign)?)
+    Supervised {
+        threads,
+        python,
+        slurm,
+        ..Supervised::new(args.database, args.budget, args.cluster)
+    }
+    .run(CampaignArg::open(&args.campaign)?)
 }

@@ -18,7 +18,7 @@ use self::file_flags::FileFlags;
 use self::lineup::{Lineup, Workload};
 use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
-use crate::cli::flags::{Cluster, Database, Flags, Jobs, RankBy};
+use crate::cli::flags::{Budget, Cluster, Database, Flags, Jobs, RankBy};
 use crate::cli::summaries;
 use crate::cli::supervise::Supervised;
 
@@ -45,6 +45,8 @@ pub(crate) struct Args {
     print_campaign: bool,
     #[command(flatten)]
     database: Database,
+    #[command(flatten)]
+    budget: Budget,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -91,7 +93,7 @@ fn protocols() -> impl TypedValueParser<Value = Protocol> {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (measure, options) = (args.rank_by.metric, FileOptions::from(args.reading));
-    if measure.needs() == Needs::BayesRule {
+    if let Some(measure) = measure.filter(|measure| measure.needs() == Needs::BayesRule) {
         let name = measure.name();
         return Err(Usage(format!(
             "--metric {name} needs the true distribution, and a file's is unknown"
@@ -116,8 +118,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     warn();
     let (threads, json) = (Some(args.jobs.threads()), args.json);
-    Supervised { threads, measure, json, ..Supervised::new(args.database, args.cluster) }
-        .run(CampaignArg { loaded, database: None })
+    Supervised {
+        threads,
+        measure,
+        json,
+        ..Supervised::new(args.database, args.budget, args.cluster)
+    }
+    .run(CampaignArg { loaded, database: None })
 }
 
 /// The campaign, and warnings about it. The file is read here, since its size decides the models.

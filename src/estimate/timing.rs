@@ -1,0 +1,206 @@
+//! Runs the sample as a worker would, one task of each model at a time, until the time is up.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use bakeoff_execute::{DataCache, NoOutcome, TaskFiles, TaskRunner};
+use bakeoff_shared::data::{Dataset, Supplement};
+use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
+use bakeoff_shared::{ContentHash, Origin, Phase, TaskOutcome, TaskSpec};
+use cpu_time::ThreadTime;
+
+use super::sample::{Draw, Stratum};
+use crate::recompute::POLL;
+use crate::{Control, Error, Event, Result, Results, Run};
+
+/// However many models there are, the first task of each may take this share of the time.
+const MIN_FIRST_SHARE: f64 = 0.1;
+
+/// The CPU time of one task.
+#[derive(Clone)]
+pub(super) struct Timing {
+    pub(super) seconds: f64,
+    pub(super) size: f64,
+    /// If not, the task was cut off, and would have taken longer.
+    pub(super) is_whole: bool,
+}
+
+struct Job<'a> {
+    stratum: usize,
+    draw: &'a Draw,
+    files: TaskFiles,
+    /// Keeps a slow model from taking the turns of the others.
+    limit: Option<Duration>,
+}
+
+/// What the threads share.
+struct Bench<'a> {
+    run: &'a Run,
+    jobs: Vec<Job<'a>>,
+    next: AtomicUsize,
+    cache: Arc<DataCache>,
+    cancel: Cancel,
+}
+
+/// The timings of each stratum.
+pub(super) fn time(
+    run: &Run,
+    strata: &[Stratum],
+    time: Duration,
+    control: &mut Control,
+) -> Result<Vec<Vec<Timing>>> {
+    let (start, threads) = (Instant::now(), control.threads.get());
+    let share = (threads as f64 / strata.len().max(1) as f64).clamp(MIN_FIRST_SHARE, 1.0);
+    let jobs = jobs(run, strata, time.mul_f64(share))?;
+    let (next, cache, cancel) = Default::default();
+    let bench = &Bench { run, jobs, next, cache, cancel };
+
+    let (mut timings, mut obstacles) = (vec![Vec::new(); strata.len()], HashMap::new());
+    std::thread::scope(|scope| {
+        let (sender, answers) = mpsc::channel();
+        for sender in vec![sender; threads] {
+            let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
+            let started = thread.spawn_scoped(scope, move || bench.serve(&sender));
+            started.inspect_err(|_| bench.stop()).map_err(Error::System)?;
+        }
+        loop {
+            match answers.recv_timeout(POLL) {
+                Ok((stratum, Ok(timing))) => timings[stratum].push(timing),
+                Ok((stratum, Err(cause))) => _ = obstacles.insert(stratum, cause),
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Err(mpsc::RecvTimeoutError::Disconnected) => return Ok::<_, Error>(()),
+            }
+            if start.elapsed() >= time || control.cancel.is_cancelled() {
+                bench.stop();
+            }
+        }
+    })?;
+    if control.cancel.is_cancelled() {
+        let total = run.loaded.campaign.plan().tasks();
+        return Err(Error::Cancelled { pending: total, total });
+    }
+    for (place, Stratum { model, .. }) in strata.iter().enumerate() {
+        if let Some(cause) = obstacles.get(&place) {
+            control.tell(Event::Warning(&format!("cannot time `{model}` here: {cause}")));
+            timings[place].push(Timing { seconds: 0.0, size: 1.0, is_whole: false });
+        }
+    }
+    Ok(timings)
+}
+
+fn jobs<'a>(run: &Run, strata: &'a [Stratum], first_limit: Duration) -> Result<Vec<Job<'a>>> {
+    let (mut jobs, mut known) = (Vec::new(), HashMap::new());
+    for turn in 0..strata.iter().map(|stratum| stratum.draws.len()).max().unwrap_or(0) {
+        for (stratum, Stratum { draws, .. }) in strata.iter().enumerate() {
+            let Some(draw) = draws.get(turn) else { continue };
+            let files = match draw.task.origin {
+                Origin::Generated(_) => TaskFiles::default(),
+                Origin::File { content, .. } => {
+                    match known.entry((content, draw.task.supplement)) {
+                        Entry::Occupied(entry) => TaskFiles::clone(entry.get()),
+                        Entry::Vacant(entry) => {
+                            entry.insert(files(run, content, &draw.task)?).clone()
+                        }
+                    }
+                }
+            };
+            jobs.push(Job { stratum, draw, files, limit: (turn == 0).then_some(first_limit) });
+        }
+    }
+    Ok(jobs)
+}
+
+/// From the files that were just read, or else from the database that holds the campaign.
+fn files(run: &Run, content: ContentHash, task: &TaskSpec) -> Result<TaskFiles> {
+    let at_hand = || run.loaded.files.iter().filter(|file| file.content == content);
+    let stored = || Results::open(&run.database);
+    let dataset = match at_hand().find_map(|file| Dataset::from_bytes(&file.bytes).ok()) {
+        Some(dataset) => dataset,
+        None => stored()?.read(|reader| reader.file(content))?,
+    };
+    let supplement = |hash| {
+        let mut companions = at_hand().flat_map(|file| file.companions());
+        let bytes = companions.find(|bytes| ContentHash::of(bytes) == hash);
+        match bytes.and_then(|bytes| Supplement::from_bytes(&bytes).ok()) {
+            Some(supplement) => Ok(supplement),
+            None => stored()?.read(|reader| reader.supplement(hash)),
+        }
+    };
+    let supplement = task.supplement.map(supplement).transpose()?;
+    Ok(TaskFiles { dataset: Some(Arc::new(dataset)), supplement: supplement.map(Arc::new) })
+}
+
+impl Bench<'_> {
+    fn stop(&self) {
+        self.next.store(self.jobs.len(), Ordering::Relaxed);
+        self.cancel.cancel();
+    }
+
+    fn serve(&self, answers: &mpsc::Sender<(usize, Result<Timing, String>)>) {
+        let mut runner = TaskRunner::new(Some(self.run.python.clone()), self.cache.clone());
+        while let Some(job) = self.jobs.get(self.next.fetch_add(1, Ordering::Relaxed)) {
+            // Nobody is listening if a thread could not be started.
+            let _ = answers.send((job.stratum, self.time(job, &mut runner)));
+        }
+    }
+
+    /// Fails, with the cause, if this machine cannot run the model.
+    fn time(&self, job: &Job, runner: &mut TaskRunner) -> Result<Timing, String> {
+        let (campaign, Draw { task, size }) = (&self.run.loaded.campaign, job.draw);
+        let limit = job.limit.into_iter().chain(campaign.task_timeout()).min();
+        let context = Context::new(self.cancel.clone(), limit, IdleThreads::default());
+        // A Python model works in another process, which this thread's clock does not see.
+        let start = Instant::now();
+        let is_python = task.model.pipeline.python().is_some();
+        let now = || {
+            if is_python { start.elapsed() } else { ThreadTime::now().as_duration() }.as_secs_f64()
+        };
+        let progress = Mutex::new(Progress::default());
+        let on_phase = |phase| {
+            if let (Phase::Folds { done, total }, Ok(mut progress)) = (phase, progress.lock()) {
+                progress.note(done, total, now());
+            }
+        };
+        let outcome = runner.run(task, job.files.clone(), &context, &on_phase);
+        let Progress { began, projected } = progress.into_inner().unwrap_or_default();
+        let used = began.map_or(0.0, |began| now() - began);
+        let (seconds, is_whole) = match outcome {
+            Ok(TaskOutcome::Ok(result)) => {
+                // A generated data set is made once for all the models; a file once in all.
+                let facts = [result.fact_times.overlap, result.fact_times.bayes];
+                let is_generated = matches!(task.origin, Origin::Generated(_));
+                let shared: f64 = facts.into_iter().flatten().filter(|_| is_generated).sum();
+                let own = if is_python { result.times.cpu } else { used.max(result.times.cpu) };
+                (own + shared / campaign.named_models().len() as f64, true)
+            }
+            Ok(TaskOutcome::Failed(_)) => (used, true),
+            Ok(TaskOutcome::Timeout(_)) if limit == campaign.task_timeout() => (used, true),
+            Ok(TaskOutcome::Timeout(_)) | Err(NoOutcome::Cancelled) => {
+                projected.map_or((used, false), |projected| (projected.max(used), true))
+            }
+            Err(NoOutcome::Unable(cause)) => return Err(cause),
+        };
+        Ok(Timing { seconds, size: *size, is_whole })
+    }
+}
+
+/// How far a task has come, in seconds.
+#[derive(Default)]
+struct Progress {
+    /// When its data was ready.
+    began: Option<f64>,
+    /// What all its folds will take, by those that are done.
+    projected: Option<f64>,
+}
+
+impl Progress {
+    fn note(&mut self, done: u32, total: u32, now: f64) {
+        let began = *self.began.get_or_insert(now);
+        if done > 0 {
+            self.projected = Some((now - began) * f64::from(total) / f64::from(done));
+        }
+    }
+}
