@@ -55,16 +55,12 @@ fn boosting(params: &Params) -> Result<Boosting, ParamError> {
 
 fn search(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result<Vec<Outcome>> {
     let sort = |(): &mut (), fold: usize| {
-        let Fold { training, metadata, test, .. } = folds[fold];
+        let Fold { training, metadata, test, seed, .. } = folds[fold];
         let x = concatenate(Axis(0), &[training.x, test]).map_err(Error::failed)?;
-        Ok(Problem::new(x.view(), training, metadata))
+        Ok((Problem::new(x.view(), training, metadata), seed))
     };
-    let problems = context.map(folds.len(), || (), sort)?;
-    let outcome = |params| {
-        let boosting = boosting(params)?;
-        let predict =
-            |(): &mut (), k: usize| boosting.predict_held_out(&problems[k], folds[k].seed, context);
-        context.map(folds.len(), || (), predict)
-    };
+    let mut problems = context.map(folds.len(), || (), sort)?;
+    Problem::share(&mut problems);
+    let outcome = |params| boosting(params)?.predict_held_out(&problems, context);
     context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
 }

@@ -162,7 +162,11 @@ impl Criterion for Variance {
 /// Whether the variance of `(weight, value)` pairs is at most machine epsilon. The first pair
 /// mostly settles it.
 #[inline(always)]
-fn is_constant(weight: f64, sum: f64, mut pairs: impl Iterator<Item = (f64, f64)>) -> bool {
+pub(super) fn is_constant(
+    weight: f64,
+    sum: f64,
+    mut pairs: impl Iterator<Item = (f64, f64)>,
+) -> bool {
     // Both sides are times `weight²`, to spare the division that the mean takes.
     let limit = f64::EPSILON * weight * weight * weight;
     let mut error = 0.0;

@@ -25,49 +25,6 @@ pub(super) fn bootstrap(seed: Seed, counts: &mut [f32]) {
     }
 }
 
-/// A subset of the rows, of fixed size, that is drawn again and again without replacement.
-pub(super) struct Bag {
-    /// A permutation of the rows that starts with those in the bag.
-    shuffled: Vec<u32>,
-    size: usize,
-    /// For each row, 1 if it is in the bag and 0 if not.
-    pub(super) counts: Vec<f32>,
-}
-
-impl Bag {
-    pub(super) fn new(rows: usize, share: f64) -> Self {
-        let size = ((share * rows as f64) as usize).max(1);
-        Self {
-            shuffled: (0..rows as u32).collect(),
-            size,
-            counts: vec![1.0; rows.next_power_of_two()],
-        }
-    }
-
-    pub(super) fn rows(&self) -> &[u32] {
-        &self.shuffled[..self.size]
-    }
-
-    /// Fisher and Yates's shuffle, stopped once the smaller of the two sides is drawn.
-    pub(super) fn redraw(&mut self, seed: Seed) {
-        let (shuffled, counts) = (&mut self.shuffled[..], &mut self.counts[..]);
-        let rows = shuffled.len();
-        if 2 * self.size <= rows {
-            counts[..rows].fill(0.0);
-            for place in 0..self.size {
-                shuffled.swap(place, place + draw(seed, place, rows - place));
-                counts[shuffled[place] as usize] = 1.0;
-            }
-        } else {
-            counts[..rows].fill(1.0);
-            for place in (self.size..rows).rev() {
-                shuffled.swap(place, draw(seed, place, place + 1));
-                counts[shuffled[place] as usize] = 0.0;
-            }
-        }
-    }
-}
-
 /// The order in which nodes try the features. The first of equally good features wins, so the
 /// order starts at random even where all are tried.
 pub(super) struct FeatureOrder {

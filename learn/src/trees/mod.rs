@@ -13,20 +13,16 @@ mod draws;
 mod extra;
 mod gini;
 mod grow;
-mod histogram;
 mod kernels;
 mod limits;
-mod loss;
-mod regress;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod votes;
 
-pub(crate) use boost::{Boosting, Problem};
+pub(crate) use boost::{Boosting, MOST_BINS, Problem};
 pub(crate) use classify::{Cuts, Forest};
 pub(crate) use draws::{draw, draw_unit};
-pub(crate) use histogram::MOST_BINS;
 pub(crate) use limits::{Limits, MOST_TREES, optional_count};
 
 use crate::{Metadata, Training};

@@ -4,11 +4,11 @@ use ndarray::Array2;
 
 use super::columns::{Columns, Sorted, threshold_between};
 use super::criterion::{Grid, Variance};
-use super::draws::{Bag, FeatureOrder};
+use super::draws::FeatureOrder;
 use super::grow::Grower;
 use super::limits::MaxFeatures;
 use super::tree::Tree;
-use super::{Boosting, Cuts, Forest, Limits, Problem};
+use super::{Boosting, Cuts, Forest, Limits};
 use crate::seed::Rng;
 use crate::simd::testing::on_every_instruction_set;
 use crate::{Context, Learner, Metadata, Prediction, Seed, Training};
@@ -157,15 +157,16 @@ fn the_grower_parts_rows_as_the_plain_tree_does() {
         let scale = [1.0, 1.0, 1e-7][case.rng.below(3)];
         let targets: Vec<_> =
             (0..rows).map(|_| grid.round(scale * (case.rng.unit() - 0.5))).collect();
-        let mut bag = Bag::new(rows, 0.8);
-        bag.redraw(case.seed);
+        let bag: Vec<_> = (0..rows).filter(|&row| row == 0 || case.rng.below(5) > 0).collect();
+        let mut counts = vec![0.0; rows.next_power_of_two()];
+        bag.iter().for_each(|&row| counts[row] = 1.0);
 
         let data = Sorted::new(Columns::new(case.x.view()), rows);
         let mut leaves = on_every_instruction_set(|| {
             let mut grower = Grower::new(&data, case.limits, Variance::new(rows));
             grower.criterion.targets[..rows].copy_from_slice(&targets);
             let (mut tree, mut of_row) = (Tree::default(), vec![0; data.columns.padded_rows()]);
-            grower.grow(&bag.counts, case.seed, &mut tree, |_, _| ());
+            grower.grow(&counts, case.seed, &mut tree, |_, _| ());
             tree.route(&data.columns, &mut of_row);
             let mut leaves = vec![Vec::new(); tree.leaves()];
             (0..case.x.nrows()).for_each(|row| leaves[of_row[row] as usize].push(row));
@@ -173,7 +174,6 @@ fn the_grower_parts_rows_as_the_plain_tree_does() {
         });
 
         let mut plain = PlainTree { case: &case, targets: &targets, leaves: Vec::new() };
-        let bag: Vec<_> = bag.rows().iter().map(|&row| row as usize).collect();
         plain.grow(&bag, (0..case.x.nrows()).collect(), 0, 0);
         leaves.sort();
         plain.leaves.sort();
@@ -243,19 +243,6 @@ fn idle_threads_do_not_change_a_forest() {
         let forest = Forest { trees: 60, ..case.forest() };
         let helped = case.predict(&forest, &Context::with_idle_threads(3));
         assert_eq!(helped, case.predict(&forest, &Context::default()));
-    }
-}
-
-#[test]
-fn held_out_rows_score_as_they_would_in_the_fitted_model() {
-    let context = Context::default();
-    for mut case in cases(60) {
-        let boosting = case.boosting();
-        let problem = Problem::new(case.x.view(), case.training(), Metadata::default());
-        let held_out = boosting.predict_held_out(&problem, case.seed, &context).unwrap();
-        let fitted = case.predict(&boosting, &context);
-        let expected = fitted.scores.values().slice(ndarray::s![case.y.len().., ..]);
-        assert_eq!(held_out.scores.values(), expected, "{:?}", case.seed);
     }
 }
 

@@ -18,10 +18,14 @@ impl Scores {
     /// `prior` is the weight of each class.
     pub(super) fn new(prior: &[f64], rows: usize) -> Self {
         let values = match prior {
-            [negative, positive] => vec![libm::log(positive / negative); rows],
+            [negative, positive] => vec![log_odds(*negative, *positive); rows],
             _ => prior.iter().flat_map(|&weight| vec![libm::log(weight); rows]).collect(),
         };
         Self { values, rows, classes: prior.len() }
+    }
+
+    pub(super) fn of_log_odds(values: Vec<f64>) -> Self {
+        Self { rows: values.len(), values, classes: 2 }
     }
 
     /// How many scores a row has.
@@ -52,18 +56,17 @@ impl Scores {
         }
     }
 
-    /// Writes `y - p`, score by score, for the first rows, which have `labels`.
-    pub(super) fn residuals(&self, labels: &[u32], residuals: &mut [f64]) {
+    /// Writes `y - p`, score by score, for `rows`, which have `labels`.
+    pub(super) fn residuals(&self, rows: &[u32], labels: &[u32], residuals: &mut [f64]) {
         if self.classes == 2 {
             let sign = |label: u32| if label == 1 { 1.0 } else { -1.0 };
+            self.gather(0, rows, residuals);
             // Short loops overlap their steps better than one long one.
             return vectorized(
                 #[inline(always)]
-                || {
-                    for ((margin, value), &label) in
-                        residuals.iter_mut().zip(&self.values).zip(labels)
-                    {
-                        *margin = tame(sign(label) * value);
+                move || {
+                    for (margin, &label) in residuals.iter_mut().zip(labels) {
+                        *margin = tame(sign(label) * *margin);
                     }
                     exp_in_place(residuals);
                     for (odds, &label) in residuals.iter_mut().zip(labels) {
@@ -72,11 +75,23 @@ impl Scores {
                 },
             );
         }
-        self.softmax(0..labels.len(), residuals);
-        for (residuals, class) in residuals.chunks_exact_mut(labels.len()).zip(0..) {
-            for (residual, &label) in residuals.iter_mut().zip(labels) {
-                *residual = f64::from(label == class) - *residual;
-            }
+        self.softmax(rows, residuals);
+        vectorized(
+            #[inline(always)]
+            move || {
+                for (residuals, class) in residuals.chunks_exact_mut(labels.len()).zip(0..) {
+                    for (residual, &label) in residuals.iter_mut().zip(labels) {
+                        *residual = f64::from(label == class) - *residual;
+                    }
+                }
+            },
+        );
+    }
+
+    fn gather(&self, score: usize, rows: &[u32], gathered: &mut [f64]) {
+        let values = &self.values[score * self.rows..][..self.rows];
+        for (value, &row) in gathered.iter_mut().zip(rows) {
+            *value = values[row as usize];
         }
     }
 
@@ -89,34 +104,44 @@ impl Scores {
             })
         } else {
             let mut by_class = vec![0.0; shape.0 * shape.1];
-            self.softmax(rows, &mut by_class);
+            self.softmax(&Vec::from_iter(rows.map(|row| row as u32)), &mut by_class);
             Array2::from_shape_fn(shape, |(row, class)| by_class[class * shape.0 + row])
         })
     }
 
     /// Writes the probabilities of `rows`, class by class.
-    fn softmax(&self, rows: Range<usize>, probabilities: &mut [f64]) {
+    fn softmax(&self, rows: &[u32], probabilities: &mut [f64]) {
+        /// So many rows of every class stay in the nearest cache.
+        const CHUNK: usize = 256;
         let len = rows.len();
-        let values = |class: usize| &self.values[class * self.rows..][rows.clone()];
-        let (mut largest, mut totals) = (vec![f64::MIN; len], vec![0.0; len]);
+        for class in 0..self.classes {
+            self.gather(class, rows, &mut probabilities[class * len..]);
+        }
         vectorized(
             #[inline(always)]
-            || {
-                for class in 0..self.classes {
-                    for (largest, &value) in largest.iter_mut().zip(values(class)) {
-                        *largest = largest.max(value);
+            move || {
+                for start in (0..len).step_by(CHUNK) {
+                    let (mut largest, mut totals) = ([f64::MIN; CHUNK], [0.0; CHUNK]);
+                    let chunk = start..len.min(start + CHUNK);
+                    for class in probabilities.chunks_exact(len) {
+                        for (largest, &value) in largest.iter_mut().zip(&class[chunk.clone()]) {
+                            *largest = largest.max(value);
+                        }
                     }
-                }
-                for class in 0..self.classes {
-                    let (values, odds) = (values(class), &mut probabilities[class * len..][..len]);
-                    for row in 0..len {
-                        odds[row] = exp(tame(values[row] - largest[row]));
-                        totals[row] += odds[row];
+                    for class in probabilities.chunks_exact_mut(len) {
+                        let odds = &mut class[chunk.clone()];
+                        for (value, largest) in odds.iter_mut().zip(&largest) {
+                            *value = tame(*value - largest);
+                        }
+                        exp_in_place(odds);
+                        for (total, odds) in totals.iter_mut().zip(odds) {
+                            *total += *odds;
+                        }
                     }
-                }
-                for class in 0..self.classes {
-                    for (odds, total) in probabilities[class * len..].iter_mut().zip(&totals) {
-                        *odds /= total;
+                    for class in probabilities.chunks_exact_mut(len) {
+                        for (odds, total) in class[chunk.clone()].iter_mut().zip(&totals) {
+                            *odds /= total;
+                        }
                     }
                 }
             },
@@ -124,8 +149,13 @@ impl Scores {
     }
 }
 
+/// The score that two classes of these weights start from.
+pub(super) fn log_odds(negative: f64, positive: f64) -> f64 {
+    libm::log(positive / negative)
+}
+
 /// Keeps odds far from the subnormal numbers, on which arithmetic is slow.
 #[inline(always)]
-fn tame(log_odds: f64) -> f64 {
+pub(super) fn tame(log_odds: f64) -> f64 {
     log_odds.clamp(-600.0, 600.0)
 }
