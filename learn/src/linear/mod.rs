@@ -1,10 +1,12 @@
-//! What the linear models share: weights, their scores, and a minimiser.
+//! What the linear models share: weights, their scores, a loss and a minimiser.
 
 mod lbfgs;
+mod log_loss;
 
 use ndarray::{Array2, ArrayView2};
 
 pub(crate) use lbfgs::minimise;
+pub(crate) use log_loss::LogLoss;
 
 use crate::Result;
 use crate::examples::rows;

@@ -6,8 +6,7 @@ use linfa_logistic::{LogisticRegression, MultiLogisticRegression};
 use ndarray::{ArrayView1, ArrayView2};
 
 use crate::examples::rows;
-use crate::learner::softmax;
-use crate::linear::{Planes, height, minimise, tilt};
+use crate::linear::{LogLoss, Planes, minimise};
 use crate::moments::Moments;
 use crate::{Context, Error, Family, Learner, Model, Param, ParamError, Params, Prediction};
 use crate::{Input, Metadata, Result, Seed, Training, Value};
@@ -72,13 +71,13 @@ impl Learner for Logistic {
         let converged = if self.uses_linfa {
             context.check()?;
             self.fit_with_linfa(training, &mut planes).map_err(Error::failed)?;
-            objective.is_near_minimum(&planes)
+            objective.is_near_minimum(&planes, context)?
         } else {
             let converged = minimise(
                 &mut planes.weights,
                 self.tolerance,
                 self.max_steps,
-                |weights, gradient| context.check().map(|()| objective.evaluate(weights, gradient)),
+                |weights, gradient| objective.evaluate(weights, gradient, context),
             )?;
             objective.restore_units(&mut planes);
             converged
@@ -124,19 +123,15 @@ impl Logistic {
 
 /// The mean loss, over centred and rescaled features. The change of units moves no optimum, as the
 /// penalty is rescaled to match, but it spares the solver thousands of steps on unscaled data.
-struct Objective<'a> {
-    features: Vec<f64>,
-    labels: &'a [u32],
-    classes: usize,
-    /// Each row's weight, over that of all rows.
-    shares: Vec<f64>,
+struct Objective {
+    log_loss: LogLoss,
     /// Each feature's centre and unit.
     units: Vec<(f64, f64)>,
     penalty: f64,
 }
 
-impl<'a> Objective<'a> {
-    fn new(settings: &Logistic, training: Training<'a>, metadata: Metadata) -> Result<Self> {
+impl Objective {
+    fn new(settings: &Logistic, training: Training, metadata: Metadata) -> Result<Self> {
         let count: f64 = metadata.class_totals(training).iter().sum();
         let penalty = 1.0 / (settings.c * count);
         let mut moments = vec![Moments::default(); training.x.ncols()];
@@ -149,48 +144,24 @@ impl<'a> Objective<'a> {
         if units.iter().any(|(_, unit)| !unit.is_normal()) {
             return Err(Error::failed("a feature or `C` is too large or too small; rescale it"));
         }
-        let cells = training.x.iter().zip(units.iter().cycle());
         let weights = metadata.row_weights(training, settings.balanced);
-        Ok(Self {
-            features: cells.map(|(value, (centre, unit))| (value - centre) / unit).collect(),
-            labels: training.y,
-            classes: training.classes,
-            shares: weights.iter().map(|weight| weight / count).collect(),
-            units,
-            penalty,
-        })
+        let shares: Vec<_> = weights.iter().map(|weight| weight / count).collect();
+        let rescale = |column: usize, value| (value - units[column].0) / units[column].1;
+        let log_loss = LogLoss::new(training.x, rescale, training.y, &shares, training.classes);
+        Ok(Self { log_loss, units, penalty })
     }
 
-    fn evaluate(&self, weights: &[f64], gradient: &mut [f64]) -> f64 {
-        let columns = self.units.len();
-        let planes = || weights.chunks_exact(columns + 1);
-        let first_class = self.classes - planes().len();
-        let mut chances = vec![0.0; self.classes];
-        let mut loss = 0.0;
-        gradient.fill(0.0);
-        let rows = self.features.chunks_exact(columns).zip(self.labels).zip(&self.shares);
-        for ((row, &label), share) in rows {
-            let label = label as usize;
-            chances[0] = 0.0;
-            (first_class..).zip(planes()).for_each(|(c, plane)| chances[c] = height(plane, row));
-            let true_height = chances[label];
-            let (highest, sum) = softmax(&mut chances);
-            loss += share * (libm::log(sum) + (highest - true_height));
-            chances[label] -= 1.0;
-            for (slopes, error) in
-                gradient.chunks_exact_mut(columns + 1).zip(&chances[first_class..])
-            {
-                tilt(slopes, share * error, row);
-            }
-        }
-        for (slopes, plane) in gradient.chunks_exact_mut(columns + 1).zip(planes()) {
+    fn evaluate(&self, weights: &[f64], gradient: &mut [f64], context: &Context) -> Result<f64> {
+        let width = self.units.len() + 1;
+        let mut loss = self.log_loss.evaluate(weights, gradient, context)?;
+        for (slopes, plane) in gradient.chunks_exact_mut(width).zip(weights.chunks_exact(width)) {
             for ((slope, weight), (_, unit)) in slopes.iter_mut().zip(plane).zip(&self.units) {
                 let pull = self.penalty * weight / (unit * unit);
                 loss += 0.5 * pull * weight;
                 *slope += pull;
             }
         }
-        loss
+        Ok(loss)
     }
 
     fn restore_units(&self, planes: &mut Planes) {
@@ -204,7 +175,7 @@ impl<'a> Objective<'a> {
 
     /// Judges planes in the original units by scikit-learn's tolerance, as linfa does not say
     /// why it stopped.
-    fn is_near_minimum(&self, planes: &Planes) -> bool {
+    fn is_near_minimum(&self, planes: &Planes, context: &Context) -> Result<bool> {
         let mut planes = planes.clone();
         for (_, plane) in planes.iter_mut() {
             for (column, (centre, unit)) in self.units.iter().enumerate() {
@@ -213,8 +184,8 @@ impl<'a> Objective<'a> {
             }
         }
         let mut gradient = vec![0.0; planes.weights.len()];
-        self.evaluate(&planes.weights, &mut gradient);
-        gradient.iter().all(|slope| slope.abs() <= 1e-4)
+        self.evaluate(&planes.weights, &mut gradient, context)?;
+        Ok(gradient.iter().all(|slope| slope.abs() <= 1e-4))
     }
 }
 

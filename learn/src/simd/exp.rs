@@ -8,8 +8,8 @@ use std::f64::consts::LOG2_E;
 use super::vectorized;
 
 /// ln 2 in two parts, the first short enough that its product with any k is exact.
-const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
-const LN_2_LOW: f64 = f64::from_bits(0x3dea_39ef_3579_3c76);
+pub(super) const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
+pub(super) const LN_2_LOW: f64 = f64::from_bits(0x3dea_39ef_3579_3c76);
 /// Adding this rounds to an integer, and leaves it with the exponent's bias in the lowest bits.
 const ROUNDER: f64 = ((3u64 << 51) + 1023) as f64;
 const LOWEST: f64 = -708.0;

@@ -5,13 +5,18 @@
 
 mod exp;
 mod hints;
+mod libm_lanes;
 mod linear;
+mod matrix;
 mod panels;
+mod product;
 pub(crate) mod working_set;
 
 pub(crate) use exp::{exp, exp_in_place, exp_of_scaled};
 pub(crate) use hints::{keep_in_order, prefetch};
+pub(crate) use libm_lanes::{exp_below, log_of_normal};
 pub(crate) use linear::{add_scaled, dot};
+pub(crate) use matrix::Matrix;
 pub(crate) use panels::{AbsoluteGap, PANEL, Panels, Points, Product, SquaredGap, Term, padded};
 use pulp::Arch;
 
@@ -24,6 +29,11 @@ use pulp::Arch;
 pub(crate) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
     instruction_set().dispatch(kernel)
 }
+
+/// Keeps an array on the boundaries of cache lines, since a vector that straddles one is slow.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub(crate) T);
 
 /// The widest vectors at hand.
 #[inline(always)]
