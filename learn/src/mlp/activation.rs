@@ -2,7 +2,7 @@
 
 use std::f32::consts::{LN_2, LOG2_E};
 
-use super::matrix::Matrix;
+use super::Matrix;
 use crate::simd::vectorized;
 
 /// SELU's constants (Klambauer and others, 2017): its slope above 0, and minus its limit below.
@@ -20,32 +20,16 @@ impl Activation {
     pub(super) fn apply(self, sums: &mut Matrix, biases: &[f32]) {
         vectorized(
             #[inline(always)]
-            || {
-                for row in sums.values.chunks_exact_mut(biases.len()) {
-                    for (sum, bias) in row.iter_mut().zip(biases) {
-                        *sum += bias;
-                    }
-                }
-                match self {
-                    Self::Selu => {
-                        for x in &mut sums.values {
-                            let below = SELU_DEPTH * (exp_of_negative(*x) - 1.0);
-                            *x = if *x > 0.0 { SELU_SLOPE * *x } else { below };
-                        }
-                    }
-                    Self::Relu => {
-                        for x in &mut sums.values {
-                            *x = if *x > 0.0 { *x } else { 0.0 };
-                        }
-                    }
-                }
+            move || match self {
+                Self::Selu => add_and_apply(sums, biases, selu),
+                Self::Relu => add_and_apply(sums, biases, relu),
             },
         );
     }
 
     /// Turns the gradient by the function's `outputs` into that by its inputs.
     pub(super) fn backpropagate(self, outputs: &Matrix, gradient: &mut Matrix) {
-        let pairs = gradient.values.iter_mut().zip(&outputs.values);
+        let pairs = gradient.padded_mut().iter_mut().zip(outputs.padded());
         vectorized(
             #[inline(always)]
             move || match self {
@@ -56,12 +40,32 @@ impl Activation {
                 }
                 Self::Relu => {
                     for (gradient, &y) in pairs {
-                        *gradient = if y > 0.0 { *gradient } else { 0.0 };
+                        *gradient *= if y > 0.0 { 1.0 } else { 0.0 };
                     }
                 }
             },
         );
     }
+}
+
+#[inline(always)]
+fn add_and_apply(sums: &mut Matrix, biases: &[f32], function: impl Fn(f32) -> f32) {
+    for row in sums.padded_rows_mut() {
+        for (sum, bias) in row.iter_mut().zip(biases) {
+            *sum = function(*sum + bias);
+        }
+    }
+}
+
+#[inline(always)]
+fn selu(x: f32) -> f32 {
+    let below = SELU_DEPTH * (exp_of_negative(x) - 1.0);
+    if x > 0.0 { SELU_SLOPE * x } else { below }
+}
+
+#[inline(always)]
+fn relu(x: f32) -> f32 {
+    if x > 0.0 { x } else { 0.0 }
 }
 
 /// eˣ for x ≤ 0, as 2ᵏ · eʳ with Taylor's series for the latter. It stops falling at e⁻³⁰, which

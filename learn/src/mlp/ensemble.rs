@@ -1,5 +1,7 @@
 //! Trains a fit's networks side by side, and averages their probabilities.
 
+use std::sync::{Mutex, PoisonError};
+
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::Activation;
@@ -83,13 +85,17 @@ impl Mlp {
         let mut trainers: Vec<_> = (plan.splits.iter().enumerate())
             .map(|(index, split)| Trainer::new(self, plan, rows, &split.train, seed.nth(index)))
             .collect();
+        let held_out: Vec<_> = plan.splits.iter().flat_map(|split| &split.test).copied().collect();
         let mut best = None::<Checkpoint>;
         for epoch in 0..plan.epochs {
-            let mut validation = Validation::new(rows);
-            for (trainer, split) in trainers.iter_mut().zip(&plan.splits) {
+            let shared: Vec<_> = trainers.iter_mut().map(Mutex::new).collect();
+            let run_epoch = |(): &mut (), index: usize| {
+                let mut trainer = shared[index].lock().unwrap_or_else(PoisonError::into_inner);
                 trainer.run_epoch(epoch, context)?;
-                validation.add(&trainer.network, &mut trainer.pass, &split.test, context)?;
-            }
+                trainer.predict(&plan.splits[index].test, context)
+            };
+            let probabilities = context.map(shared.len(), || (), run_epoch)?.concat();
+            let validation = Validation { rows, held_out: &held_out, probabilities };
             let loss = validation.brier();
             if loss <= best.as_ref().map_or(f64::MAX, |best| best.loss) {
                 let networks = trainers.iter().map(|trainer| trainer.network.clone()).collect();

@@ -7,7 +7,6 @@
 
 mod activation;
 mod ensemble;
-mod matrix;
 mod network;
 mod optimiser;
 mod plan;
@@ -19,3 +18,8 @@ mod validation;
 
 pub(crate) use activation::Activation;
 pub(crate) use ensemble::Mlp;
+
+type Matrix = crate::simd::Matrix<f32>;
+
+/// The lanes of the widest vector. A padded row is a multiple of this long.
+const LANES: usize = 16;

@@ -1,36 +1,35 @@
 //! Dense layers, and the passes forward and back through them.
 
 use super::activation::{Activation, exp_of_negative};
-use super::matrix::{LANES, Matrix};
+use super::{LANES, Matrix};
 use crate::Seed;
 use crate::simd::vectorized;
 use crate::trees::draw_unit;
 
-/// Units are padded to whole vectors. The spare ones start with no weights, in or out, so they
-/// get no gradient and stay at 0.
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
     /// A row for each input.
     pub(super) weights: Matrix,
+    /// Padded to whole vectors. The padding gets no gradient, and stays at 0.
     pub(super) biases: Vec<f32>,
     /// 1/√inputs: the size of a first weight, and the unit in which weights take their steps.
     pub(super) weight_scale: f32,
 }
 
 impl Layer {
-    fn zeros(rows: usize, inputs: usize, units: usize) -> Self {
-        let padded = units.next_multiple_of(LANES);
+    fn zeros(inputs: usize, units: usize) -> Self {
+        let biases = vec![0.0; units.next_multiple_of(LANES)];
         let weight_scale = 1.0 / (inputs as f32).sqrt();
-        Self { weights: Matrix::zeros(rows, padded), biases: vec![0.0; padded], weight_scale }
+        Self { weights: Matrix::zeros(inputs, units), biases, weight_scale }
     }
 
-    fn random(rows: usize, inputs: usize, units: usize, seed: Seed) -> Self {
-        let (mut layer, mut draws) = (Self::zeros(rows, inputs, units), 0);
+    fn random(inputs: usize, units: usize, seed: Seed) -> Self {
+        let (mut layer, mut draws) = (Self::zeros(inputs, units), 0);
         let mut of_variance_one = || {
             draws += 1;
             ((draw_unit(seed, draws) - 0.5) * 12f64.sqrt()) as f32
         };
-        for row in layer.weights.values.chunks_exact_mut(layer.biases.len()).take(inputs) {
+        for row in layer.weights.padded_rows_mut() {
             row[..units].fill_with(|| layer.weight_scale * of_variance_one());
         }
         layer.biases[..units].fill_with(of_variance_one);
@@ -64,7 +63,8 @@ pub(super) struct Network {
 pub(super) struct Pass {
     /// The inputs, then the outputs of each layer.
     signals: Vec<Matrix>,
-    transposed: Matrix,
+    /// Of each layer's weights.
+    transposes: Vec<Matrix>,
     spare: Matrix,
 }
 
@@ -73,12 +73,9 @@ impl Pass {
     pub(super) const ROWS: usize = 128;
 
     pub(super) fn new(network: &Network) -> Self {
-        let empty = || Matrix::zeros(0, 1);
-        Self {
-            signals: vec![empty(); network.layers.len() + 1],
-            transposed: empty(),
-            spare: empty(),
-        }
+        let empty = |count| std::iter::repeat_with(Matrix::default).take(count).collect();
+        let layers = network.layers.len();
+        Self { signals: empty(layers + 1), transposes: empty(layers), spare: Matrix::default() }
     }
 
     pub(super) fn inputs(&mut self) -> &mut Matrix {
@@ -90,17 +87,15 @@ impl Network {
     /// The last layer starts at 0, so all classes start equally likely.
     pub(super) fn new(features: usize, shape: Shape, classes: usize, seed: Seed) -> Self {
         let Shape { layers: hidden, units, activation } = shape;
-        let padded = units.next_multiple_of(LANES);
-        let mut layers = vec![Layer::random(features, features, units, seed.nth(0))];
-        layers
-            .extend((1..hidden).map(|depth| Layer::random(padded, units, units, seed.nth(depth))));
-        layers.push(Layer::zeros(padded, units, classes));
+        let mut layers = vec![Layer::random(features, units, seed.nth(0))];
+        layers.extend((1..hidden).map(|depth| Layer::random(units, units, seed.nth(depth))));
+        layers.push(Layer::zeros(units, classes));
         Self { layers, activation, classes }
     }
 
     pub(super) fn scale_logits(&mut self, factor: f32) {
         if let Some(Layer { weights, biases, .. }) = self.layers.last_mut() {
-            for value in weights.values.iter_mut().chain(biases) {
+            for value in weights.padded_mut().iter_mut().chain(biases) {
                 *value *= factor;
             }
         }
@@ -119,24 +114,24 @@ impl Network {
             if depth < last {
                 self.activation.apply(&mut outputs[0], &layer.biases);
             } else {
-                softmax(&mut outputs[0], &layer.biases[..self.classes]);
+                softmax(&mut outputs[0], &layer.biases);
             }
         }
         let (outputs, classes) = (&mut pass.signals[last + 1], self.classes);
-        outputs.values.chunks_exact_mut(outputs.columns).map(move |row| &mut row[..classes])
+        outputs.padded_rows_mut().map(move |row| &mut row[..classes])
     }
 
     /// Writes the gradient by every weight and bias. Layer by layer, the gradient by the sums takes
     /// the place of the outputs.
     pub(super) fn backward(&self, pass: &mut Pass, gradients: &mut [Layer]) {
-        let Pass { signals, transposed, spare } = pass;
+        let Pass { signals, transposes, spare } = pass;
         for (depth, (layer, gradient)) in self.layers.iter().zip(gradients).enumerate().rev() {
             let (inputs, by_sums) = (&signals[depth], &signals[depth + 1]);
-            gradient.weights.multiply(inputs.transposed(), by_sums);
+            gradient.weights.multiply(inputs.view().transposed(), by_sums);
             sum_columns(by_sums, &mut gradient.biases);
             if depth > 0 {
-                transposed.transpose(&layer.weights);
-                spare.multiply(by_sums.view(), transposed);
+                transposes[depth].transpose(&layer.weights);
+                spare.multiply(by_sums.view(), &transposes[depth]);
                 self.activation.backpropagate(inputs, spare);
                 std::mem::swap(&mut signals[depth], spare);
             }
@@ -144,24 +139,36 @@ impl Network {
     }
 }
 
-/// Only as many columns as there are `biases` take part.
+/// Exponentials and quotients are taken a vector at a time, padding included.
 fn softmax(sums: &mut Matrix, biases: &[f32]) {
-    for row in sums.values.chunks_exact_mut(sums.columns) {
-        let row = &mut row[..biases.len()];
-        let mut highest = f32::MIN;
-        for (logit, bias) in row.iter_mut().zip(biases) {
-            *logit += bias;
-            highest = highest.max(*logit);
-        }
-        let mut total = 0.0;
-        for logit in row.iter_mut() {
-            *logit = exp_of_negative(*logit - highest);
-            total += *logit;
-        }
-        for odds in row {
-            *odds /= total;
-        }
-    }
+    let classes = sums.columns();
+    vectorized(
+        #[inline(always)]
+        move || {
+            for row in sums.padded_rows_mut() {
+                let logits = row[..classes].iter().zip(biases).map(|(sum, bias)| sum + bias);
+                let highest = logits.fold(f32::MIN, |a, b| if b > a { b } else { a });
+                for (sum, bias) in row[..classes].iter_mut().zip(biases) {
+                    *sum = *sum + bias - highest;
+                }
+            }
+            let is_class: Vec<_> = (0..biases.len()).map(|at| f32::from(at < classes)).collect();
+            for row in sums.padded_rows_mut() {
+                let lanes = row.as_chunks_mut::<LANES>().0.iter_mut();
+                for (logits, is_class) in lanes.zip(is_class.as_chunks::<LANES>().0) {
+                    for lane in 0..LANES {
+                        logits[lane] = is_class[lane] * exp_of_negative(logits[lane]);
+                    }
+                }
+            }
+            for row in sums.padded_rows_mut() {
+                let total: f32 = row[..classes].iter().sum();
+                for odds in row.as_chunks_mut::<LANES>().0 {
+                    *odds = odds.map(|odds| odds / total);
+                }
+            }
+        },
+    );
 }
 
 fn sum_columns(matrix: &Matrix, sums: &mut [f32]) {
@@ -170,7 +177,7 @@ fn sum_columns(matrix: &Matrix, sums: &mut [f32]) {
         #[inline(always)]
         || {
             let sums = sums.as_chunks_mut::<LANES>().0;
-            for row in matrix.values.chunks_exact(matrix.columns) {
+            for row in matrix.padded_rows() {
                 for (sums, values) in sums.iter_mut().zip(row.as_chunks::<LANES>().0) {
                     *sums = std::array::from_fn(|lane| sums[lane] + values[lane]);
                 }
@@ -195,31 +202,31 @@ mod tests {
     }
 
     #[test]
-    fn the_gradient_is_the_slope_of_the_loss_and_spare_units_have_none() {
+    fn the_gradient_is_the_slope_of_the_loss_and_the_padding_has_none() {
         for activation in [Activation::Selu, Activation::Relu] {
             let mut rng = Seed(1).rng();
             let mut network =
                 Network::new(4, Shape { layers: 2, units: 18, activation }, 3, Seed(2));
-            network.layers[2] = Layer::random(32, 18, 3, Seed(3));
-            let values = (0..20).map(|_| rng.unit() as f32 - 0.5).collect();
-            let (inputs, mut pass) = (Matrix { values, columns: 4 }, Pass::new(&network));
+            network.layers[2] = Layer::random(18, 3, Seed(3));
+            let inputs = Matrix::from_fn(5, 4, |_, _| rng.unit() as f32 - 0.5);
+            let mut pass = Pass::new(&network);
             let mut gradients = network.layers.clone();
             loss(&network, &inputs, &mut pass);
             network.backward(&mut pass, &mut gradients);
             for (depth, gradient) in gradients.iter().enumerate() {
-                let all = gradient.weights.values.iter().chain(&gradient.biases);
+                let all = gradient.weights.padded().iter().chain(&gradient.biases);
                 for (place, &gradient) in all.enumerate() {
                     let [down, up] = [-1e-3, 1e-3].map(|step| {
                         let mut moved = network.clone();
                         let Layer { weights, biases, .. } = &mut moved.layers[depth];
-                        *weights.values.iter_mut().chain(biases).nth(place).unwrap() += step;
+                        *weights.padded_mut().iter_mut().chain(biases).nth(place).unwrap() += step;
                         loss(&moved, &inputs, &mut pass)
                     });
                     let slope = (up - down) / 2e-3;
                     assert!((slope - f64::from(gradient)).abs() < 2e-3, "{depth} {place}: {slope}");
                 }
             }
-            assert!(gradients[1].weights.row(18).iter().all(|&gradient| gradient == 0.0));
+            assert!(gradients[1].weights.padded_rows().all(|row| row[18..] == [0.0; 14]));
             assert!(gradients[1].biases[18..].iter().all(|&gradient| gradient == 0.0));
         }
     }

@@ -3,8 +3,8 @@
 //! Each feature also has a learnt scale, which lets the network mute it quickly. The scales are
 //! multiplied into the first layer after every step, so the network itself never sees them.
 
-use super::matrix::{LANES, Matrix};
 use super::network::{Layer, Network};
+use super::{LANES, Matrix};
 use crate::simd::vectorized;
 
 /// How much of the running mean, and of the running mean square, of a gradient a step keeps.
@@ -32,7 +32,7 @@ pub(super) struct Optimiser {
 impl Optimiser {
     pub(super) fn new(network: &Network) -> Self {
         let of_layer =
-            |layer: &Layer| [layer.weights.values.len(), layer.biases.len()].map(Moments::new);
+            |layer: &Layer| [layer.weights.padded().len(), layer.biases.len()].map(Moments::new);
         let unscaled = network.layers[0].weights.clone();
         Self {
             moments: network.layers.iter().map(of_layer).collect(),
@@ -55,22 +55,22 @@ impl Optimiser {
         for (depth, ((layer, gradient), [of_weights, of_biases])) in layers.enumerate() {
             let weights = if depth == 0 { &mut self.unscaled } else { &mut layer.weights };
             of_weights.descend(
-                &mut weights.values,
-                &gradient.weights.values,
+                weights.padded_mut(),
+                gradient.weights.padded(),
                 layer.weight_scale * rate,
             );
             of_biases.descend(&mut layer.biases, &gradient.biases, BIAS_RATE * rate);
         }
         let first = &mut network.layers[0].weights;
-        first.values.copy_from_slice(&self.unscaled.values);
+        first.padded_mut().copy_from_slice(self.unscaled.padded());
         scale_rows(first, &self.scales);
     }
 
     /// Splits the gradient by the first layer's weights. That by the unscaled weights takes its
     /// place, and that by the scales is returned.
     fn unscale(&self, gradient: &mut Matrix) -> Vec<f32> {
-        let by_scale = |feature| dot(gradient.row(feature), self.unscaled.row(feature));
-        let by_scales = (0..self.scales.len()).map(by_scale).collect();
+        let rows = gradient.padded_rows().zip(self.unscaled.padded_rows());
+        let by_scales = rows.map(|(gradient, weights)| dot(gradient, weights)).collect();
         scale_rows(gradient, &self.scales);
         by_scales
     }
@@ -111,7 +111,7 @@ fn flushed(value: f32) -> f32 {
 }
 
 fn scale_rows(matrix: &mut Matrix, scales: &[f32]) {
-    for (row, scale) in matrix.values.chunks_exact_mut(matrix.columns).zip(scales) {
+    for (row, scale) in matrix.padded_rows_mut().zip(scales) {
         for value in row {
             *value *= scale;
         }

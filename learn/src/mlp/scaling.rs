@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayView1, ArrayView2};
 
-use super::matrix::Matrix;
+use super::Matrix;
 use crate::{Context, Result};
 
 /// No input reaches this size.
@@ -20,15 +20,12 @@ impl Scaling {
     }
 
     pub(super) fn apply(&self, x: ArrayView2<f64>) -> Matrix {
-        let mut values = Vec::with_capacity(x.len());
-        for row in x.rows() {
-            values.extend(row.iter().zip(&self.features).map(|(value, (median, factor))| {
-                // The bound only keeps the square finite.
-                let z = ((value - median) * factor).clamp(-1e100, 1e100);
-                (z / (1.0 + z * z * (1.0 / (CLIP * CLIP))).sqrt()) as f32
-            }));
-        }
-        Matrix { values, columns: x.ncols() }
+        Matrix::from_fn(x.nrows(), x.ncols(), |row, column| {
+            let (median, factor) = self.features[column];
+            // The bound only keeps the square finite.
+            let z = ((x[[row, column]] - median) * factor).clamp(-1e100, 1e100);
+            (z / (1.0 + z * z * (1.0 / (CLIP * CLIP))).sqrt()) as f32
+        })
     }
 }
 
@@ -55,6 +52,6 @@ mod tests {
         let scaling = Scaling::fit(x.view(), &Context::default()).unwrap();
         // Four spreads from the median is 4 / √(1 + 16/9) = 2.4.
         let inputs = scaling.apply(array![[11., -0.02, 9.], [1e300, 0., 7.]].view());
-        assert_eq!(inputs.values, [2.4, -2.4, 0.0, 3.0, 0.0, 0.0]);
+        assert_eq!([inputs.row(0), inputs.row(1)], [[2.4, -2.4, 0.0], [3.0, 0.0, 0.0]]);
     }
 }

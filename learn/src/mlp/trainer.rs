@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use super::Matrix;
 use super::Mlp;
-use super::matrix::Matrix;
 use super::network::{Layer, Network, Pass};
 use super::optimiser::Optimiser;
 use super::plan::Plan;
@@ -28,7 +28,7 @@ pub(super) struct Trainer<'a> {
     order: Vec<usize>,
     order_seed: Seed,
     pub(super) network: Network,
-    pub(super) pass: Pass,
+    pass: Pass,
     gradients: Vec<Layer>,
     optimiser: Optimiser,
 }
@@ -42,7 +42,7 @@ impl<'a> Trainer<'a> {
         seed: Seed,
     ) -> Self {
         let network =
-            Network::new(rows.inputs.columns, plan.shape, rows.classes, seed.derive("weights"));
+            Network::new(rows.inputs.columns(), plan.shape, rows.classes, seed.derive("weights"));
         Self {
             mlp,
             plan,
@@ -70,6 +70,19 @@ impl<'a> Trainer<'a> {
             self.optimiser.step(&mut self.network, &mut self.gradients, rate as f32);
         }
         Ok(())
+    }
+
+    /// The probabilities of some of the training rows, row after row.
+    pub(super) fn predict(&mut self, rows: &[usize], context: &Context) -> Result<Vec<f32>> {
+        let mut all = Vec::with_capacity(rows.len() * self.rows.classes);
+        for batch in rows.chunks(Pass::ROWS) {
+            context.check()?;
+            self.pass.inputs().select(&self.rows.inputs, batch);
+            for probabilities in self.network.forward(&mut self.pass) {
+                all.extend(&*probabilities);
+            }
+        }
+        Ok(all)
     }
 
     /// Finds the gradient of a batch's mean cross-entropy against its smoothed labels.

@@ -1,42 +1,19 @@
 //! What the held-out rows say of the networks that did not learn from them.
 
-use super::network::{Network, Pass};
 use super::trainer::Rows;
 use crate::learner::softmax;
 use crate::{Context, Result};
 
 /// Held-out rows, pooled over the networks.
 pub(super) struct Validation<'a> {
-    rows: &'a Rows<'a>,
+    pub(super) rows: &'a Rows<'a>,
     /// The place of each among the training rows.
-    held_out: Vec<usize>,
+    pub(super) held_out: &'a [usize],
     /// Row after row.
-    probabilities: Vec<f32>,
+    pub(super) probabilities: Vec<f32>,
 }
 
-impl<'a> Validation<'a> {
-    pub(super) fn new(rows: &'a Rows) -> Self {
-        Self { rows, held_out: Vec::new(), probabilities: Vec::new() }
-    }
-
-    pub(super) fn add(
-        &mut self,
-        network: &Network,
-        pass: &mut Pass,
-        held_out: &[usize],
-        context: &Context,
-    ) -> Result<()> {
-        self.held_out.extend(held_out);
-        for batch in held_out.chunks(Pass::ROWS) {
-            context.check()?;
-            pass.inputs().select(&self.rows.inputs, batch);
-            for probabilities in network.forward(pass) {
-                self.probabilities.extend(&*probabilities);
-            }
-        }
-        Ok(())
-    }
-
+impl Validation<'_> {
     /// The weighted sum of squared errors. On few rows it is steadier than the count of mistakes,
     /// and unlike the log-loss it is not ruled by the worst of them.
     pub(super) fn brier(&self) -> f64 {
@@ -79,7 +56,7 @@ impl<'a> Validation<'a> {
     /// The probabilities, label and weight of each row.
     fn each_row(&self) -> impl Iterator<Item = (&[f32], usize, f64)> {
         let Rows { labels, weights, classes, .. } = self.rows;
-        let rows = self.probabilities.chunks_exact(*classes).zip(&self.held_out);
+        let rows = self.probabilities.chunks_exact(*classes).zip(self.held_out);
         rows.map(|(probabilities, &row)| (probabilities, labels[row] as usize, weights[row]))
     }
 }
