@@ -1,12 +1,15 @@
 //! k nearest neighbours: the k training rows nearest to a point vote on its class. Of rows equally
 //! far, the earlier is nearer.
 
+mod grid;
+mod scan;
 mod search;
+mod sieve;
 
 use ndarray::{Array2, ArrayView2};
 use search::{Neighbour, Search};
 
-use crate::simd::{AbsoluteGap, Points, SquaredGap};
+use crate::simd::Points;
 use crate::{
     Context, Error, Family, Learner, Model, Param, Prediction, Result, Seed, Training, Value,
 };
@@ -61,6 +64,35 @@ enum Metric {
     Euclidean,
 }
 
+impl Metric {
+    /// What a gap along one feature adds to the sum between two points.
+    fn term(self, gap: f64) -> f64 {
+        match self {
+            Self::Manhattan => gap.abs(),
+            Self::Euclidean => gap * gap,
+        }
+    }
+
+    fn sum<'a>(
+        self,
+        a: impl IntoIterator<Item = &'a f64>,
+        b: impl IntoIterator<Item = &'a f64>,
+    ) -> f64 {
+        a.into_iter().zip(b).fold(0.0, |sum, (a, b)| sum + self.term(a - b))
+    }
+
+    fn distance(self, sum: f64) -> f64 {
+        match self {
+            Self::Manhattan => sum,
+            Self::Euclidean => sum.sqrt(),
+        }
+    }
+
+    fn length(self, gaps: impl Iterator<Item = f64>) -> f64 {
+        self.distance(gaps.map(|gap| self.term(gap)).sum())
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Weights {
     Distance,
@@ -92,14 +124,8 @@ struct FittedKnn {
 impl Model for FittedKnn {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
         check_size(x)?;
-        let (points, k, queries) = (&self.points, self.knn.k, &Points::new(x));
-        let vote = |neighbours: &[Neighbour]| self.vote(neighbours);
-        let shares = match self.knn.metric {
-            Metric::Manhattan => {
-                Search { points, k, term: AbsoluteGap }.run(queries, vote, context)
-            }
-            Metric::Euclidean => Search { points, k, term: SquaredGap }.run(queries, vote, context),
-        }?;
+        let search = Search { points: &self.points, k: self.knn.k, metric: self.knn.metric };
+        let shares = search.run(&Points::new(x), |neighbours| self.vote(neighbours), context)?;
         let shape = (x.nrows(), self.classes);
         Ok(Prediction::most_probable(Array2::from_shape_fn(shape, |(row, class)| {
             shares[row][class]
@@ -114,12 +140,10 @@ impl FittedKnn {
         let touches = |neighbour: &Neighbour| neighbour.sum < 1e-300;
         let mut shares = vec![0.0; self.classes];
         for neighbour in neighbours {
-            shares[self.labels[neighbour.row] as usize] += match (self.knn.weights, self.knn.metric)
-            {
-                (Weights::Uniform, _) => 1.0,
-                _ if touches(&neighbours[0]) => f64::from(touches(neighbour)),
-                (Weights::Distance, Metric::Manhattan) => 1.0 / neighbour.sum,
-                (Weights::Distance, Metric::Euclidean) => 1.0 / neighbour.sum.sqrt(),
+            shares[self.labels[neighbour.row] as usize] += match self.knn.weights {
+                Weights::Uniform => 1.0,
+                Weights::Distance if touches(&neighbours[0]) => f64::from(touches(neighbour)),
+                Weights::Distance => 1.0 / self.knn.metric.distance(neighbour.sum),
             };
         }
         let total: f64 = shares.iter().sum();
@@ -138,7 +162,8 @@ pub(crate) fn nearest_others(
     let points = &Points::new(x);
     let rows =
         |found: &[Neighbour]| found.iter().map(|neighbour| neighbour.row).collect::<Vec<_>>();
-    let mut nearest = Search { points, k: k + 1, term: SquaredGap }.run(points, rows, context)?;
+    let mut nearest =
+        Search { points, k: k + 1, metric: Metric::Euclidean }.run(points, rows, context)?;
     for (own, rows) in nearest.iter_mut().enumerate() {
         rows.retain(|&row| row != own);
         rows.truncate(k);
