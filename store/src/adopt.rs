@@ -8,6 +8,9 @@ use crate::patience::AT_THE_START;
 use crate::record::json;
 use crate::{PART_BYTES, Result, Store, reader, rounds};
 
+/// From here on, changing the journal for the files costs less than it saves.
+const LARGE_BYTES: usize = 8 << 20;
+
 /// What became of the rows that were already there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Adopted {
@@ -22,7 +25,24 @@ impl Store {
     /// Stores the campaign and its files. Rows of tasks that it lacks or spares are set aside, and
     /// not lost.
     pub fn adopt(&mut self, campaign: &Campaign, files: &[LoadedFile]) -> Result<Adopted> {
-        self.patience.clone().retry(AT_THE_START, || self.try_to_adopt(campaign, files))
+        let patience = self.patience.clone();
+        let is_large = files.iter().map(|file| file.bytes.len()).sum::<usize>() >= LARGE_BYTES;
+        let has_left_log = is_large && self.leave_log_if_new();
+        let adopted = patience.retry(AT_THE_START, || self.try_to_adopt(campaign, files))?;
+        if has_left_log {
+            let resume = || Ok(self.connection.pragma_update(None, "journal_mode", "wal")?);
+            patience.retry(AT_THE_START, resume)?;
+        }
+        Ok(adopted)
+    }
+
+    /// A write-ahead log writes a new page twice, and a rollback journal once. That keeps readers
+    /// out meanwhile, but a database with no campaign has nothing for them.
+    fn leave_log_if_new(&self) -> bool {
+        let query = "SELECT journal_mode = 'wal' AND NOT EXISTS (SELECT 1 FROM campaign)
+                     FROM pragma_journal_mode";
+        self.connection.query_row(query, [], |row| row.get(0)).unwrap_or(false)
+            && self.connection.pragma_update(None, "journal_mode", "delete").is_ok()
     }
 
     fn try_to_adopt(&mut self, campaign: &Campaign, files: &[LoadedFile]) -> Result<Adopted> {
@@ -94,4 +114,29 @@ pub(crate) fn relocate(connection: &Connection, campaign: &Campaign) -> Result<u
     let set_aside = reader::count(connection, "position IS NULL AND id NOT IN were_aside")?;
     connection.execute_batch("DROP TABLE were_aside")?;
     Ok(set_aside)
+}
+
+#[cfg(test)]
+mod tests {
+    use bakeoff_shared::Loaded;
+
+    use super::*;
+    use crate::Journal;
+
+    #[test]
+    fn large_files_bypass_the_log_and_leave_the_journal_as_it_was_asked_for() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.csv"), "x,y\n1,a\n2,b\n3,a\n4,b\n").unwrap();
+        let text = "models = ['nb']\ndata = [{ path = 'a.csv' }]";
+        let Loaded { campaign, mut files } = Campaign::load(text, "c", folder.path()).unwrap();
+        files[0].bytes.resize(LARGE_BYTES, 0);
+        for (journal, name) in [(Journal::Wal, "wal"), (Journal::Delete, "delete")] {
+            let mut store = Store::open(&folder.path().join(name), journal).unwrap();
+            store.adopt(&campaign, &files).unwrap();
+            let mode = store.connection.pragma_query_value(None, "journal_mode", |row| row.get(0));
+            assert_eq!(mode, Ok(name.to_owned()));
+            let size = |file: &str| folder.path().join(file).metadata().map_or(0, |it| it.len());
+            assert!(size(name) > LARGE_BYTES as u64 && size(&format!("{name}-wal")) < 1 << 20);
+        }
+    }
 }
