@@ -19,7 +19,7 @@ pub use files::{
     table_name,
 };
 pub use generator::{BayesError, Population};
-pub use overlap::{r_value, r_value_until};
+pub use overlap::{r_value, r_value_is_affordable, r_value_until};
 pub use recipe::{Recipe, RecipeError};
 pub use stop::Stopped;
 pub use stored::StoredError;

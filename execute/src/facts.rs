@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bakeoff_data::{Stopped, r_value_until};
+use bakeoff_data::{Stopped, r_value_is_affordable, r_value_until};
 use bakeoff_learn::{Error, Prediction, Result, select_rows};
 use bakeoff_shared::{Origin, Phase};
 use ndarray::s;
@@ -25,7 +25,10 @@ pub(crate) fn overlap(data: &PreparedData, origin: &Origin, watch: Watch) -> Res
             r_value_until(x.slice(s![..recipe.points, ..]), &labels[..recipe.points], should_stop)
         }
         (Origin::File { .. }, steps) => {
-            match steps.as_ref().and_then(|steps| steps.describe(x).ok()) {
+            // Each column of numbers gives a feature, so a large file is not encoded in vain.
+            let numeric = data.dataset.columns.iter().filter(|it| it.categories.is_none()).count();
+            let steps = steps.as_ref().filter(|_| r_value_is_affordable(x.nrows(), numeric));
+            match steps.and_then(|steps| steps.describe(x).ok()) {
                 Some(features) => r_value_until(features.view(), labels, should_stop),
                 None => Ok(None),
             }

@@ -58,13 +58,19 @@ pub fn r_value_until(
     Ok(Some(hidden / rows as f64))
 }
 
-fn is_measurable(features: ArrayView2<f64>) -> bool {
-    let (rows, columns) = features.dim();
+/// Whether a table is small enough for [`r_value`]. If not, neither is one with more columns.
+#[doc(hidden)]
+pub fn r_value_is_affordable(rows: usize, columns: usize) -> bool {
     // A k-d tree is sure to prune well only when there are many more rows than orthants.
     let prunes = columns <= 10 && rows >= 500 << columns;
+    prunes || rows as f64 * (rows * columns) as f64 <= MAX_STEPS
+}
+
+fn is_measurable(features: ArrayView2<f64>) -> bool {
+    let (rows, columns) = features.dim();
     rows > NEIGHBOURS
         && columns > 0
-        && (prunes || rows as f64 * features.len() as f64 <= MAX_STEPS)
+        && r_value_is_affordable(rows, columns)
         // The bound also refuses NaN, and keeps squared distances finite.
         && features.iter().all(|value| value.abs() < 1e150)
 }
