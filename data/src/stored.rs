@@ -7,7 +7,7 @@
 //! A supplement has its own signature, and then the dates (name, seconds), the texts (column,
 //! values), the optional weights, and the number of test rows or 0.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
 use crate::{Column, Dataset, DateColumn, Supplement, TextColumn};
 
@@ -37,8 +37,13 @@ impl Dataset {
         out.list(&self.labels, ByteWriter::number);
         out.optional_list(self.groups.as_deref(), ByteWriter::number);
         out.0.reserve_exact(self.features.len() * size_of::<f64>());
-        for value in &self.features {
-            out.real(value);
+        let features = self.features.as_standard_layout();
+        let mut block = [[0; 8]; 128];
+        for values in features.as_slice().unwrap_or_default().chunks(block.len()) {
+            for (bytes, &value) in block.iter_mut().zip(values) {
+                *bytes = stored_real(value);
+            }
+            out.0.extend_from_slice(block[..values.len()].as_flattened());
         }
         out.0
     }
@@ -51,16 +56,19 @@ impl Dataset {
 
     fn is_consistent(&self) -> bool {
         let fits = |(column, &value): (&Column, &f64)| match &column.categories {
-            _ if value.is_nan() => true,
-            Some(names) => value.fract() == 0.0 && (0.0..names.len() as f64).contains(&value),
-            None => value.is_finite(),
+            Some(names) => {
+                let index = value as u32;
+                value.is_nan() || f64::from(index) == value && (index as usize) < names.len()
+            }
+            None => !value.is_infinite(),
         };
+        let row_fits = |row: ArrayView1<f64>| self.columns.iter().zip(row).all(fits);
         let rows = self.labels.len();
         let numbers_rows =
             |ids: &Vec<u32>| ids.len() == rows && ids.iter().all(|&id| (id as usize) < rows);
         self.labels.iter().all(|&label| (label as usize) < self.classes.len())
             && self.groups.as_ref().is_none_or(numbers_rows)
-            && self.columns.iter().cycle().zip(&self.features).all(fits)
+            && self.features.rows().into_iter().all(row_fits)
     }
 }
 
@@ -87,6 +95,10 @@ impl Supplement {
     }
 }
 
+fn stored_real(value: f64) -> [u8; 8] {
+    if value.is_nan() { MISSING } else { value.to_bits() }.to_le_bytes()
+}
+
 struct ByteWriter(Vec<u8>);
 
 impl ByteWriter {
@@ -95,7 +107,7 @@ impl ByteWriter {
     }
 
     fn real(&mut self, value: &f64) {
-        self.0.extend(if value.is_nan() { MISSING } else { value.to_bits() }.to_le_bytes());
+        self.0.extend(stored_real(*value));
     }
 
     fn text(&mut self, text: &str) {

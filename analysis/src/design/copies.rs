@@ -4,10 +4,11 @@
 //! where they are much commoner than they would be if the columns were drawn independently.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use bakeoff_shared::data::Dataset;
 use bakeoff_shared::learn::Split;
+use foldhash::quality::FixedState;
 
 use super::Flaw;
 
@@ -60,10 +61,10 @@ pub(super) fn find(dataset: &Dataset, splits: &[Split]) -> Option<Flaw> {
 
 /// For each row, the first with the same features and class. Rows are told apart by a 64-bit hash.
 fn originals(dataset: &Dataset) -> Vec<usize> {
-    let mut first = HashMap::new();
+    let mut first = HashMap::with_capacity_and_hasher(dataset.labels.len(), FixedState::default());
     let rows = dataset.features.rows().into_iter().zip(&dataset.labels).enumerate();
     let original = rows.map(|(row, (values, class))| {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         class.hash(&mut hasher);
         for &value in values {
             key(value).hash(&mut hasher);
@@ -78,7 +79,7 @@ fn originals(dataset: &Dataset) -> Vec<usize> {
 fn chances(dataset: &Dataset, distinct: &[usize]) -> Vec<f64> {
     let mut chances = vec![1.0; dataset.labels.len()];
     for column in dataset.features.columns() {
-        let mut shares = HashMap::<u64, f64>::new();
+        let mut shares = HashMap::<u64, f64, FixedState>::default();
         for &row in distinct {
             *shares.entry(key(column[row])).or_default() += 1.0 / distinct.len() as f64;
         }

@@ -1,24 +1,24 @@
 //! Builds a data set from a table: picks the rows, orders them and counts what it did.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{Hash, Hasher};
+use std::collections::HashMap;
 use std::path::Path;
 
 use ndarray::Array2;
 
-use super::column::{ColumnView, Selection};
+use super::column::ColumnView;
 use super::dates::ParsedDates;
 use super::error::{Refusal, refusal};
-use super::features::{self, DateFeature, Features};
+use super::features::{self, DateFeature, FeatureColumn, Features};
 use super::levels::ParsedCategories;
 use super::message::option;
 use super::notes::Notes;
 use super::numeric::ParsedNumbers;
 use super::raw::{RawTable, check_size};
 use super::roles::Asked;
+use super::selection::Selection;
 use super::target::TargetColumn;
 use super::{FileOptions, Provenance, ReadError, Summary, raw_table, shown};
-use super::{dates, missing, test_file, warnings, weights};
+use super::{dates, duplicates, missing, test_file, warnings, weights};
 use crate::{Dataset, DateColumn, Keys, Supplement, TextColumn};
 
 /// Errors name `path`, unless they are about the test file.
@@ -36,18 +36,19 @@ pub(super) fn dataset(
     let mut summary = Summary {
         format: std::mem::take(&mut table.format),
         notes: std::mem::take(&mut table.notes),
+        checksum: table.checksum.take(),
         ..Summary::default()
     };
-    let selection = Selection::new(&table, options).map_err(refuse)?;
-    let mut labelled = LabelledRows::read(&selection, &mut summary).map_err(refuse)?;
+    let mut selection = Selection::new(table, options).map_err(refuse)?;
+    let mut labelled = LabelledRows::read(&mut selection, &mut summary).map_err(refuse)?;
     let own_rows = selection.rows.len();
     if let Some(path) = &options.test {
         let test = raw_table(path, options)?;
-        summary.unlabelled_tests = test_file::append(&mut labelled, &selection, &test)
+        summary.unlabelled_tests = test_file::append(&mut labelled, &selection, test)
             .map_err(|refusal| ReadError::new(Some(shown(path)), refusal))?;
         check_size(labelled.table_rows.len(), labelled.features.columns.len()).map_err(refuse)?;
     }
-    drop(table);
+    drop(selection);
     arrange(labelled, own_rows, options, summary).map_err(refuse)
 }
 
@@ -62,11 +63,11 @@ fn arrange(
     if let Some(times) = &labelled.times {
         rows.sort_by_key(|&row| times[row]);
     }
-    let mut seen = HashSet::with_capacity(rows.len());
-    rows.retain(|&row| {
-        seen.insert(RowKey { labelled: &labelled, row }) || !options.drop_duplicates
-    });
-    summary.duplicates = own_rows - seen.len();
+    let is_duplicate = duplicates::find(&labelled, own_rows);
+    summary.duplicates = is_duplicate.iter().filter(|&&is_duplicate| is_duplicate).count();
+    if options.drop_duplicates {
+        rows.retain(|&row| !is_duplicate[row]);
+    }
     summary.duplicates_dropped = options.drop_duplicates;
     let kept = rows.len();
     rows.extend(own_rows..labelled.table_rows.len());
@@ -95,17 +96,38 @@ fn arrange(
         weights: weights.map(|weights| picked(weights, &rows)),
         test_rows: options.test.is_some().then_some(rows.len() - kept),
     };
+    let (features, gaps) = by_rows(&columns, &rows);
     let dataset = Dataset {
-        features: Array2::from_shape_fn((rows.len(), columns.len()), |(row, column)| {
-            columns[column].values[rows[row]]
-        }),
+        features,
         columns: columns.into_iter().map(|feature| feature.column).collect(),
         labels: target.labels,
         classes: target.classes,
         groups: groups.map(|groups| numbered_as_met(rows.iter().map(|&row| groups[row]))),
     };
-    describe(&dataset, &mut summary);
+    describe(&dataset, gaps, &mut summary);
     Ok((dataset, summary))
+}
+
+/// The features of `rows`, and how many gaps each column has in them.
+fn by_rows(columns: &[FeatureColumn], rows: &[usize]) -> (Array2<f64>, Vec<usize>) {
+    // Rows are put together a few at a time, in the cache.
+    const TILE_VALUES: usize = 8192;
+    let (width, height) = (columns.len(), (TILE_VALUES / columns.len()).max(16).min(rows.len()));
+    let (mut tile, mut gaps) = (vec![0.0; height * width], vec![0; width]);
+    let mut values = Vec::with_capacity(rows.len() * width);
+    for rows in rows.chunks(height) {
+        for (index, (column, gaps)) in columns.iter().zip(&mut gaps).enumerate() {
+            let (column, mut own_gaps) = (&column.values[..], 0);
+            for (tile_row, &row) in tile.chunks_exact_mut(width).zip(rows) {
+                tile_row[index] = column[row];
+                own_gaps += usize::from(column[row].is_nan());
+            }
+            *gaps += own_gaps;
+        }
+        values.extend_from_slice(&tile[..rows.len() * width]);
+    }
+    let features = Array2::from_shape_vec((rows.len(), width), values);
+    (features.expect("it has a value for each row and column"), gaps)
 }
 
 /// No row may come twice.
@@ -126,7 +148,7 @@ pub(super) struct LabelledRows {
 }
 
 impl LabelledRows {
-    fn read(selection: &Selection, summary: &mut Summary) -> Result<Self, Refusal> {
+    fn read(selection: &mut Selection, summary: &mut Summary) -> Result<Self, Refusal> {
         let (roles, notes) = (&selection.roles, &mut summary.notes);
         missing::report(selection, notes)?;
         let column = selection.column(roles.target);
@@ -156,7 +178,7 @@ impl LabelledRows {
 }
 
 pub(super) fn require_values(column: &ColumnView, key: &'static str) -> Result<(), Refusal> {
-    match column.absences.iter().position(Option::is_some) {
+    match (0..column.len()).find(|&row| column.absence(row).is_some()) {
         Some(row) => Err(refusal!(
             InvalidValue,
             column.place(row),
@@ -170,7 +192,7 @@ pub(super) fn require_values(column: &ColumnView, key: &'static str) -> Result<(
 
 fn groups(column: &ColumnView, notes: &mut Notes) -> Result<Vec<u32>, Refusal> {
     require_values(column, "group")?;
-    Ok(ParsedCategories::read(column, notes).codes.into_iter().flatten().collect())
+    Ok(ParsedCategories::read(column, notes).indices())
 }
 
 fn times(column: &ColumnView, notes: &mut Notes) -> Result<Vec<usize>, Refusal> {
@@ -203,52 +225,18 @@ fn numbered_as_met(codes: impl Iterator<Item = u32>) -> Vec<u32> {
     codes.map(number).collect()
 }
 
-fn describe(dataset: &Dataset, summary: &mut Summary) {
+fn describe(dataset: &Dataset, gaps: Vec<usize>, summary: &mut Summary) {
     summary.rows = dataset.labels.len();
     let name = |text: &TextColumn| dataset.columns[text.column].name.clone();
     summary.text_columns = summary.supplement.texts.iter().map(name).collect();
     summary.groups = dataset.groups.iter().flatten().max().map(|&last| last as usize + 1);
-    for (column, values) in dataset.columns.iter().zip(dataset.features.columns()) {
+    for (column, gaps) in dataset.columns.iter().zip(gaps) {
         match &column.categories {
             Some(categories) => summary.categorical_columns.push(categories.len()),
             None => summary.numeric_columns += 1,
         }
-        match values.iter().filter(|value| value.is_nan()).count() {
-            0 => {}
-            missing => summary.missing.push((column.name.clone(), missing)),
-        }
-    }
-}
-
-/// Equal to its duplicates: the rows with its features, label, group, time and weight.
-struct RowKey<'a> {
-    labelled: &'a LabelledRows,
-    row: usize,
-}
-
-impl RowKey<'_> {
-    fn words(&self) -> impl Iterator<Item = u64> {
-        let LabelledRows { features, target, groups, times, weights, .. } = self.labelled;
-        (features.columns.iter().map(|feature| feature.values[self.row].to_bits()))
-            .chain([target.labels[self.row].into()])
-            .chain(groups.iter().map(|groups| groups[self.row].into()))
-            .chain(times.iter().map(|times| times[self.row] as u64))
-            .chain(weights.iter().map(|weights| weights[self.row].to_bits()))
-    }
-}
-
-impl PartialEq for RowKey<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.words().eq(other.words())
-    }
-}
-
-impl Eq for RowKey<'_> {}
-
-impl Hash for RowKey<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        for word in self.words() {
-            state.write_u64(word);
+        if gaps > 0 {
+            summary.missing.push((column.name.clone(), gaps));
         }
     }
 }

@@ -120,8 +120,8 @@ impl<'a> ParsedDates<'a> {
         let rows: Vec<_> = column.present().collect();
         let (mut fitting, mut furthest) = (None, 0);
         for &format in formats {
-            let instants: Vec<_> =
-                rows.iter().map_while(|&row| instant_at(column, row, format)).collect();
+            let instant = column.memoized(|row| instant_at(column, row, format));
+            let instants: Vec<_> = rows.iter().copied().map_while(instant).collect();
             if instants.len() < rows.len() {
                 furthest = furthest.max(instants.len());
             } else if let Some(Self { instants: others, format: first }) = &fitting {

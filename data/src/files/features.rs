@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::column::{ColumnView, Selection};
+use super::column::ColumnView;
 use super::dates::ParsedDates;
 use super::error::{Refusal, refusal};
 use super::levels::ParsedCategories;
@@ -13,7 +13,9 @@ use super::numbers::is_number;
 use super::numeric::ParsedNumbers;
 use super::raw::Declared;
 use super::roles::Asked;
+use super::selection::Selection;
 use super::text::{fold, trim};
+use super::warnings::Labels;
 use super::{Summary, dates, free_text, units, warnings};
 use crate::{Column, DateColumn, TextColumn};
 
@@ -53,57 +55,61 @@ pub(super) struct DateFeature {
 }
 
 pub(super) fn read(
-    selection: &Selection,
+    selection: &mut Selection,
     labels: &[u32],
     summary: &mut Summary,
 ) -> Result<Features, Refusal> {
-    let mut features = Features::default();
+    let (mut features, labels) = (Features::default(), Labels::new(labels));
     let columns = &selection.table.columns;
     let first_named = columns.iter().position(|column| !column.name.is_empty()).unwrap_or(0);
-    for index in (0..columns.len()).filter(|&index| index != selection.roles.target) {
+    let (width, target) = (columns.len(), selection.roles.target);
+    for index in (0..width).filter(|&index| index != target) {
         let column = selection.column(index);
         let is_asked_for = column.asked != Asked::Nothing;
-        let reason = match (selection.roles.other_use(index), columns[index].excluded) {
-            (Some(key), _) => option(key),
-            (None, Some(reason)) if !is_asked_for => reason.into(),
-            _ if *column.declared() == Declared::Unusable => {
-                return Err(refusal!(
-                    Unsupported,
-                    column.title(),
-                    " holds neither numbers nor text; pass ",
-                    setting("drop", &column.name()),
-                ));
-            }
-            _ if column.present().next().is_none() => message!("no values"),
-            _ if !is_asked_for && dates::holds_dates(&column) => {
-                match ParsedDates::read_feature(&column, &mut summary.notes) {
-                    Ok(dates) => {
-                        let (name, seconds) = (column.name(), dates.seconds(&column));
-                        let (format, column) = (dates.format.into(), DateColumn { name, seconds });
-                        features.dates.push(DateFeature { index, format, column });
-                        continue;
-                    }
-                    // Most models do without dates, so this is no reason to stop.
-                    Err(refusal) => {
-                        summary.notes.warn(refusal.message);
-                        message!("dates that cannot be read")
+        let reason =
+            match (selection.roles.other_use(index), selection.table.columns[index].excluded) {
+                (Some(key), _) => option(key),
+                (None, Some(reason)) if !is_asked_for => reason.into(),
+                _ if *column.declared() == Declared::Unusable => {
+                    return Err(refusal!(
+                        Unsupported,
+                        column.title(),
+                        " holds neither numbers nor text; pass ",
+                        setting("drop", &column.name()),
+                    ));
+                }
+                _ if column.present().next().is_none() => message!("no values"),
+                _ if !is_asked_for && dates::holds_dates(&column) => {
+                    match ParsedDates::read_feature(&column, &mut summary.notes) {
+                        Ok(dates) => {
+                            let (name, seconds) = (column.name(), dates.seconds(&column));
+                            let (format, column) =
+                                (dates.format.into(), DateColumn { name, seconds });
+                            features.dates.push(DateFeature { index, format, column });
+                            continue;
+                        }
+                        // Most models do without dates, so this is no reason to stop.
+                        Err(refusal) => {
+                            summary.notes.warn(refusal.message);
+                            message!("dates that cannot be read")
+                        }
                     }
                 }
-            }
-            _ if !is_asked_for && is_row_index(&column, index < first_named) => {
-                message!("a row index, unless ", option("numeric"), " names it")
-            }
-            _ => {
-                let feature = typed(&column, &mut summary.notes)?;
-                summary.notes.warn(warnings::suspect_feature(&column, &feature, labels));
-                if feature.reading == Reading::FreeText {
-                    let values = free_text::values(&column);
-                    features.texts.push(TextColumn { column: features.columns.len(), values });
+                _ if !is_asked_for && is_row_index(&column, index < first_named) => {
+                    message!("a row index, unless ", option("numeric"), " names it")
                 }
-                features.columns.push(feature);
-                continue;
-            }
-        };
+                _ => {
+                    let feature = typed(&column, &mut summary.notes)?;
+                    summary.notes.warn(warnings::suspect_feature(&column, &feature, &labels));
+                    if feature.reading == Reading::FreeText {
+                        let values = free_text::values(&column);
+                        features.texts.push(TextColumn { column: features.columns.len(), values });
+                    }
+                    features.columns.push(feature);
+                    selection.release(index);
+                    continue;
+                }
+            };
         summary.dropped.push((column.name(), reason));
     }
     if features.columns.is_empty() {
@@ -121,7 +127,7 @@ pub(super) fn read(
 /// An unnamed column, ahead of the named ones, in which no value repeats.
 fn is_row_index(column: &ColumnView, precedes_names: bool) -> bool {
     let mut seen = HashSet::new();
-    let value = |row: usize| column.absences[row].is_none().then(|| column.spelling(row));
+    let value = |row: usize| column.absence(row).is_none().then(|| column.spelling(row));
     INDEX_NAMES.contains(&column.name().as_str())
         || precedes_names && (0..column.len()).all(|row| seen.insert(value(row)))
 }
@@ -148,7 +154,7 @@ fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusa
         index,
         reading: if is_text { Reading::FreeText } else { Reading::Plain },
         column: Column { name, categories: Some(keys) },
-        values: codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect(),
+        values: codes,
     })
 }
 
@@ -156,17 +162,17 @@ fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusa
 /// every row.
 fn ticks(column: &ColumnView, numbers: Option<&[f64]>) -> Option<FeatureColumn> {
     let may_tick = matches!(column.declared(), Declared::Nothing | Declared::Strings);
-    if !may_tick || !column.absences.contains(&Some(Absence::Blank)) {
+    if !may_tick || column.entries(Some(Absence::Blank)).next().is_none() {
         return None;
     }
     let first = column.spelling(column.present().next()?);
     let mark = fold(&first);
     let merges = !column.selection.options.exact_labels && !column.declared().is_names();
-    let is_mark = |row: usize| match (numbers, column.spelling(row)) {
-        (Some(numbers), _) => numbers[row] == 1.0,
-        (None, other) => other == first || merges && fold(&other) == mark,
-    };
-    let value = |absence: &Option<Absence>| match absence {
+    let is_mark = column.memoized(|row| match numbers {
+        Some(numbers) => numbers[row] == 1.0,
+        None => column.spelling(row) == first || merges && fold(&column.spelling(row)) == mark,
+    });
+    let value = |row| match column.absence(row) {
         None => 1.0,
         Some(Absence::Blank) => 0.0,
         Some(_) => f64::NAN,
@@ -178,12 +184,12 @@ fn ticks(column: &ColumnView, numbers: Option<&[f64]>) -> Option<FeatureColumn> 
             name: column.name(),
             categories: numbers.is_none().then(|| vec!["(blank)".to_owned(), mark.clone()]),
         },
-        values: column.absences.iter().map(value).collect(),
+        values: (0..column.len()).map(value).collect(),
     })
 }
 
 fn numbers_as_strings(column: &ColumnView) -> Option<Message> {
-    let mut cells = column.texts().map(|(_, cell)| trim(cell)).filter(|cell| !looks_missing(cell));
+    let mut cells = column.words().map(|(cell, _)| trim(cell)).filter(|cell| !looks_missing(cell));
     let holds_numbers = cells.next().is_some_and(is_number) && cells.all(is_number);
     (*column.declared() == Declared::Strings && holds_numbers).then(|| {
         message!(

@@ -11,7 +11,7 @@ const MOST_ROWS_PER_VALUE: usize = 10;
 
 /// Whether a column with `distinct` values has several words in a cell, and seldom repeats one.
 pub(super) fn is_held_by(column: &ColumnView, distinct: usize) -> bool {
-    let cells = column.present().count();
+    let cells = column.count_present();
     let words = || column.texts().map(|(_, cell)| cell.split_whitespace().count()).sum::<usize>();
     column.asked == Asked::Nothing
         && matches!(column.declared(), Declared::Nothing | Declared::Strings)
@@ -22,6 +22,6 @@ pub(super) fn is_held_by(column: &ColumnView, distinct: usize) -> bool {
 
 /// Empty for a gap.
 pub(super) fn values(column: &ColumnView) -> Vec<String> {
-    let value = |row: usize| column.absences[row].is_none().then(|| column.spelling(row).into());
+    let value = |row: usize| column.absence(row).is_none().then(|| column.spelling(row).into());
     (0..column.len()).map(|row| value(row).unwrap_or_default()).collect()
 }

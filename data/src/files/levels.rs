@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use foldhash::fast::RandomState;
+
 use super::column::ColumnView;
 use super::message::{message, option};
 use super::notes::Notes;
@@ -10,8 +12,8 @@ use super::raw::Declared;
 use super::text::{fold, listed, quoted, tidy};
 
 pub(super) struct ParsedCategories {
-    /// Each row's index into `levels`.
-    pub codes: Vec<Option<u32>>,
+    /// Each row's index into `levels`, or NaN for a gap.
+    pub codes: Vec<f64>,
     /// In the order of their folded spellings.
     pub levels: Vec<Level>,
 }
@@ -27,15 +29,19 @@ pub(super) struct Level {
 
 impl ParsedCategories {
     pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Self {
-        let mut counts = HashMap::new();
-        for row in column.present() {
-            *counts.entry(column.spelling(row)).or_insert(0_usize) += 1;
+        let mut counts = HashMap::with_hasher(RandomState::default());
+        let entries = column.entries(None).map(|(entry, rows)| (entry.spelling(), rows));
+        for (spelling, rows) in
+            entries.chain(column.numbers().map(|(row, _)| (column.spelling(row), 1)))
+        {
+            *counts.entry(spelling).or_insert(0) += rows;
         }
         let mut alike: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for spelling in counts.keys() {
             alike.entry(fold(spelling)).or_default().push(spelling);
         }
-        let (mut codes, mut levels) = (HashMap::with_capacity(counts.len()), Vec::new());
+        let mut codes = HashMap::with_capacity_and_hasher(counts.len(), RandomState::default());
+        let mut levels = Vec::new();
         let (mut merged, mut parted) = (Vec::new(), Vec::new());
         for (key, mut spellings) in alike {
             if spellings.len() > 1 && stay_apart(column, &spellings) {
@@ -62,9 +68,16 @@ impl ParsedCategories {
             let (title, parted) = (column.title(), listed(parted));
             notes.warn(message!("{title}: stored strings stay apart, even {parted}"));
         }
-        let code =
-            |row: usize| column.absences[row].is_none().then(|| codes[&*column.spelling(row)]);
-        Self { codes: (0..column.len()).map(code).collect(), levels }
+        let mut values = column.values(|entry| codes[&*entry.spelling()].into());
+        for (row, _) in column.numbers() {
+            values[row] = codes[&*column.spelling(row)].into();
+        }
+        Self { codes: values, levels }
+    }
+
+    /// Of a column that has no gaps.
+    pub(super) fn indices(&self) -> Vec<u32> {
+        self.codes.iter().map(|&code| code as u32).collect()
     }
 }
 

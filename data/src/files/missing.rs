@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::column::{ColumnView, Selection};
+use super::column::ColumnView;
 use super::error::{Refusal, refusal};
 use super::message::{message, option, setting};
 use super::notes::Notes;
 use super::numbers::Decimal;
-use super::raw::{Declared, StoredValue};
+use super::raw::{Cell, Declared, Entry, StoredValue};
 use super::roles::Asked;
+use super::selection::Selection;
 use super::text::{counted, listed, quoted, trim};
 use super::{numeric, units};
 
@@ -31,14 +32,14 @@ pub(super) fn looks_missing(text: &str) -> bool {
     text.is_empty() || USUAL_SPELLINGS.iter().any(|spelling| text.eq_ignore_ascii_case(spelling))
 }
 
-/// Fills in the column's `absences`.
-pub(super) fn mark(column: &mut ColumnView) {
+/// Why an entry is no value, judged by its spelling.
+pub(super) fn absence(column: &ColumnView, entry: Entry) -> Option<Absence> {
     let options = column.selection.options;
     let is_declared = column.declared().is_names() && column.asked != Asked::Numbers;
     let takes_usual = !options.exact_missing && !is_declared;
-    let absence = |row| match (column.stored(row), trim(column.text(row))) {
+    match (entry.stored, trim(entry.text)) {
         (StoredValue::Null | StoredValue::Uncalculated, _) => Some(Absence::Null),
-        _ if options.missing.iter().any(|named| is_spelled(column, row, named)) => {
+        _ if options.missing.iter().any(|named| is_spelled(&entry.spelling(), named)) => {
             Some(Absence::Named)
         }
         (StoredValue::Text, "") => Some(Absence::Blank),
@@ -46,17 +47,29 @@ pub(super) fn mark(column: &mut ColumnView) {
             Some(Absence::UsualSpelling)
         }
         _ => None,
-    };
-    column.absences = (0..column.len()).map(absence).collect();
+    }
+}
+
+/// Marks the numbers that the option `missing` names: by their spelling, and then by their value.
+pub(super) fn mark_named(column: &mut ColumnView) {
+    let options = column.selection.options;
+    for named in &options.missing {
+        let readings = [Decimal::Point, Decimal::Comma].map(|mark| mark.parse(trim(named)));
+        let rows = (column.numbers().filter(|&(_, number)| readings.contains(&Some(number))))
+            .filter_map(|(row, _)| is_spelled(&column.spelling(row), named).then_some(row));
+        for row in rows.collect::<Vec<_>>() {
+            column.mark_named(row);
+        }
+    }
     for named in &options.missing {
         for row in rows_equal_to(column, named, column.present()) {
-            column.absences[row] = Some(Absence::Named);
+            column.mark_named(row);
         }
     }
 }
 
-fn is_spelled(column: &ColumnView, row: usize, named: &str) -> bool {
-    trim(&column.spelling(row)).eq_ignore_ascii_case(trim(named))
+fn is_spelled(spelling: &str, named: &str) -> bool {
+    trim(spelling).eq_ignore_ascii_case(trim(named))
 }
 
 /// Those of `rows` that hold the number `named`, however they write it. Codes are not numbers.
@@ -71,11 +84,12 @@ fn rows_equal_to(
     };
     let unit = units::shared(column);
     let mark = numeric::decimal_mark(column, unit).unwrap_or(Decimal::Point);
-    let is_equal = |&row: &usize| match column.stored(row) {
-        StoredValue::Number(number) => number == sentinel,
+    let mut is_equal = column.memoized(|row| match (column.cell(row), column.stored(row)) {
+        (_, StoredValue::Number(number)) => number == sentinel,
+        (Cell::Number(number), _) if !column.marks(row).has(mark.other()) => number == sentinel,
         _ => parse(&units::without(column.text(row), unit), mark) == Some(sentinel),
-    };
-    rows.filter(is_equal).collect()
+    });
+    rows.filter(|&row| is_equal(row)).collect()
 }
 
 /// Reports the spellings that were taken for missing, formulas without results, and values of the
@@ -87,12 +101,13 @@ pub(super) fn report(selection: &Selection, notes: &mut Notes) -> Result<(), Ref
     for index in 0..selection.table.columns.len() {
         let column = selection.whole_column(index, &all);
         unmatched.retain(|named| {
-            !column.absent(Absence::Named).any(|row| is_spelled(&column, row, named))
+            !column.absent(Absence::Named).any(|row| is_spelled(&column.spelling(row), named))
                 && rows_equal_to(&column, named, column.absent(Absence::Named)).is_empty()
         });
         if selection.roles.other_use(index) != Some("drop") {
             if *column.declared() == Declared::Nothing || column.asked == Asked::Numbers {
-                spellings.extend(column.absent(Absence::UsualSpelling).map(|row| column.text(row)));
+                let usual = column.entries(Some(Absence::UsualSpelling));
+                spellings.extend(usual.map(|(entry, _)| entry.text));
             }
             report_formulas(&column, notes)?;
         }
@@ -108,6 +123,9 @@ pub(super) fn report(selection: &Selection, notes: &mut Notes) -> Result<(), Ref
 }
 
 fn report_formulas(column: &ColumnView, notes: &mut Notes) -> Result<(), Refusal> {
+    if column.entries(Some(Absence::Null)).all(|(entry, _)| entry.stored == StoredValue::Null) {
+        return Ok(());
+    }
     let mut rows = (0..column.len()).filter(|&row| column.stored(row) == StoredValue::Uncalculated);
     let Some(first) = rows.next() else { return Ok(()) };
     let (place, formulas) = (column.place(first), counted(1 + rows.count(), "formula"));

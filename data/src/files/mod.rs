@@ -7,6 +7,7 @@
 mod assemble;
 mod column;
 mod dates;
+mod duplicates;
 mod error;
 mod features;
 mod formats;
@@ -21,6 +22,7 @@ mod options;
 mod provenance;
 mod raw;
 mod roles;
+mod selection;
 mod summary;
 mod target;
 mod test_file;

@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::error::{Refusal, refusal};
 use super::message::option;
+use super::raw::Marks;
 use super::text::quoted;
 
 /// The decimal mark. The other one may group thousands.
@@ -76,6 +77,15 @@ pub(super) fn is_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some())
 }
 
+/// As `number.fract() == 0.0`, which is a call to the C library on the oldest x86-64.
+pub(super) fn is_whole(number: f64) -> bool {
+    // From here on every f64 is whole, so that adding it rounds.
+    const ALL_WHOLE: f64 = (1_u64 << 52) as f64;
+    let size = number.abs();
+    (size + ALL_WHOLE - ALL_WHOLE == size) & (size < ALL_WHOLE)
+        | (ALL_WHOLE..=f64::MAX).contains(&size)
+}
+
 /// What a column's cells say of its decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum MarkEvidence {
@@ -87,17 +97,36 @@ pub(super) enum MarkEvidence {
 }
 
 impl MarkEvidence {
-    pub(super) fn of(cells: impl Iterator<Item = (usize, impl AsRef<str>)>) -> Self {
+    pub(super) fn of_cell(row: usize, cell: &str) -> Self {
+        if !cell.contains(['.', ',']) {
+            return Self::Indifferent;
+        }
+        match (Decimal::Point.parse(cell), Decimal::Comma.parse(cell)) {
+            (Some(_), None) => Self::Shows(Decimal::Point),
+            (None, Some(_)) => Self::Shows(Decimal::Comma),
+            (Some(_), Some(_)) => Self::Ambiguous(row),
+            (None, None) => Self::Indifferent,
+        }
+    }
+
+    pub(super) fn of_numeral(row: usize, marks: Marks) -> Self {
+        match [Decimal::Point, Decimal::Comma].into_iter().find(|&mark| marks.has(mark)) {
+            Some(_) if marks.may_group() => Self::Ambiguous(row),
+            Some(mark) => Self::Shows(mark),
+            None => Self::Indifferent,
+        }
+    }
+
+    pub(super) fn of_all(cells: impl Iterator<Item = Self>) -> Self {
         // A vote, so that one mistyped cell is the one that gets the blame.
         const ENOUGH_VOTES: usize = 50;
         let (mut points, mut commas, mut ambiguous) = (0, 0, None);
-        for (row, cell) in cells.filter(|(_, cell)| cell.as_ref().contains(['.', ','])) {
-            let cell = cell.as_ref();
-            match (Decimal::Point.parse(cell), Decimal::Comma.parse(cell)) {
-                (Some(_), None) => points += 1,
-                (None, Some(_)) => commas += 1,
-                (Some(_), Some(_)) => ambiguous = ambiguous.or(Some(row)),
-                (None, None) => {}
+        for cell in cells {
+            match cell {
+                Self::Shows(Decimal::Point) => points += 1,
+                Self::Shows(Decimal::Comma) => commas += 1,
+                Self::Ambiguous(row) => ambiguous = ambiguous.or(Some(row)),
+                Self::Indifferent => {}
             }
             if points + commas == ENOUGH_VOTES {
                 break;

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::column::{ColumnView, Selection};
+use super::column::ColumnView;
 use super::error::{Refusal, refusal};
 use super::message::{message, option, setting};
 use super::notes::Notes;
-use super::numbers::{Decimal, MarkEvidence};
-use super::raw::{Declared, StoredValue};
+use super::numbers::{Decimal, MarkEvidence, is_whole};
+use super::raw::{Cell, Declared, Entry, Notation, StoredValue};
 use super::roles::Asked;
+use super::selection::Selection;
 use super::text::{quoted, trim};
 use super::units;
 
@@ -22,16 +23,32 @@ pub(super) fn marks_shown(selection: &Selection) -> Vec<Decimal> {
         {
             marks.push(mark);
         }
-        let is_fraction =
-            |row| matches!(column.stored(row), StoredValue::Number(x) if x.fract() != 0.0);
-        stores_fractions = stores_fractions || column.present().any(is_fraction);
+        stores_fractions = stores_fractions || stores_a_fraction(&column);
     }
     // Text that a spreadsheet left among its numbers is most often written with a point.
     if marks.is_empty() && stores_fractions { vec![Decimal::Point] } else { marks }
 }
 
+fn stores_a_fraction(column: &ColumnView) -> bool {
+    let is_fraction = |stored| matches!(stored, StoredValue::Number(number) if !is_whole(number));
+    column.entries(None).any(|(entry, _)| is_fraction(entry.stored))
+        || matches!(column.notation(), Notation::Singles | Notation::Doubles)
+            && column.numbers().any(|(_, number)| !is_whole(number))
+}
+
 fn evidence(column: &ColumnView, unit: Option<&str>) -> MarkEvidence {
-    MarkEvidence::of(column.texts().map(|(row, cell)| (row, units::without(trim(cell), unit))))
+    let of_text = |row, text| MarkEvidence::of_cell(row, &units::without(trim(text), unit));
+    if column.all_marks().is_empty()
+        && column.words().all(|(word, _)| of_text(0, word) == MarkEvidence::Indifferent)
+    {
+        return MarkEvidence::Indifferent;
+    }
+    let of_row = column.memoized(|row| match column.cell(row) {
+        Cell::Number(_) => MarkEvidence::of_numeral(row, column.marks(row)),
+        Cell::Entry(_) if column.stored(row) == StoredValue::Text => of_text(row, column.text(row)),
+        Cell::Entry(_) => MarkEvidence::Indifferent,
+    });
+    MarkEvidence::of_all(column.present().map(of_row))
 }
 
 pub(super) fn decimal_mark(column: &ColumnView, unit: Option<&str>) -> Result<Decimal, Refusal> {
@@ -74,12 +91,21 @@ impl<'a> ParsedNumbers<'a> {
     pub(super) fn read(column: &ColumnView<'a>) -> Result<Option<Self>, Refusal> {
         let unit = units::shared(column);
         let mark = decimal_mark(column, unit)?;
+        let must_be_numeric =
+            column.asked == Asked::Numbers || *column.declared() == Declared::Numbers;
+        let is_word = |(entry, _)| number_in(entry, mark, unit).is_none();
+        let has_only_words = column.numbers().next().is_none()
+            && column.entries(None).next().is_some()
+            && column.entries(None).all(is_word);
+        if has_only_words && !must_be_numeric {
+            return Ok(None);
+        }
         let (values, words) = parse(column, mark, unit);
         let Some(&stray) = words.first() else { return Ok(Some(Self { values, mark, unit })) };
-        let numbers: Vec<_> = values.iter().filter(|x| !x.is_nan()).map(|x| x.to_bits()).collect();
+        let numbers: Vec<_> =
+            values.iter().filter(|x| x.is_finite()).map(|x| x.to_bits()).collect();
         let distinct_words: HashSet<_> = words.iter().map(|&row| column.spelling(row)).collect();
-        let is_numeric = column.asked == Asked::Numbers
-            || *column.declared() == Declared::Numbers
+        let is_numeric = must_be_numeric
             || numbers.len() > words.len()
             || numbers.iter().collect::<HashSet<_>>().len() > distinct_words.len().max(3);
         if is_numeric { Err(stray_word(column, stray, numbers.len())) } else { Ok(None) }
@@ -111,7 +137,12 @@ impl<'a> ParsedNumbers<'a> {
 
     /// The values, once the guesses behind them are noted.
     pub(super) fn noted(self, column: &ColumnView, notes: &mut Notes) -> Vec<f64> {
-        let has = |mark| column.texts().any(|(_, cell)| cell.contains(mark));
+        let has = |character| {
+            let mark = if character == '.' { Decimal::Point } else { Decimal::Comma };
+            column.words().any(|(word, _)| word.contains(character))
+                || column.all_marks().has(mark)
+                    && column.numbers().any(|(row, _)| column.marks(row).has(mark))
+        };
         let choice = match self.mark {
             _ if column.selection.decimal.is_some() => None,
             Decimal::Comma if has(',') => Some("a decimal comma"),
@@ -136,25 +167,39 @@ impl<'a> ParsedNumbers<'a> {
     }
 }
 
-/// Each row's number or NaN, and the rows that hold something else.
+/// Each row's number or NaN, and the rows that hold something else, which are infinite.
 fn parse(column: &ColumnView, mark: Decimal, unit: Option<&str>) -> (Vec<f64>, Vec<usize>) {
-    let (mut values, mut words) = (vec![f64::NAN; column.len()], Vec::new());
-    for row in column.present() {
-        let number = match column.stored(row) {
-            StoredValue::Number(number) => Some(number),
-            _ => mark.parse(&units::without(trim(column.text(row)), unit)),
-        };
-        match number.filter(|number| number.is_finite()) {
-            Some(number) => values[row] = number,
-            None => words.push(row),
+    const WORD: f64 = f64::INFINITY;
+    let has_words = std::cell::Cell::new(false);
+    let value = |entry: Entry| {
+        number_in(entry, mark, unit).unwrap_or_else(|| {
+            has_words.set(true);
+            WORD
+        })
+    };
+    let mut values = column.values(value);
+    // A numeral with the other mark is a thousand times what it seemed, or no number at all.
+    if column.all_marks().has(mark.other()) {
+        for (row, _) in column.numbers().filter(|&(row, _)| column.marks(row).has(mark.other())) {
+            values[row] = value(Entry { text: column.text(row), stored: StoredValue::Text });
         }
     }
+    let rows = if has_words.get() { values.len() } else { 0 };
+    let words = (0..rows).filter(|&row| values[row] == WORD).collect();
     (values, words)
+}
+
+fn number_in(entry: Entry, mark: Decimal, unit: Option<&str>) -> Option<f64> {
+    let number = match entry.stored {
+        StoredValue::Number(number) => Some(number),
+        _ => mark.parse(&units::without(trim(entry.text), unit)),
+    };
+    number.filter(|number| number.is_finite())
 }
 
 fn stray_word(column: &ColumnView, row: usize, numbers: usize) -> Refusal {
     let (place, word, name) = (column.place(row), column.shown(row), column.name());
-    let values = column.present().count();
+    let values = column.count_present();
     let unlike = match numbers {
         0 => message!(""),
         _ => message!(", unlike {numbers} of the column's {values} values"),

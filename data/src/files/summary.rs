@@ -39,6 +39,7 @@ pub struct Summary {
     /// The names of the supplement's texts.
     pub(super) text_columns: Vec<String>,
     pub(super) unlabelled_tests: usize,
+    pub(super) checksum: Option<String>,
 }
 
 impl fmt::Display for Summary {
@@ -56,6 +57,13 @@ impl Summary {
     /// What the file holds beyond the data set.
     pub fn supplement(&self) -> &Supplement {
         &self.supplement
+    }
+
+    /// The length and CRC of the file once unpacked, which are the same whatever the options are.
+    /// Columns in memory have none.
+    #[doc(hidden)]
+    pub fn checksum(&self) -> Option<&str> {
+        self.checksum.as_deref()
     }
 
     /// What `Display` gives, with options named as in `vocabulary`.

@@ -1,13 +1,15 @@
 //! Turns the target column into classes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+
+use foldhash::fast::RandomState;
 
 use super::column::ColumnView;
 use super::error::{Refusal, refusal};
 use super::levels::{self, ParsedCategories};
 use super::message::{message, option, setting};
 use super::notes::Notes;
-use super::numbers::Decimal;
+use super::numbers::{Decimal, is_whole};
 use super::numeric::ParsedNumbers;
 use super::raw::{Declared, StoredValue};
 use super::roles::Asked;
@@ -86,10 +88,14 @@ impl TargetColumn {
     }
 
     fn by_number(column: &ColumnView, values: &[f64]) -> Result<Self, Refusal> {
-        let mut firsts: Vec<usize> = (0..values.len()).collect();
-        firsts.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-        firsts.dedup_by_key(|row| values[*row]);
-        let (distinct, fraction) = (firsts.len(), values.iter().position(|x| x.fract() != 0.0));
+        let mut by_value = HashMap::with_hasher(RandomState::default());
+        for (row, value) in values.iter().enumerate() {
+            by_value.entry(value.to_bits()).or_insert(row);
+        }
+        let mut firsts: Vec<usize> = by_value.into_values().collect();
+        firsts.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+        let distinct = firsts.len();
+        let fraction = firsts.iter().copied().filter(|&row| !is_whole(values[row])).min();
         let is_quantity =
             fraction.is_some() || distinct > MAX_NUMBERED_CLASSES.min(values.len() / 2);
         if !column.holds_names() && distinct > 2 && is_quantity {
@@ -119,10 +125,10 @@ impl TargetColumn {
     }
 
     fn by_name(column: &ColumnView, notes: &mut Notes) -> Self {
-        let ParsedCategories { codes, levels } = ParsedCategories::read(column, notes);
+        let categories = ParsedCategories::read(column, notes);
         Self {
-            labels: codes.into_iter().flatten().collect(),
-            classes: levels.into_iter().map(|level| level.name).collect(),
+            labels: categories.indices(),
+            classes: categories.levels.into_iter().map(|level| level.name).collect(),
         }
     }
 
@@ -130,19 +136,21 @@ impl TargetColumn {
     fn merges(&self, column: &ColumnView) -> Vec<String> {
         let (mut firsts, mut merges) = (vec![None; self.classes.len()], BTreeMap::new());
         for (row, &label) in self.labels.iter().enumerate() {
-            let text = column.text(row);
-            let first = *firsts[label as usize].get_or_insert(text);
-            if text != first {
-                merges.insert(text, first);
+            let first = *firsts[label as usize].get_or_insert(row);
+            if !column.have_one_label(row, first) {
+                merges.insert(column.label(row), first);
             }
         }
-        merges.into_iter().map(|(text, first)| levels::as_one(text, first)).collect()
+        merges
+            .into_iter()
+            .map(|(text, first)| levels::as_one(&text, &column.label(first)))
+            .collect()
     }
 
     /// Whether numbered classes are named as the file names them, but for the `.0` of a whole number.
     fn keeps_spellings(&self, column: &ColumnView) -> bool {
         self.labels.iter().enumerate().all(|(row, &label)| {
-            let (text, name) = (column.text(row), &self.classes[label as usize]);
+            let (text, name) = (column.label(row), &self.classes[label as usize]);
             let is_padding = |rest: &str| rest.trim_end_matches('0') == ".";
             text.is_empty() && matches!(column.stored(row), StoredValue::Number(_))
                 || text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || is_padding(rest))

@@ -4,13 +4,14 @@
 use std::collections::HashMap;
 
 use super::assemble::{LabelledRows, require_values};
-use super::column::{ColumnView, Selection};
+use super::column::ColumnView;
 use super::error::{Refusal, refusal};
 use super::features::{FeatureColumn, Reading};
 use super::missing::Absence;
 use super::numbers::Decimal;
 use super::numeric::ParsedNumbers;
 use super::raw::{Declared, RawTable};
+use super::selection::Selection;
 use super::text::{fold, listed, quoted, tidy};
 use super::{dates, free_text, weights};
 
@@ -19,9 +20,9 @@ use super::{dates, free_text, weights};
 pub(super) fn append(
     labelled: &mut LabelledRows,
     training: &Selection,
-    table: &RawTable,
+    table: RawTable,
 ) -> Result<usize, Refusal> {
-    let places = places(training, table);
+    let places = places(training, &table);
     let lacks = |index: usize| {
         let name = quoted(&training.table.name(index));
         refusal!(Malformed, "it lacks the training file's column {name}; add that column")
@@ -37,7 +38,7 @@ pub(super) fn append(
     };
 
     for feature in &mut labelled.features.columns {
-        if places[feature.index].is_none() && table.first_index.is_some() {
+        if places[feature.index].is_none() && test.table.first_index.is_some() {
             // A sparse file does not mention a feature that is zero throughout.
             feature.values.extend(test.rows.iter().map(|_| 0.0));
         } else {
@@ -71,12 +72,12 @@ pub(super) fn append(
         times.extend(times.len()..times.len() + test.rows.len());
     }
     labelled.table_rows.extend(&test.rows);
-    Ok(table.lines.len() - test.rows.len())
+    Ok(test.table.lines.len() - test.rows.len())
 }
 
 /// Where each of the training file's columns is in `test`. Namesakes are matched in their order.
 fn places(training: &Selection, test: &RawTable) -> Vec<Option<usize>> {
-    let (known, width) = (training.table, test.columns.len());
+    let (known, width) = (&training.table, test.columns.len());
     if let (Some(first), Some(test_first)) = (known.first_index, test.first_index) {
         // Sparse files may start from different indices. Their last column is the label.
         let feature = |at: usize| (at + first).checked_sub(test_first).filter(|&at| at + 1 < width);

@@ -7,7 +7,9 @@ fn is_blank(c: char) -> bool {
 }
 
 pub(super) fn trim(text: &str) -> &str {
-    text.trim_matches(is_blank)
+    let is_shown = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    let is_trim = is_shown(text.as_bytes().first()) && is_shown(text.as_bytes().last());
+    if is_trim { text } else { text.trim_matches(is_blank) }
 }
 
 /// With composed accents and single spaces.

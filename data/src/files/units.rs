@@ -1,12 +1,13 @@
 //! Numbers that carry a unit: `-$10.50`, `(4 %)`, `72 kg`.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::column::ColumnView;
 use super::message::{Message, message, setting};
 use super::numbers::is_number;
+use super::raw::Notation;
 use super::roles::Asked;
 
 /// `36 months` and `60 months` make good categories, but more values than one-hot encoding keeps
@@ -65,20 +66,20 @@ pub(super) fn without<'a>(cell: &'a str, unit: Option<&str>) -> Cow<'a, str> {
 
 /// The unit to read the column's numbers without. Unless numbers are asked for, every cell has it.
 pub(super) fn shared<'a>(column: &ColumnView<'a>) -> Option<&'a str> {
-    let mut units = column.texts().map(|(_, cell)| unit_of(cell));
     if column.asked == Asked::Numbers {
-        return units.flatten().next();
+        column.words().find_map(|(word, _)| unit_of(word))?;
+        return column.texts().find_map(|(_, cell)| unit_of(cell));
     }
-    let unit = units.next()??;
-    if !units.all(|other| other == Some(unit)) {
+    let unit = unit_of(column.texts().next()?.1)?;
+    let has_numerals = column.notation() == Notation::Numerals && column.numbers().next().is_some();
+    if has_numerals || !column.words().all(|(word, _)| unit_of(word) == Some(unit)) {
         return None;
     }
     if is_symbol(unit) {
         return Some(unit);
     }
-    let amounts: HashSet<_> = column.texts().map(|(_, cell)| cell).collect();
-    let is_quantity = amounts.len() > MAX_NAMED_AMOUNTS
-        && amounts.iter().all(|cell| is_number(&without(cell, Some(unit))));
+    let is_quantity = column.words().count() > MAX_NAMED_AMOUNTS
+        && column.words().all(|(word, _)| is_number(&without(word, Some(unit))));
     is_quantity.then_some(unit)
 }
 
@@ -89,17 +90,18 @@ pub(super) fn is_amount(cell: &str) -> bool {
 
 /// A warning for a column of categories that mostly holds amounts.
 pub(super) fn read_as_categories(column: &ColumnView) -> Option<Message> {
-    let amounts: Vec<_> = column.texts().filter(|(_, cell)| is_amount(cell)).collect();
-    let mut by_unit: HashMap<_, HashSet<_>> = HashMap::new();
-    for &(_, cell) in &amounts {
-        by_unit.entry(unit_of(cell)).or_default().insert(cell);
+    let (mut amounts, mut by_unit) = (0, HashMap::new());
+    for (word, rows) in column.words().filter(|(word, _)| is_amount(word)) {
+        amounts += rows;
+        *by_unit.entry(unit_of(word)).or_insert(0) += 1;
     }
     // `1st`, `2nd` and `3rd` share no unit.
-    let is_shared = by_unit.values().any(|cells| cells.len() > 2);
-    if !is_shared || 2 * amounts.len() <= column.present().count() {
+    let is_shared = by_unit.values().any(|&words| words > 2);
+    if !is_shared || 2 * amounts <= column.count_present() {
         return None;
     }
-    let (title, example) = (column.title(), column.shown(amounts[0].0));
+    let (first, _) = column.texts().find(|(_, cell)| is_amount(cell))?;
+    let (title, example) = (column.title(), column.shown(first));
     let advice = if by_unit.len() == 1 { "pass " } else { "give them all one unit, and pass " };
     Some(message!(
         "{title} holds numbers with a unit, such as {example}, and is read as categories; to read \

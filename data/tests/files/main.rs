@@ -6,6 +6,7 @@ mod formats;
 mod guesses;
 mod interface;
 mod layouts;
+mod long;
 mod mistakes;
 mod properties;
 mod roles;

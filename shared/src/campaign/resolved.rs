@@ -39,7 +39,7 @@ pub(crate) struct FileSource {
     pub(crate) provenance: Option<ContentHash>,
     #[serde(default)]
     pub(crate) supplement: SupplementInfo,
-    /// The same for every reading of one file: the hash of its bytes, or else its path.
+    /// The same for every reading of one file: the checksum of its bytes, or else its path.
     pub(crate) original: Option<String>,
 }
 

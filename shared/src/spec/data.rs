@@ -1,11 +1,9 @@
 //! A user's own table, and how it becomes part of a campaign.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use bakeoff_data::{Dataset, FileOptions, Summary, Values, read_columns, read_file, table_name};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{SpecError, checked_name, glob};
 use crate::ContentHash;
@@ -110,7 +108,7 @@ impl DataSpec {
     pub(crate) fn load(self, folder: &Path) -> Result<Vec<(LoadedFile, FileSource)>, SpecError> {
         let options = self.options_from(folder);
         let Self { name, scale, input, .. } = self;
-        let load = |name: String, path: Option<&Path>, (dataset, summary): (Dataset, Summary)| {
+        let load = |name: String, (dataset, summary): (Dataset, Summary)| {
             let name = checked_name(&name)?;
             let bytes = dataset.to_bytes();
             let content = ContentHash::of(&bytes);
@@ -122,7 +120,7 @@ impl DataSpec {
                 scale,
                 provenance: Some(ContentHash::of(&file.provenance_bytes())),
                 supplement: SupplementInfo::of(file.summary.supplement()),
-                original: path.and_then(hash_on_disk),
+                original: file.summary.checksum().map(str::to_owned),
             };
             Ok((file, source))
         };
@@ -133,14 +131,14 @@ impl DataSpec {
         match input {
             Input::Columns(columns) => {
                 let table = read_columns(columns, &options).map_err(SpecError::Read)?;
-                Ok(vec![load(name.unwrap_or_default(), None, table)?])
+                Ok(vec![load(name.unwrap_or_default(), table)?])
             }
-            Input::Read(path, table) => Ok(vec![load(name_of(&path), Some(&path), *table)?]),
+            Input::Read(path, table) => Ok(vec![load(name_of(&path), *table)?]),
             Input::Path(path) => {
                 let matches = glob::expand(folder, &path, name.as_deref())?;
                 let files = matches.unwrap_or_else(|| vec![(name_of(&path), folder.join(&path))]);
                 let read = |(name, path): (String, PathBuf)| {
-                    load(name, Some(&path), read_file(&path, &options).map_err(SpecError::Read)?)
+                    load(name, read_file(&path, &options).map_err(SpecError::Read)?)
                 };
                 files.into_iter().map(read).collect()
             }
@@ -160,12 +158,4 @@ impl LoadedFile {
     fn provenance_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(self.summary.provenance()).expect("it has only text keys")
     }
-}
-
-/// `None` for a pipe, which cannot be read again.
-fn hash_on_disk(path: &Path) -> Option<String> {
-    let mut file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    let mut hash = Sha256::new();
-    std::io::copy(&mut file, &mut hash).ok()?;
-    Some(hex::encode(hash.finalize()))
 }

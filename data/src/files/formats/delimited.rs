@@ -1,46 +1,57 @@
 //! CSV and its kin.
 
-use std::borrow::Cow;
-
-use csv::StringRecord;
+use std::rc::Rc;
 
 use super::dialect::Dialect;
 use super::finder::TableFinder;
+use super::records::Records;
 use crate::files::FileOptions;
 use crate::files::error::{Refusal, refusal};
 use crate::files::message::{option, setting};
 use crate::files::missing::looks_missing;
 use crate::files::numbers::is_number;
-use crate::files::raw::{RawTable, RawValue};
+use crate::files::raw::{RUN, RawTable, RawValue};
 use crate::files::text::{counted, trim};
 
-pub(super) fn read(text: &str, options: &FileOptions) -> Result<RawTable, Refusal> {
+pub(super) fn read(mut text: String, options: &FileOptions) -> Result<RawTable, Refusal> {
     let skip = options.skip.unwrap_or(0);
-    let text = &text[text.split_inclusive('\n').take(skip).map(str::len).sum()..];
-    let dialect = Dialect::of(text, options)?;
-    let text: Cow<str> = match dialect.separator {
-        b' ' if text.contains('\t') => text.replace('\t', " ").into(),
-        _ => text.into(),
-    };
-    let mut finder = TableFinder::of_lines(empty_table(dialect, options), options);
-    let mut reader = dialect.reader(&text);
-    let mut record = StringRecord::new();
-    let mut long_rows = Vec::new();
-    loop {
-        let start = reader.position().clone();
-        if !reader.read_record(&mut record).map_err(|error| refusal!(Malformed, "{error}"))? {
-            break;
-        }
-        let read = text.get(start.byte() as usize..reader.position().byte() as usize).unwrap_or("");
-        let (passed, source) = past_empty_lines(read, dialect);
-        let line = skip + start.line() as usize + passed;
-        let cells: Vec<_> = dialect.cells(&record).map(RawValue::text).collect();
-        if source.trim().contains('\n') {
-            check_quotes(source, &cells, dialect, options).map_err(|error| error.at_line(line))?;
-            long_rows.push(line);
-        }
-        finder.push(line, &cells)?;
+    let start = text.split_inclusive('\n').take(skip).map(str::len).sum();
+    let dialect = Dialect::of(&text[start..], options)?;
+    if dialect.separator == b' ' && text.contains('\t') {
+        text = text.replace('\t', " ");
     }
+    let (text, mut table) = (Rc::new(text), empty_table(dialect, options));
+    table.file = text.clone();
+    let mut finder = TableFinder::of_lines(table, options);
+    let mut records = Records::new(&text, start, dialect);
+    // Rows wait here, to go into the columns a run at a time.
+    let (mut lines, mut places, mut batched) = (Vec::new(), Vec::new(), 0);
+    let mut long_rows = Vec::new();
+    while let Some(record) = records.read(&mut places) {
+        let (line, (batch, own)) = (skip + record.line, places.split_at(batched));
+        if record.unescaped.is_empty() && !record.spans_lines && finder.is_surely_a_row(own) {
+            lines.push(line);
+            batched = places.len();
+            if lines.len() < RUN {
+                continue;
+            }
+            finder.extend(&lines, &places)?;
+        } else {
+            finder.extend(&lines, batch)?;
+            let source = &text[record.source.clone()];
+            let cells: Vec<_> = record.cells(&text, own).into_iter().map(RawValue::text).collect();
+            if source.trim().contains('\n') {
+                check_quotes(source, &cells, dialect, options)
+                    .map_err(|error| error.at_line(line))?;
+                long_rows.push(line);
+            }
+            finder.push(line, &cells)?;
+        }
+        lines.clear();
+        places.clear();
+        batched = 0;
+    }
+    finder.extend(&lines, &places)?;
     let mut table = finder.finish()?;
     if let Some(first) = long_rows.first().filter(|_| options.quote.is_none()) {
         let rows = counted(long_rows.len(), "row");
@@ -58,14 +69,6 @@ fn empty_table(dialect: Dialect, options: &FileOptions) -> RawTable {
         table.notes.guess("single quotes around cells", option("quote"));
     }
     table
-}
-
-/// The reader's position is before the empty lines and comments that it passes over. Gives their
-/// number, and the rest.
-fn past_empty_lines(text: &str, dialect: Dialect) -> (usize, &str) {
-    let is_passed = |line: &&str| *line == "\n" || line.bytes().next() == dialect.comment;
-    let passed = text.split_inclusive('\n').take_while(is_passed);
-    (passed.clone().count(), &text[passed.map(str::len).sum()..])
 }
 
 /// Refuses a row of several lines that stray quotes have made.

@@ -1,8 +1,9 @@
 //! The characters that separate, quote and comment out the cells of a text file.
 
-use csv::{ReaderBuilder, StringRecord};
+use std::borrow::Cow;
 
 use super::layout::{SAMPLE_ROWS, commonest};
+use super::records::Records;
 use crate::files::FileOptions;
 use crate::files::error::{Refusal, refusal};
 use crate::files::message::option;
@@ -10,6 +11,8 @@ use crate::files::text::{quoted, trim};
 
 /// Where two fit equally well the later wins, as commas also occur inside numbers.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
+
+type Row<'a> = Vec<Cow<'a, str>>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
@@ -43,42 +46,24 @@ impl Dialect {
         Ok(dialect)
     }
 
-    pub(super) fn reader(self, text: &str) -> csv::Reader<&[u8]> {
-        ReaderBuilder::new()
-            .delimiter(self.separator)
-            .quoting(self.quote.is_some())
-            .quote(self.quote.unwrap_or(b'"'))
-            .comment(self.comment)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes())
-    }
-
-    pub(super) fn cells(self, record: &StringRecord) -> impl Iterator<Item = &str> {
-        let cells = record.iter().filter(move |cell| self.separator != b' ' || !cell.is_empty());
-        cells.map(move |cell| self.unquoted(cell).unwrap_or(cell))
-    }
-
-    /// After a space, the CSV reader takes quotes for part of the value.
-    fn unquoted(self, cell: &str) -> Option<&str> {
-        let quote = char::from(self.quote?);
-        trim(cell.strip_prefix(' ')?).strip_prefix(quote)?.strip_suffix(quote)
-    }
-
     /// The first rows that are filled, from below any opening comments.
-    fn sample(self, text: &str) -> Vec<StringRecord> {
+    fn sample(self, text: &str) -> Vec<Row<'_>> {
         let is_comment = |line: &&str| line.starts_with('#') || line.trim().is_empty();
         let comments: usize = text.split_inclusive('\n').take_while(is_comment).map(str::len).sum();
-        let text = if comments < text.len() { &text[comments..] } else { text };
-        let records = self.reader(text).into_records().map_while(Result::ok);
-        records.filter(|record| !trim(record.as_slice()).is_empty()).take(SAMPLE_ROWS).collect()
+        let mut records =
+            Records::new(text, if comments < text.len() { comments } else { 0 }, self);
+        let rows = std::iter::from_fn(|| {
+            let mut places = Vec::new();
+            Some(records.read(&mut places)?.cells(text, &places))
+        });
+        rows.filter(|row| row.iter().any(|cell| !trim(cell).is_empty())).take(SAMPLE_ROWS).collect()
     }
 
     /// The one that splits most of the first rows into the same number of cells; else runs of spaces.
     fn likeliest_separator(self, text: &str) -> u8 {
         let agreement = |separator: u8| {
             let sample = Self { separator, ..self }.sample(text);
-            let (width, rows) = commonest(sample.iter().map(StringRecord::len))?;
+            let (width, rows) = commonest(sample.iter().map(Row::len))?;
             (width > 1).then_some((rows, separator))
         };
         let best = SEPARATORS.into_iter().filter_map(agreement).max_by_key(|&(rows, _)| rows);
@@ -89,9 +74,9 @@ impl Dialect {
     fn has_single_quotes(self, text: &str) -> bool {
         let sample = Self { quote: None, ..self }.sample(text);
         let rows_with =
-            |is_such: fn(&StringRecord) -> bool| sample.iter().filter(|row| is_such(row)).count();
-        let has_double = |row: &StringRecord| row.iter().any(|cell| trim(cell).starts_with('"'));
-        let has_single = |row: &StringRecord| {
+            |is_such: fn(&Row) -> bool| sample.iter().filter(|row| is_such(row)).count();
+        let has_double = |row: &Row| row.iter().any(|cell| trim(cell).starts_with('"'));
+        let has_single = |row: &Row| {
             let opened = row.iter().filter(|cell| trim(cell).starts_with('\'')).count();
             opened > 0 && opened == row.iter().filter(|cell| trim(cell).ends_with('\'')).count()
         };

@@ -5,7 +5,7 @@ use super::layout::{SAMPLE_ROWS, SampleRow, TableLayout, extent, is_hashed};
 use crate::files::FileOptions;
 use crate::files::error::{Refusal, refusal};
 use crate::files::message::option;
-use crate::files::raw::{RawColumn, RawTable, RawValue, check_size};
+use crate::files::raw::{MAX_BYTES, Place, RawTable, RawValue, check_size};
 use crate::files::text::{counted, trim};
 
 /// Opening comments do not count towards the sample, until they have this many cells.
@@ -73,6 +73,20 @@ impl<'a> TableFinder<'a> {
         }
     }
 
+    /// Whether a line has the table's width, is neither empty nor like a comment, and cannot
+    /// take the table past the limit on bytes.
+    pub(super) fn is_surely_a_row(&self, cells: &[Place]) -> bool {
+        let mut texts = cells.iter().map(|place| trim(&self.table.file[place.range()]));
+        cells.len() == self.table.columns.len()
+            && self.table.file.len() <= MAX_BYTES
+            && texts.find(|text| !text.is_empty()).is_some_and(|first| !first.starts_with('#'))
+    }
+
+    /// Adds lines that are surely rows.
+    pub(super) fn extend(&mut self, lines: &[usize], cells: &[Place]) -> Result<(), Refusal> {
+        self.table.extend(lines, cells)
+    }
+
     pub(super) fn finish(mut self) -> Result<RawTable, Refusal> {
         self.lay_out()?;
         let mut table = self.table;
@@ -111,7 +125,7 @@ impl<'a> TableFinder<'a> {
             top.insert(0, RawValue::default());
             self.table.notes.guess("a header with no name for the first column", option("skip"));
         }
-        self.table.columns.resize_with(top.len(), RawColumn::default);
+        self.table.add_unnamed_columns(top.len());
         self.least_cells = if self.is_sheet { 0 } else { extent(&top) };
         self.table.push(self.sample_lines[above], &top)?;
         for (row, cells) in sample.iter().enumerate().skip(above + 1) {

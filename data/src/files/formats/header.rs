@@ -7,7 +7,7 @@ use crate::files::error::{Refusal, refusal};
 use crate::files::message::setting;
 use crate::files::missing::looks_missing;
 use crate::files::numbers::{Decimal, is_number};
-use crate::files::raw::{RawTable, RawValue};
+use crate::files::raw::{Cells, RawColumn, RawTable, RawValue};
 use crate::files::text::{counted, fold, tidy};
 
 /// With more than one copy in this many rows, the first row is more likely common than repeated.
@@ -33,22 +33,23 @@ enum TopCell {
 /// them. Its copies, which joining files leaves behind, go with it.
 pub(super) fn settle(table: &mut RawTable, declared: Option<bool>) -> Result<(), Refusal> {
     let (rows, noun) = (table.lines.len(), table.line_noun);
-    let is_copy = |row| table.columns.iter().all(|column| column.text(row) == column.text(0));
-    let mut is_data: Vec<_> = (0..rows).map(|row| !is_copy(row)).collect();
-    let mut copies = is_data.iter().filter(|&&is_data| !is_data).count() - 1;
-    let tops = |is_data: &[bool]| -> Vec<_> {
-        let below = (1..rows).filter(|&row| is_data[row]);
-        let columns = table.columns.iter();
-        columns
-            .map(|column| top(column.text(0), below.clone().map(|row| column.text(row))))
-            .collect()
+    let is_copy = |&row: &usize| table.columns.iter().all(|it| it.cells.have_one_label(row, 0));
+    // The first row, and its copies.
+    let mut headers: Vec<_> = (0..rows).filter(is_copy).collect();
+    let tops = |headers: &[usize]| -> Vec<_> {
+        let below = (1..rows).filter(|row| headers.binary_search(row).is_err());
+        let top = |RawColumn { cells, .. }: &RawColumn| {
+            let others = below.clone().map(|row| cells.text(row));
+            top(cells.text(0), others, || recurrences(cells) > headers.len())
+        };
+        table.columns.iter().map(top).collect()
     };
-    let mut evidence = tops(&is_data);
+    let (mut evidence, copies) = (tops(&headers), headers.len() - 1);
     let is_repeated = evidence.contains(&TopCell::WordOverNumbers)
         || is_clear(&evidence) && ROWS_PER_COPY * copies <= rows;
     if copies > 0 && !is_repeated {
-        is_data[1..].fill(true);
-        (copies, evidence) = (0, tops(&is_data));
+        headers.truncate(1);
+        evidence = tops(&headers);
     }
     let Some(has_header) = declared.or_else(|| verdict(&evidence)) else {
         let line = table.lines[0];
@@ -62,17 +63,23 @@ pub(super) fn settle(table: &mut RawTable, declared: Option<bool>) -> Result<(),
     };
     table.format.push(if has_header { "with a header" } else { "no header" }.into());
     if has_header {
-        if let Some(first) = (1..rows).find(|&row| !is_data[row]) {
+        if let Some(&first) = headers.get(1) {
             let (copies, line) = (counted(copies, "repeated header"), table.lines[first]);
             let choice = format!("{copies} left out, first at {noun} {line}");
             table.notes.guess(choice, setting("header", "false"));
         }
         for column in &mut table.columns {
-            column.name = tidy(column.text(0));
+            column.name = tidy(column.cells.text(0));
         }
-        table.retain(&is_data);
+        table.remove(&headers);
     }
     Ok(())
+}
+
+/// How many rows have the text of the first, which is not a numeral.
+fn recurrences(cells: &Cells) -> usize {
+    let is_same = |&(index, _): &(usize, &u32)| cells.entry(index).text == cells.text(0);
+    cells.uses().iter().enumerate().filter(is_same).map(|(_, &rows)| rows as usize).sum()
 }
 
 /// Whether something speaks for `row` being names, and nothing against it.
@@ -80,9 +87,10 @@ pub(super) fn is_clearly_header(row: &[RawValue], below: &[SampleRow]) -> bool {
     let others = below.iter().filter(|other| other[..] != *row);
     let column =
         |index: usize| others.clone().filter_map(move |other| Some(&*other.get(index)?.text));
-    let tops: Vec<_> =
-        row.iter().enumerate().map(|(index, cell)| top(&cell.text, column(index))).collect();
-    is_clear(&tops)
+    let top = |(index, cell): (usize, &RawValue)| {
+        top(&cell.text, column(index), || column(index).any(|other| other == cell.text))
+    };
+    is_clear(&row.iter().enumerate().map(top).collect::<Vec<_>>())
 }
 
 fn is_clear(tops: &[TopCell]) -> bool {
@@ -120,13 +128,13 @@ fn verdict(tops: &[TopCell]) -> Option<bool> {
     }
 }
 
-fn top<'a>(cell: &str, below: impl Iterator<Item = &'a str> + Clone) -> TopCell {
+/// `recurs` tells whether any cell below, however far, has the same text.
+fn top<'a>(cell: &str, below: impl Iterator<Item = &'a str>, recurs: impl Fn() -> bool) -> TopCell {
     let parse = |cell: &str| Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell));
     if looks_missing(cell) {
         return TopCell::Unclear;
     }
-    let mut below = below.filter(|cell| !looks_missing(cell));
-    let sample: Vec<_> = below.clone().take(SAMPLE_ROWS).collect();
+    let sample: Vec<_> = below.filter(|cell| !looks_missing(cell)).take(SAMPLE_ROWS).collect();
     if let Some(value) = parse(cell) {
         let others = || sample.iter().filter_map(|other| parse(other));
         let least = others().fold(f64::INFINITY, f64::min);
@@ -139,7 +147,7 @@ fn top<'a>(cell: &str, below: impl Iterator<Item = &'a str> + Clone) -> TopCell 
         return TopCell::WordOverNumbers;
     }
     let key = fold(cell);
-    if sample.iter().any(|other| fold(other) == key) || below.any(|other| other == cell) {
+    if sample.iter().any(|other| fold(other) == key) || recurs() {
         TopCell::KnownCategory
     } else if 2 * sample.iter().collect::<HashSet<_>>().len() <= sample.len() {
         TopCell::NewCategory

@@ -1,7 +1,9 @@
 //! Tables that a program holds in memory.
 
 use crate::files::error::{Refusal, refusal};
-use crate::files::raw::{Declared, RawColumn, RawTable, RawValue, StoredValue, check_size};
+use crate::files::raw::{
+    Declared, Entry, Notation, PackedCell, RawColumn, RawTable, RawValue, StoredValue, check_size,
+};
 use crate::files::text::{counted, quoted};
 
 /// A column's values, for [`read_columns`](crate::read_columns). Their type is kept.
@@ -28,15 +30,6 @@ impl Values {
             Self::Texts(_) => Declared::Strings,
         }
     }
-
-    fn cell(&self, row: usize) -> RawValue<'_> {
-        match self {
-            Self::Numbers(numbers) => RawValue::number(numbers[row]),
-            Self::Texts(texts) => {
-                texts[row].as_deref().map_or(StoredValue::Null.into(), RawValue::text)
-            }
-        }
-    }
 }
 
 pub(in crate::files) fn read(columns: Vec<(String, Values)>) -> Result<RawTable, Refusal> {
@@ -48,9 +41,28 @@ pub(in crate::files) fn read(columns: Vec<(String, Values)>) -> Result<RawTable,
     check_size(rows, columns.len())?;
     let empty = columns.iter().map(|(name, values)| RawColumn::new(name, values.declared()));
     let mut table = RawTable::new("columns in memory", "row", empty.collect());
-    for row in 0..rows {
-        let cells: Vec<_> = columns.iter().map(|(_, values)| values.cell(row)).collect();
-        table.push(row + 1, &cells)?;
+    table.reserve(rows)?;
+    table.lines.extend(1..=rows);
+    for (index, (_, values)) in columns.into_iter().enumerate() {
+        match values {
+            Values::Numbers(numbers) => {
+                let cells = &mut table.columns[index].cells;
+                cells.notation = Notation::Doubles;
+                for number in numbers {
+                    let entry = Entry { text: "", stored: StoredValue::number(number) };
+                    let cell =
+                        PackedCell::number(number).map_or_else(|| cells.cell_of(entry), Ok)?;
+                    cells.append(&[cell]);
+                }
+            }
+            Values::Texts(texts) => {
+                for text in texts {
+                    let cell = text.map_or(StoredValue::Null.into(), RawValue::text);
+                    let bytes = table.columns[index].push(&cell)?;
+                    table.count_bytes(bytes)?;
+                }
+            }
+        }
     }
     Ok(table)
 }

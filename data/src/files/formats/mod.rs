@@ -11,10 +11,12 @@ mod layout;
 mod libsvm;
 pub(super) mod memory;
 mod parquet;
+mod records;
 mod unsupported;
 mod xlsx;
 
 use encoding_rs::{Encoding, UTF_8};
+use memchr::memchr;
 
 use super::FileOptions;
 use super::error::{Refusal, refusal};
@@ -25,23 +27,27 @@ use super::text::quoted;
 pub(super) fn read(bytes: Vec<u8>, options: &FileOptions) -> Result<RawTable, Refusal> {
     let archive::Unpacked { bytes, member } = archive::unpack(bytes)?;
     unsupported::check_bytes(&bytes)?;
+    let mut crc = flate2::Crc::new();
+    crc.update(&bytes);
+    let checksum = format!("{} {:08x}", bytes.len(), crc.sum());
     let mut table = if bytes.starts_with(b"PAR1") {
         parquet::read(bytes)?
     } else if bytes.starts_with(archive::ZIP) {
         xlsx::read(&bytes, options)?
     } else {
-        read_text(&decode(bytes, options)?, options)?
+        read_text(decode(bytes, options)?, options)?
     };
     table.format.extend(member.map(|name| format!("from {} in the archive", quoted(&name))));
+    table.checksum = Some(checksum);
     Ok(table)
 }
 
-fn read_text(text: &str, options: &FileOptions) -> Result<RawTable, Refusal> {
-    unsupported::check_text(text)?;
-    if arff::recognises(text) {
-        arff::read(text)
-    } else if libsvm::recognises(text) {
-        libsvm::read(text)
+fn read_text(text: String, options: &FileOptions) -> Result<RawTable, Refusal> {
+    unsupported::check_text(&text)?;
+    if arff::recognises(&text) {
+        arff::read(&text)
+    } else if libsvm::recognises(&text) {
+        libsvm::read(&text)
     } else {
         delimited::read(text, options)
     }
@@ -55,7 +61,17 @@ fn decode(bytes: Vec<u8>, options: &FileOptions) -> Result<String, Refusal> {
             refusal!(InvalidOption, option("encoding"), " ", quoted(label), " {advice}")
         })
     })?;
-    let (text, encoding, is_malformed) = encoding.decode(&bytes);
+    let is_ready = encoding == UTF_8 && Encoding::for_bom(&bytes).is_none();
+    let transcode = |bytes: Vec<u8>| {
+        let (text, encoding, is_malformed) = encoding.decode(&bytes);
+        (text.into_owned(), encoding, is_malformed)
+    };
+    // Most files need no copy.
+    let (text, encoding, is_malformed) = match String::from_utf8(bytes) {
+        Ok(text) if is_ready => (text, UTF_8, false),
+        Ok(text) => transcode(text.into_bytes()),
+        Err(error) => transcode(error.into_bytes()),
+    };
     // A NUL this early is UTF-16 without its mark, or no text at all.
     if is_malformed || text.bytes().take(4).any(|byte| byte == 0) {
         let line = text.lines().position(|line| line.contains(['\u{fffd}', '\0'])).unwrap_or(0) + 1;
@@ -66,7 +82,20 @@ fn decode(bytes: Vec<u8>, options: &FileOptions) -> Result<String, Refusal> {
             setting("encoding", "windows-1252"),
         ));
     }
-    let text = text.replace("\r\n", "\n");
-    drop(bytes);
-    Ok(if text.contains('\r') { text.replace('\r', "\n") } else { text })
+    Ok(with_line_feeds(text))
+}
+
+fn with_line_feeds(text: String) -> String {
+    let Some(mut kept) = memchr(b'\r', text.as_bytes()) else { return text };
+    let (mut bytes, mut start) = (text.into_bytes(), kept);
+    // Each turn moves up what lies from one carriage return to the next.
+    while start < bytes.len() {
+        bytes[start] = b'\n';
+        start += usize::from(bytes.get(start + 1) == Some(&b'\n'));
+        let end = memchr(b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length);
+        bytes.copy_within(start..end, kept);
+        (kept, start) = (kept + end - start, end);
+    }
+    bytes.truncate(kept);
+    String::from_utf8(bytes).expect("only ASCII characters were changed")
 }

@@ -1,27 +1,28 @@
 //! Parquet files with flat columns.
 
+mod chunk;
+mod single;
+
 use std::fmt::Display;
 
 use bytes::Bytes;
-use chrono::{DateTime, NaiveDate};
 use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as PhysicalType};
 use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::record::Field;
 use parquet::schema::types::Type;
 
 use crate::files::error::{Refusal, refusal};
 use crate::files::raw::{
-    Declared, MAX_BYTES, RawColumn, RawTable, RawValue, StoredValue, check_size, too_many_bytes,
+    Declared, MAX_BYTES, RawColumn, RawTable, RawValue, check_size, too_many_bytes,
 };
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<RawTable, Refusal> {
     // On some kinds of damage, the parquet crate panics instead of returning an error.
-    std::panic::catch_unwind(|| read_rows(bytes.into()))
+    std::panic::catch_unwind(|| read_columns(bytes.into()))
         .unwrap_or_else(|_| Err(damaged("inconsistent contents")))
 }
 
-fn read_rows(bytes: Bytes) -> Result<RawTable, Refusal> {
+fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
     let reader = SerializedFileReader::new(bytes).map_err(damaged)?;
     let metadata = reader.metadata().file_metadata();
     let fields = metadata.schema().get_fields();
@@ -40,17 +41,28 @@ fn read_rows(bytes: Bytes) -> Result<RawTable, Refusal> {
     // pandas puts its index last, where the target is looked for.
     table.target = table.columns.iter().rposition(|column| column.excluded.is_none());
 
-    let flat = fields.iter().filter(|field| is_flat(field)).cloned().collect();
-    let projection = Type::group_type_builder(metadata.schema().name()).with_fields(flat).build();
-    let rows = reader.get_row_iter(Some(projection.map_err(damaged)?)).map_err(damaged)?;
-    for (number, row) in (1..).zip(rows) {
-        let mut values = row.map_err(damaged)?.into_columns().into_iter();
-        let next_cell = |field: &Type| {
-            let value = if is_flat(field) { values.next() } else { None };
-            value.map_or_else(RawValue::default, |(_, value)| cell(value, field))
-        };
-        let cells: Vec<_> = fields.iter().map(AsRef::as_ref).map(next_cell).collect();
-        table.push(number, &cells)?;
+    let schema = metadata.schema_descr();
+    let groups = reader.metadata().row_groups();
+    let sizes = groups.iter().map(|group| usize::try_from(group.num_rows()).unwrap_or(usize::MAX));
+    let rows = sizes.clone().fold(0, usize::saturating_add);
+    check_size(rows, fields.len().max(1))?;
+    table.reserve(rows)?;
+    table.lines.extend(1..=rows);
+    for (group, rows) in sizes.enumerate() {
+        let group = reader.get_row_group(group).map_err(damaged)?;
+        for (leaf, described) in schema.columns().iter().enumerate() {
+            let index = schema.get_column_root_idx(leaf);
+            if is_flat(&fields[index]) {
+                let values = group.get_column_reader(leaf).map_err(damaged)?;
+                let bytes = chunk::read(values, described, rows, &mut table.columns[index])?;
+                table.count_bytes(bytes)?;
+            }
+        }
+    }
+    for column in table.columns.iter_mut().filter(|column| column.declared == Declared::Unusable) {
+        for _ in 0..rows {
+            column.push(&RawValue::default())?;
+        }
     }
     Ok(table)
 }
@@ -108,45 +120,4 @@ fn declared(field: &Type) -> Declared {
         ) => Declared::Strings,
         _ => Declared::Numbers,
     }
-}
-
-fn cell(value: Field, field: &Type) -> RawValue<'static> {
-    // A whole number keeps its digits, as two long codes may round to one f64.
-    let whole = |number: i128| RawValue::number(number as f64).named(number.to_string());
-    // The f64 nearest to the shortest decimal, so that a 32-bit 0.1 is the 0.1 of a CSV.
-    let decimal =
-        |digits: String| RawValue::number(digits.parse().unwrap_or(f64::NAN)).named(digits);
-    let instant = match value {
-        Field::Str(text) => return RawValue::text(text),
-        Field::Bytes(bytes) => {
-            let text = std::str::from_utf8(bytes.data()).map(str::to_owned);
-            return RawValue::text(
-                text.unwrap_or_else(|_| bytes.data().escape_ascii().to_string()),
-            );
-        }
-        Field::Bool(truth) => return RawValue::text(if truth { "true" } else { "false" }),
-        Field::Double(number) => return RawValue::number(number),
-        Field::Float(number) => return decimal(format!("{number:?}")),
-        Field::Float16(_) | Field::Decimal(_) => return decimal(value.to_string()),
-        Field::Long(time) if is_timestamp(field) => {
-            Some(DateTime::from_timestamp_nanos(time).naive_utc())
-        }
-        Field::Byte(number) => return whole(number.into()),
-        Field::Short(number) => return whole(number.into()),
-        Field::Int(number) | Field::TimeMillis(number) => return whole(number.into()),
-        Field::Long(number) | Field::TimeMicros(number) => return whole(number.into()),
-        Field::UByte(number) => return whole(number.into()),
-        Field::UShort(number) => return whole(number.into()),
-        Field::UInt(number) => return whole(number.into()),
-        Field::ULong(number) => return whole(number.into()),
-        Field::Date(days) => NaiveDate::from_epoch_days(days).map(Into::into),
-        Field::TimestampMillis(time) => {
-            DateTime::from_timestamp_millis(time).map(|time| time.naive_utc())
-        }
-        Field::TimestampMicros(time) => {
-            DateTime::from_timestamp_micros(time).map(|time| time.naive_utc())
-        }
-        Field::Null | Field::Group(_) | Field::ListInternal(_) | Field::MapInternal(_) => None,
-    };
-    instant.map_or(StoredValue::Null, StoredValue::Instant).into()
 }

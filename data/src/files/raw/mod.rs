@@ -1,10 +1,22 @@
 //! A file's cells, stored compactly by column, with no meaning but what the file declares.
 
+mod cells;
+mod dictionary;
+mod numeral;
+mod scan;
+
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
+use std::rc::Rc;
 
 use chrono::NaiveDateTime;
 
+pub(super) use self::cells::{Cell, Cells, Notation, PackedCell};
+pub(super) use self::dictionary::Entry;
+pub(super) use self::numeral::Marks;
+pub(super) use self::scan::RUN;
+use self::scan::Scan;
 use super::error::{Refusal, refusal};
 use super::notes::Notes;
 use super::text::{tidy, trim};
@@ -48,6 +60,12 @@ pub(super) enum StoredValue {
     Uncalculated,
 }
 
+impl StoredValue {
+    pub(super) fn number(number: f64) -> Self {
+        if number.is_nan() { Self::Null } else { Self::Number(number + 0.0) }
+    }
+}
+
 /// One cell. Beside a stored number or instant, `text` is only its name as a category.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct RawValue<'a> {
@@ -61,7 +79,7 @@ impl<'a> RawValue<'a> {
     }
 
     pub(super) fn number(number: f64) -> Self {
-        if number.is_nan() { StoredValue::Null } else { StoredValue::Number(number + 0.0) }.into()
+        StoredValue::number(number).into()
     }
 
     /// Gives a stored value the name that its format would write.
@@ -95,10 +113,7 @@ pub(super) struct RawColumn {
     pub declared: Declared,
     /// Why the file itself says that this is not a feature.
     pub excluded: Option<&'static str>,
-    text: String,
-    ends: Vec<u32>,
-    /// It ends at the last cell that is not text, so that plain text pays nothing for it.
-    stored: Vec<StoredValue>,
+    pub cells: Cells,
 }
 
 impl RawColumn {
@@ -106,35 +121,41 @@ impl RawColumn {
         Self { name: tidy(name), declared, ..Self::default() }
     }
 
-    pub(super) fn text(&self, row: usize) -> &str {
-        let start = row.checked_sub(1).map_or(0, |above| self.ends[above]);
-        &self.text[start as usize..self.ends[row] as usize]
-    }
-
-    pub(super) fn stored(&self, row: usize) -> StoredValue {
-        self.stored.get(row).copied().unwrap_or_default()
-    }
-
-    /// The cell as a category or a message names it.
-    pub(super) fn spelling(&self, row: usize) -> Cow<'_, str> {
-        match (self.text(row), self.stored(row)) {
-            ("", StoredValue::Number(number)) => format!("{number:?}").into(),
-            ("", StoredValue::Instant(instant)) => instant.to_string().into(),
-            (text, _) => text.into(),
-        }
-    }
-
     pub(super) fn is_blank(&self) -> bool {
-        self.name.is_empty() && self.text.is_empty() && self.stored.is_empty()
+        let is_blank = |cell: &PackedCell| {
+            let blank = Entry { text: "", stored: StoredValue::Text };
+            matches!(cell.get(), Cell::Entry(index) if self.cells.entry(index) == blank)
+        };
+        self.name.is_empty() && self.cells.packed().iter().all(is_blank)
     }
 
-    fn push(&mut self, text: &str, stored: StoredValue) {
-        if stored != StoredValue::Text {
-            self.stored.resize(self.ends.len(), StoredValue::Text);
-            self.stored.push(stored);
+    /// Gives the length of the text that was kept.
+    pub(super) fn push(&mut self, cell: &RawValue) -> Result<usize, Refusal> {
+        let text = if self.declared.is_names() { &cell.text } else { trim(&cell.text) };
+        let may_be_numeral = !self.declared.is_names() && self.cells.notation == Notation::Numerals;
+        if may_be_numeral && cell.stored == StoredValue::Text {
+            self.cells.push_text(text)?;
+        } else {
+            let cell = self.cells.cell_of(Entry { text, stored: cell.stored })?;
+            self.cells.append(&[cell]);
         }
-        self.text.push_str(text);
-        self.ends.push(self.text.len() as u32);
+        Ok(text.len())
+    }
+}
+
+/// Where a cell lies in the text of its file.
+#[derive(Clone, Copy)]
+pub(super) struct Place([u32; 2]);
+
+impl Place {
+    pub(super) fn range(self) -> Range<usize> {
+        self.0[0] as usize..self.0[1] as usize
+    }
+}
+
+impl From<Range<usize>> for Place {
+    fn from(range: Range<usize>) -> Self {
+        Self([range.start as u32, range.end as u32])
     }
 }
 
@@ -154,6 +175,12 @@ pub(super) struct RawTable {
     pub point_may_group: bool,
     /// In a sparse file, the index that it gives to its first column.
     pub first_index: Option<usize>,
+    /// See [`Summary::checksum`](super::Summary::checksum).
+    pub checksum: Option<String>,
+    /// The text that a [`Place`] is in.
+    pub file: Rc<String>,
+    scan: Option<Box<Scan>>,
+    /// Of the cells' text.
     bytes: usize,
 }
 
@@ -162,34 +189,65 @@ impl RawTable {
         Self { columns, line_noun, format: vec![format.to_owned()], ..Self::default() }
     }
 
+    pub(super) fn add_unnamed_columns(&mut self, count: usize) {
+        let column =
+            |_| RawColumn { cells: Cells::in_file(self.file.clone()), ..Default::default() };
+        self.columns.extend((0..count).map(column));
+    }
+
     /// Adds a row, with empty cells for any that `cells` lacks.
     pub(super) fn push(&mut self, line: usize, cells: &[RawValue]) -> Result<(), Refusal> {
         check_size(self.lines.len() + 1, self.columns.len())?;
         let empty = RawValue::default();
-        let cells = cells.iter().chain(std::iter::repeat(&empty));
-        for (column, cell) in self.columns.iter_mut().zip(cells) {
-            let text = if column.declared.is_names() { &cell.text } else { trim(&cell.text) };
-            self.bytes += text.len();
-            if self.bytes > MAX_BYTES {
-                return Err(too_many_bytes());
-            }
-            column.text.try_reserve(text.len()).map_err(|_| out_of_memory())?;
-            column.push(text, cell.stored);
+        for index in 0..self.columns.len() {
+            let bytes = self.columns[index].push(cells.get(index).unwrap_or(&empty))?;
+            self.count_bytes(bytes)?;
         }
         self.lines.push(line);
         Ok(())
     }
 
-    /// Keeps the rows that are marked.
-    pub(super) fn retain(&mut self, is_kept: &[bool]) {
-        let kept = || (0..is_kept.len()).filter(|&row| is_kept[row]);
-        self.lines = kept().map(|row| self.lines[row]).collect();
-        for column in &mut self.columns {
-            let mut short = RawColumn::default();
-            for row in kept() {
-                short.push(column.text(row), column.stored(row));
+    /// Adds at most a [`RUN`] of whole rows from a file that is within the limit on bytes. It goes a
+    /// column at a time, as the cells of one are alike.
+    pub(super) fn extend(&mut self, lines: &[usize], places: &[Place]) -> Result<(), Refusal> {
+        let Some(last) = places.last() else { return Ok(()) };
+        let (rows, width) = (self.lines.len() + lines.len(), self.columns.len());
+        check_size(rows, width)?;
+        if rows > self.lines.capacity() {
+            let expected = 1.1 * rows as f64 * self.file.len() as f64 / last.range().end as f64;
+            self.reserve((expected as usize).clamp(rows, MAX_CELLS / width) - self.lines.len())?;
+        }
+        let (mut run, scan) = ([*last; RUN], self.scan.get_or_insert_with(Scan::new));
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            for (place, row) in run.iter_mut().zip(places.chunks_exact(width)) {
+                *place = row[index];
             }
-            (column.text, column.ends, column.stored) = (short.text, short.ends, short.stored);
+            column.cells.extend(&run[..lines.len()], scan)?;
+        }
+        self.lines.extend(lines);
+        Ok(())
+    }
+
+    /// Makes room for more rows, so that the columns are not copied as they grow.
+    pub(super) fn reserve(&mut self, rows: usize) -> Result<(), Refusal> {
+        for column in &mut self.columns {
+            column.cells.reserve(rows).map_err(|_| out_of_memory())?;
+        }
+        self.lines.try_reserve(rows).map_err(|_| out_of_memory())
+    }
+
+    /// Holds the text that is added to the columns to its limit.
+    pub(super) fn count_bytes(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.bytes += bytes;
+        if self.bytes > MAX_BYTES { Err(too_many_bytes()) } else { Ok(()) }
+    }
+
+    /// `rows` ascend.
+    pub(super) fn remove(&mut self, rows: &[usize]) {
+        cells::close_gaps(&mut self.lines, rows);
+        self.lines.drain(..rows.len());
+        for column in &mut self.columns {
+            column.cells.remove(rows);
         }
     }
 
