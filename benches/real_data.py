@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import rivals
@@ -55,12 +55,16 @@ class RealData:
             "XGBoost": rivals.xgboost_leaf_wise,
             "CatBoost": rivals.catboost_symmetric,
         }
+        solvers: dict[str, MakeModel] = {
+            "scikit-learn, at our `tol` of 1e-6": partial(rivals.logistic, 1e-6),
+            "scikit-learn, at its `tol` of 1e-4": partial(rivals.logistic, 1e-4),
+        }
         work: list[tuple[str, Settings, dict[str, MakeModel], str]] = [
             ("hgb", LIGHTGBM_DEFAULTS, boosters, "3×"),
             ("gbdt", {}, {"LightGBM": rivals.lightgbm_boosting}, "2×"),
             ("rf", {}, {"intelex": rivals.intelex_forest}, "3×"),
             ("extra_trees", {}, {"intelex": rivals.intelex_extra_trees}, "3×"),
-            ("logistic", {}, {"scikit-learn": rivals.logistic}, "2×"),
+            ("logistic", {}, solvers, "2×"),
             ("mlp", ONE_NETWORK, {"scikit-learn": rivals.network}, "3×"),
         ]
         for model, settings, peers, target in work:

@@ -136,8 +136,8 @@ def intelex_neighbours(metric: str) -> Any:
     )
 
 
-def logistic() -> Any:
-    return scaled(partial(LogisticRegression, max_iter=1000))
+def logistic(tolerance: float) -> Any:
+    return scaled(partial(LogisticRegression, tol=tolerance, max_iter=1000))
 
 
 def network() -> Any:
