@@ -12,7 +12,7 @@ use bakeoff_store::CompletedTask;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tonic::{Status, Streaming};
 
-use crate::scheduler::{Position, Report, WorkerId};
+use crate::scheduler::{Report, Turn, WorkerId};
 use crate::service::Service;
 
 /// The most bytes of results that may be between the network and the disk. Past that, connections
@@ -36,11 +36,12 @@ pub(crate) enum WorkerMessage {
         is_local: bool,
         outbox: Outbox,
     },
-    Ready(Vec<Position>),
-    Heartbeat(Vec<(Position, Option<Activity>)>),
+    Ready(Vec<Turn>),
+    /// By position, as the scheduler never sees these.
+    Heartbeat(Vec<(u32, Option<Activity>)>),
     /// Its heartbeats are stuck behind results that it is sending, or that we cannot take yet.
     Sending,
-    Leaving(Vec<Position>),
+    Leaving(Vec<Turn>),
     Results {
         sequence: u64,
         results: Vec<Report<CompletedTask>>,
@@ -159,10 +160,7 @@ impl WorkerConnection {
         }
     }
 
-    fn locate(
-        &self,
-        tickets: wire::Tickets,
-    ) -> Result<Vec<(Position, Option<Activity>)>, Malformed> {
+    fn locate(&self, tickets: wire::Tickets) -> Result<Vec<(u32, Option<Activity>)>, Malformed> {
         let plan = self.service.campaign.plan();
         let running = tickets.with_activities()?.into_iter();
         let locate = |(ticket, activity): (Ticket, _)| {
@@ -171,7 +169,7 @@ impl WorkerConnection {
         Ok(running.filter_map(locate).collect())
     }
 
-    fn turns(&self, tickets: wire::Tickets) -> Result<Vec<Position>, Malformed> {
+    fn turns(&self, tickets: wire::Tickets) -> Result<Vec<Turn>, Malformed> {
         let located = self.locate(tickets)?.into_iter();
         Ok(located.map(|(position, _)| self.service.campaign.plan().turn_of(position)).collect())
     }

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::connection::{Input, Outbox, WorkerMessage};
 use crate::peers::{Peer, Peers};
-use crate::scheduler::{Blame, Command, Event, ModelId, Position, Receipt, STRIKES, Scheduler};
+use crate::scheduler::{Blame, Command, Event, ModelId, Receipt, STRIKES, Scheduler, Turn};
 use crate::scheduler::{Start, WorkerId};
 use crate::status::describe;
 use crate::tasks::PlannedTasks;
@@ -33,7 +33,7 @@ const DEAD_LOCAL_WORKER: WorkerId = 0;
 enum AfterCommit {
     Nothing,
     Confirm(Receipt),
-    Assign(WorkerId, Vec<Position>),
+    Assign(WorkerId, Vec<Turn>),
     Release(OwnedSemaphorePermit),
 }
 
@@ -258,7 +258,7 @@ impl Driver {
     }
 
     /// The failure of a task that has used up its strikes.
-    fn verdict(&self, task: Position) -> Option<CompletedTask> {
+    fn verdict(&self, task: Turn) -> Option<CompletedTask> {
         let position = self.campaign.plan().position_of(task);
         let (task, address) = self.campaign.plan().get(position)?;
         let cause = format!(
@@ -288,7 +288,7 @@ impl Driver {
             .await;
     }
 
-    fn assign(&self, worker: WorkerId, tasks: &[Position]) {
+    fn assign(&self, worker: WorkerId, tasks: &[Turn]) {
         let tasks: Vec<_> =
             tasks.iter().map(|&task| self.campaign.plan().position_of(task)).collect();
         for tasks in tasks.chunks(TASKS_PER_MESSAGE) {

@@ -8,7 +8,7 @@ use bakeoff_proto::{Activity, Handshake, Lack};
 use bakeoff_shared::Campaign;
 
 use crate::connection::Outbox;
-use crate::scheduler::{Barred, Blocked, Obstacle, Position, WorkerId};
+use crate::scheduler::{Barred, Blocked, Obstacle, WorkerId};
 use crate::status::describe;
 use crate::{RunningTask, WaitReason, WaitingModel, WorkerView};
 
@@ -45,7 +45,7 @@ impl Peer {
     pub(crate) fn note_running(
         &mut self,
         campaign: &Campaign,
-        running: Vec<(Position, Option<Activity>)>,
+        running: Vec<(u32, Option<Activity>)>,
     ) {
         (self.view.running, self.activities, self.heard) = (Vec::new(), Vec::new(), Instant::now());
         for (position, activity) in running.into_iter().take(self.view.threads as usize) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bakeoff_shared::Campaign;
 use roaring::RoaringBitmap;
 
-use crate::scheduler::{ModelId, Position, Tasks};
+use crate::scheduler::{ModelId, Tasks, Turn};
 
 pub(crate) struct PlannedTasks {
     campaign: Arc<Campaign>,
@@ -21,12 +21,12 @@ impl PlannedTasks {
 }
 
 impl Tasks for PlannedTasks {
-    fn kind(&self, task: Position) -> u32 {
+    fn kind(&self, task: Turn) -> u32 {
         let plan = self.campaign.plan();
         plan.kind(plan.position_of(task))
     }
 
-    fn model(&self, task: Position) -> ModelId {
+    fn model(&self, task: Turn) -> ModelId {
         let plan = self.campaign.plan();
         self.model_ids[&plan.model_at(plan.position_of(task)).name]
     }
@@ -37,7 +37,7 @@ impl Tasks for PlannedTasks {
         plan.turns_of(&plan.positions_of(|model| model.name == *name))
     }
 
-    fn completes_round(&self, task: Position, unfinished: &RoaringBitmap) -> bool {
+    fn completes_round(&self, task: Turn, unfinished: &RoaringBitmap) -> bool {
         let plan = self.campaign.plan();
         // From the end, where an unfinished task is found at once.
         let is_finished = |position| !unfinished.contains(plan.turn_of(position));

@@ -10,7 +10,7 @@ use std::time::Duration;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
-use super::{Position, WorkerId};
+use super::{Turn, WorkerId};
 
 /// A task fails once it has been lost alone this many times.
 pub(crate) const STRIKES: usize = 3;
@@ -21,10 +21,10 @@ const FRONT: usize = 64;
 /// This is stored as JSON, so a new field needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Blame {
-    suspects: BTreeMap<Position, Suspect>,
-    lost_once: BTreeSet<Position>,
+    suspects: BTreeMap<Turn, Suspect>,
+    lost_once: BTreeSet<Turn>,
     #[serde(default)]
-    lost_twice: BTreeSet<Position>,
+    lost_twice: BTreeSet<Turn>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,13 +45,7 @@ impl Blame {
     }
 
     /// Records the loss of a worker that held `tasks`, in the order in which it would run them.
-    pub(crate) fn lose(
-        &mut self,
-        worker: WorkerId,
-        threads: usize,
-        tasks: &[Position],
-        now: Duration,
-    ) {
+    pub(crate) fn lose(&mut self, worker: WorkerId, threads: usize, tasks: &[Turn], now: Duration) {
         for (rank, &task) in tasks.iter().enumerate() {
             let was_lost_before = !self.lost_once.insert(task);
             let is_in_front = rank < FRONT.max(2 * threads);
@@ -69,7 +63,7 @@ impl Blame {
     }
 
     /// Takes back what this worker's loss caused, and returns the tasks concerned.
-    pub(super) fn pardon(&mut self, worker: WorkerId) -> Vec<Position> {
+    pub(super) fn pardon(&mut self, worker: WorkerId) -> Vec<Turn> {
         let mut pardoned = Vec::new();
         self.suspects.retain(|&task, suspect| {
             if suspect.lost_with.contains(&worker) {
@@ -82,7 +76,7 @@ impl Blame {
         pardoned
     }
 
-    pub(super) fn forget(&mut self, task: Position) {
+    pub(super) fn forget(&mut self, task: Turn) {
         self.suspects.remove(&task);
         self.lost_once.remove(&task);
         self.lost_twice.remove(&task);
@@ -94,20 +88,20 @@ impl Blame {
         self.lost_twice.retain(|&task| unfinished.contains(task));
     }
 
-    pub(super) fn suspects(&self) -> impl Iterator<Item = Position> {
+    pub(super) fn suspects(&self) -> impl Iterator<Item = Turn> {
         self.suspects.keys().copied()
     }
 
-    pub(super) fn is_suspect(&self, task: Position) -> bool {
+    pub(super) fn is_suspect(&self, task: Turn) -> bool {
         self.suspects.contains_key(&task)
     }
 
-    pub(super) fn strikes(&self, task: Position) -> usize {
+    pub(super) fn strikes(&self, task: Turn) -> usize {
         self.suspects.get(&task).map_or(0, |suspect| suspect.strikes.len())
     }
 
     /// The tasks whose last allowed strike is at least `age` old.
-    pub(super) fn struck_out(&self, now: Duration, age: Duration) -> Vec<Position> {
+    pub(super) fn struck_out(&self, now: Duration, age: Duration) -> Vec<Turn> {
         let is_out = |suspect: &Suspect| {
             suspect.strikes.len() >= STRIKES && now >= suspect.last_strike + age
         };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::leases::{Mode, Worker};
-use super::{Command, Position, Scheduler, WorkerId};
+use super::{Command, Scheduler, Turn, WorkerId};
 
 /// Each thread is kept this far ahead, which hides a round trip. A task counts for at most half
 /// of it, so a thread holds two long tasks or thousands of short ones.
@@ -19,7 +19,7 @@ const PATIENCE_WITH_THE_UNKNOWN: Duration = Duration::from_secs(1);
 const MAX_HOLDERS: usize = 3;
 
 impl<R> Scheduler<R> {
-    pub(super) fn lease(&mut self, now: Duration, worker: WorkerId, task: Position) {
+    pub(super) fn lease(&mut self, now: Duration, worker: WorkerId, task: Turn) {
         self.leases.grant(worker, task, self.weight(task), now);
     }
 
@@ -67,7 +67,7 @@ impl<R> Scheduler<R> {
 
     /// Gives a worker's idle threads copies of tasks that are overdue, or stuck behind others: one
     /// long task each, or many short ones.
-    fn copy_stragglers(&mut self, now: Duration, id: WorkerId) -> Vec<Position> {
+    fn copy_stragglers(&mut self, now: Duration, id: WorkerId) -> Vec<Turn> {
         let Some(taker) = self.leases.worker(id).filter(|_| now >= self.no_stragglers_until) else {
             return Vec::new();
         };
@@ -99,8 +99,8 @@ impl<R> Scheduler<R> {
     }
 
     /// The holder's last tasks come first, since it is least likely to have begun them.
-    fn stragglers(&self, now: Duration, holder: &Worker) -> impl Iterator<Item = Position> {
-        let is_overdue = move |&(rank, &task): &(usize, &Position)| {
+    fn stragglers(&self, now: Duration, holder: &Worker) -> impl Iterator<Item = Turn> {
+        let is_overdue = move |&(rank, &task): &(usize, &Turn)| {
             let Some(holders) = self.leases.holders(task) else { return false };
             let patience = match (holders.count, self.costs.estimate(self.tasks.kind(task))) {
                 (1, _) if rank >= holder.threads => PATIENCE,
@@ -115,7 +115,7 @@ impl<R> Scheduler<R> {
         holder.tasks.keys().enumerate().rev().filter(is_overdue).map(|(_, &task)| task)
     }
 
-    fn weight(&self, task: Position) -> Duration {
+    fn weight(&self, task: Turn) -> Duration {
         self.costs.estimate(self.tasks.kind(task)).unwrap_or(Duration::MAX).min(HORIZON / 2)
     }
 }

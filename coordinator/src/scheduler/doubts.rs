@@ -11,7 +11,7 @@ use std::time::Duration;
 use roaring::RoaringBitmap;
 
 use super::leases::{Leases, Mode};
-use super::{Barred, ModelId, Position, WorkerId};
+use super::{Barred, ModelId, Turn, WorkerId};
 
 /// A worker is set aside from a model once others have finished this many of the tasks that it
 /// failed, if that is more than it has finished itself.
@@ -20,7 +20,7 @@ const MAX_OVERTURNED: u64 = 3;
 const MAX_HELD: usize = 10_000;
 
 pub(super) struct Doubts<R> {
-    held: BTreeMap<Position, Failure<R>>,
+    held: BTreeMap<Turn, Failure<R>>,
     records: BTreeMap<(WorkerId, ModelId), Record>,
     /// By the model, and the worker that failed first.
     cases: BTreeMap<(ModelId, WorkerId), Case>,
@@ -57,7 +57,7 @@ impl<R> Default for Doubts<R> {
 
 impl<R> Doubts<R> {
     /// Whether this worker's failure of the task is the task's result.
-    pub(super) fn is_final(&self, task: Position, model: ModelId, worker: WorkerId) -> bool {
+    pub(super) fn is_final(&self, task: Turn, model: ModelId, worker: WorkerId) -> bool {
         let record = self.record(worker, model);
         let confirms = |held: &Failure<R>| held.worker != worker && record.successes > 0;
         let has_lapsed = self.cases.get(&(model, worker)).is_some_and(|case| case.has_lapsed);
@@ -67,7 +67,7 @@ impl<R> Doubts<R> {
     /// Keeps the first failure of a task, unless it comes from a worker that is set aside.
     pub(super) fn hold(
         &mut self,
-        task: Position,
+        task: Turn,
         model: ModelId,
         worker: WorkerId,
         result: R,
@@ -84,12 +84,7 @@ impl<R> Doubts<R> {
     }
 
     /// Notes a success. Returns the worker that had failed the task, if it is now to be set aside.
-    pub(super) fn succeed(
-        &mut self,
-        task: Position,
-        model: ModelId,
-        by: WorkerId,
-    ) -> Option<WorkerId> {
+    pub(super) fn succeed(&mut self, task: Turn, model: ModelId, by: WorkerId) -> Option<WorkerId> {
         self.records.entry((by, model)).or_default().successes += 1;
         let faulty = self.held.get(&task).map(|held| held.worker).filter(|&worker| worker != by)?;
         let record = self.records.entry((faulty, model)).or_default();
@@ -99,7 +94,7 @@ impl<R> Doubts<R> {
     }
 
     /// Returns the tasks concerned.
-    pub(super) fn forget_failures(&mut self, worker: WorkerId, model: ModelId) -> Vec<Position> {
+    pub(super) fn forget_failures(&mut self, worker: WorkerId, model: ModelId) -> Vec<Turn> {
         self.cases.remove(&(model, worker));
         let is_theirs = |(_, held): &(_, &Failure<R>)| (held.worker, held.model) == (worker, model);
         let tasks: Vec<_> = self.held.iter().filter(is_theirs).map(|(&task, _)| task).collect();
@@ -127,7 +122,7 @@ impl<R> Doubts<R> {
         leases: &Leases,
         now: Duration,
         patience: Duration,
-    ) -> Vec<Position> {
+    ) -> Vec<Turn> {
         let (is_full, records) = (self.held.len() >= MAX_HELD, &self.records);
         let (mut witnesses, mut tasks) = (BTreeMap::new(), Vec::new());
         for (&(model, first), case) in &mut self.cases {
@@ -153,7 +148,7 @@ impl<R> Doubts<R> {
     }
 
     /// A queued task for which this worker is a witness.
-    pub(super) fn pop(&mut self, worker: WorkerId, barred: &Barred) -> Option<Position> {
+    pub(super) fn pop(&mut self, worker: WorkerId, barred: &Barred) -> Option<Turn> {
         if self.held.is_empty() {
             return None;
         }
@@ -169,7 +164,7 @@ impl<R> Doubts<R> {
     }
 
     /// Whether the worker's result for the task would be of any use.
-    pub(super) fn would_hear(&self, worker: WorkerId, task: Position) -> bool {
+    pub(super) fn would_hear(&self, worker: WorkerId, task: Turn) -> bool {
         (self.held.get(&task)).is_none_or(|held| {
             held.worker != worker && self.record(worker, held.model).is_credible()
         })
@@ -184,28 +179,28 @@ impl<R> Doubts<R> {
                 .any(|(&(_, first), case)| first == worker && !case.queued.is_empty())
     }
 
-    pub(super) fn is_held(&self, task: Position) -> bool {
+    pub(super) fn is_held(&self, task: Turn) -> bool {
         self.held.contains_key(&task)
     }
 
-    pub(super) fn enqueue(&mut self, task: Position) {
+    pub(super) fn enqueue(&mut self, task: Turn) {
         if let Some(case) = self.case_of(task) {
             case.queued.insert(task);
         }
     }
 
-    pub(super) fn dequeue(&mut self, task: Position) {
+    pub(super) fn dequeue(&mut self, task: Turn) {
         if let Some(case) = self.case_of(task) {
             case.queued.remove(task);
         }
     }
 
     /// Takes out the failure that is held for a task that is no longer queued.
-    pub(super) fn release(&mut self, task: Position) -> Option<R> {
+    pub(super) fn release(&mut self, task: Turn) -> Option<R> {
         self.held.remove(&task).map(|held| held.result)
     }
 
-    fn case_of(&mut self, task: Position) -> Option<&mut Case> {
+    fn case_of(&mut self, task: Turn) -> Option<&mut Case> {
         let held = self.held.get(&task)?;
         self.cases.get_mut(&(held.model, held.worker))
     }

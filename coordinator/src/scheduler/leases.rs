@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Barred, ModelId, Obstacle, Position, WorkerId};
+use super::{Barred, ModelId, Obstacle, Turn, WorkerId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mode {
@@ -19,7 +19,7 @@ pub(super) struct Worker {
     pub(super) mode: Mode,
     pub(super) last_heard: Duration,
     /// Each leased task, with its weight.
-    pub(super) tasks: BTreeMap<Position, Duration>,
+    pub(super) tasks: BTreeMap<Turn, Duration>,
     /// The sum of the leases' weights.
     pub(super) load: Duration,
 }
@@ -35,13 +35,13 @@ pub(super) struct Holders {
 #[derive(Default)]
 pub(super) struct Leases {
     workers: BTreeMap<WorkerId, Worker>,
-    holders: BTreeMap<Position, Holders>,
+    holders: BTreeMap<Turn, Holders>,
     threads: usize,
 }
 
 impl Leases {
     /// Returns the tasks of this worker's previous connection, if that was still thought alive.
-    pub(super) fn join(&mut self, id: WorkerId, threads: usize, now: Duration) -> Vec<Position> {
+    pub(super) fn join(&mut self, id: WorkerId, threads: usize, now: Duration) -> Vec<Turn> {
         let previous = self.remove(id);
         let (barred, tasks, load) = Default::default();
         self.workers
@@ -68,7 +68,7 @@ impl Leases {
     }
 
     /// Releases and returns all but the `running` tasks of a worker that is about to exit.
-    pub(super) fn wind_down(&mut self, id: WorkerId, running: &[Position]) -> Vec<Position> {
+    pub(super) fn wind_down(&mut self, id: WorkerId, running: &[Turn]) -> Vec<Turn> {
         self.workers.entry(id).and_modify(|worker| worker.mode = Mode::Leaving);
         self.release_where(id, |task| !running.contains(&task))
     }
@@ -79,18 +79,14 @@ impl Leases {
         id: WorkerId,
         model: ModelId,
         obstacle: Obstacle,
-        is_of_model: impl Fn(Position) -> bool,
-    ) -> Vec<Position> {
+        is_of_model: impl Fn(Turn) -> bool,
+    ) -> Vec<Turn> {
         let Some(worker) = self.workers.get_mut(&id) else { return Vec::new() };
         worker.barred.insert(model, obstacle);
         self.release_where(id, is_of_model)
     }
 
-    fn release_where(
-        &mut self,
-        id: WorkerId,
-        is_taken: impl Fn(Position) -> bool,
-    ) -> Vec<Position> {
+    fn release_where(&mut self, id: WorkerId, is_taken: impl Fn(Turn) -> bool) -> Vec<Turn> {
         let held = self.workers.get(&id).into_iter().flat_map(|worker| worker.tasks.keys());
         let taken: Vec<_> = held.copied().filter(|&task| is_taken(task)).collect();
         for &task in &taken {
@@ -99,7 +95,7 @@ impl Leases {
         taken
     }
 
-    pub(super) fn grant(&mut self, id: WorkerId, task: Position, weight: Duration, now: Duration) {
+    pub(super) fn grant(&mut self, id: WorkerId, task: Turn, weight: Duration, now: Duration) {
         if let Some(worker) =
             self.workers.get_mut(&id).filter(|worker| !worker.tasks.contains_key(&task))
         {
@@ -110,7 +106,7 @@ impl Leases {
         }
     }
 
-    pub(super) fn release(&mut self, id: WorkerId, task: Position) {
+    pub(super) fn release(&mut self, id: WorkerId, task: Turn) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
         let Some(weight) = worker.tasks.remove(&task) else { return };
         worker.load -= weight;
@@ -121,7 +117,7 @@ impl Leases {
     }
 
     /// Returns the workers that held the task.
-    pub(super) fn release_everywhere(&mut self, task: Position) -> Vec<WorkerId> {
+    pub(super) fn release_everywhere(&mut self, task: Turn) -> Vec<WorkerId> {
         let count = self.holders(task).map_or(0, |holders| holders.count);
         let holding = self.workers().filter(|(_, worker)| worker.tasks.contains_key(&task));
         let holders: Vec<_> = holding.take(count).map(|(id, _)| id).collect();
@@ -131,7 +127,7 @@ impl Leases {
         holders
     }
 
-    fn drop_holder(&mut self, task: Position) {
+    fn drop_holder(&mut self, task: Turn) {
         if let Some(holders) = self.holders.remove(&task).filter(|holders| holders.count > 1) {
             self.holders.insert(task, Holders { count: holders.count - 1, ..holders });
         }
@@ -145,11 +141,11 @@ impl Leases {
         self.workers.iter().map(|(&id, worker)| (id, worker))
     }
 
-    pub(super) fn is_leased(&self, task: Position) -> bool {
+    pub(super) fn is_leased(&self, task: Turn) -> bool {
         self.holders.contains_key(&task)
     }
 
-    pub(super) fn holders(&self, task: Position) -> Option<Holders> {
+    pub(super) fn holders(&self, task: Turn) -> Option<Holders> {
         self.holders.get(&task).copied()
     }
 

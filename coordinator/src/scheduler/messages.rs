@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Barred, Blame, ModelId, Position, WorkerId};
+use super::{Barred, Blame, ModelId, Turn, WorkerId};
 
 #[derive(Debug)]
 pub(crate) enum Event<R> {
@@ -10,7 +10,7 @@ pub(crate) enum Event<R> {
         worker: WorkerId,
         threads: usize,
         barred: Barred,
-        running: Vec<Position>,
+        running: Vec<Turn>,
     },
     Heard {
         worker: WorkerId,
@@ -29,7 +29,7 @@ pub(crate) enum Event<R> {
     /// The worker announced its exit, and keeps only what it is running.
     Leaving {
         worker: WorkerId,
-        running: Vec<Position>,
+        running: Vec<Turn>,
     },
     Disconnected {
         worker: WorkerId,
@@ -38,14 +38,14 @@ pub(crate) enum Event<R> {
     Committed(Receipt),
     /// The answer to a `Judge`.
     Judged {
-        released: Vec<Position>,
+        released: Vec<Turn>,
     },
     Tick,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Report<R> {
-    pub(crate) task: Position,
+    pub(crate) task: Turn,
     pub(crate) busy: Duration,
     /// Timeouts included.
     pub(crate) is_failure: bool,
@@ -63,11 +63,11 @@ pub(crate) struct Receipt {
 pub(crate) enum Command<R> {
     Assign {
         worker: WorkerId,
-        tasks: Vec<Position>,
+        tasks: Vec<Turn>,
     },
     Cancel {
         worker: WorkerId,
-        tasks: Vec<Position>,
+        tasks: Vec<Turn>,
     },
     /// Store the `fresh` results, and compare the `repeats` with those that came first.
     Commit {
@@ -78,11 +78,11 @@ pub(crate) enum Command<R> {
     /// Store a failure for a task that has used up its strikes.
     Condemn {
         receipt: Receipt,
-        task: Position,
+        task: Turn,
     },
     /// Once the commits before this are made, decide what follows the round that `task` completed.
     Judge {
-        task: Position,
+        task: Turn,
     },
     Acknowledge {
         worker: WorkerId,

@@ -32,7 +32,8 @@ pub(crate) use messages::{Command, Event, Receipt, Report};
 pub(crate) use obstacles::{Blocked, Obstacle};
 use queue::Queue;
 
-pub(crate) type Position = u32;
+/// A task's place in the order of dispatch, which the plan converts to and from its position.
+pub(crate) type Turn = u32;
 /// One worker process, across all its connections.
 pub(crate) type WorkerId = u64;
 /// A model's place in the campaign's list.
@@ -43,11 +44,11 @@ pub(crate) type Barred = BTreeMap<ModelId, Obstacle>;
 /// What the scheduler needs to know of the plan.
 pub(crate) trait Tasks: Send + Sync {
     /// Tasks of one kind take about as long as each other.
-    fn kind(&self, task: Position) -> u32;
-    fn model(&self, task: Position) -> ModelId;
+    fn kind(&self, task: Turn) -> u32;
+    fn model(&self, task: Turn) -> ModelId;
     fn of_model(&self, model: ModelId) -> RoaringBitmap;
     /// Whether the task, which has just finished, was the last of a round that is to be judged.
-    fn completes_round(&self, task: Position, unfinished: &RoaringBitmap) -> bool;
+    fn completes_round(&self, task: Turn, unfinished: &RoaringBitmap) -> bool;
 }
 
 /// What a coordinator starts from.
@@ -75,7 +76,7 @@ pub(crate) struct Scheduler<R> {
     costs: Costs,
     uncommitted: usize,
     /// The last task of each round that the present event has completed.
-    complete_rounds: Vec<Position>,
+    complete_rounds: Vec<Turn>,
     /// Rounds whose decision has not come back.
     unjudged: usize,
     /// A search for stragglers found none, and is not repeated before this.
@@ -176,7 +177,7 @@ impl<R> Scheduler<R> {
         &mut self,
         now: Duration,
         worker: WorkerId,
-        running: Vec<Position>,
+        running: Vec<Turn>,
         commands: &mut Vec<Command<R>>,
     ) {
         let pardoned = self.blame.pardon(worker);
@@ -195,7 +196,7 @@ impl<R> Scheduler<R> {
         }
     }
 
-    fn release(&mut self, now: Duration, tasks: Vec<Position>, commands: &mut Vec<Command<R>>) {
+    fn release(&mut self, now: Duration, tasks: Vec<Turn>, commands: &mut Vec<Command<R>>) {
         self.unjudged -= 1;
         self.unfinished.extend(&tasks);
         self.requeue(tasks);
@@ -243,7 +244,7 @@ impl<R> Scheduler<R> {
     }
 
     /// Puts each unfinished task that no worker holds where its record says it belongs.
-    fn requeue(&mut self, tasks: impl IntoIterator<Item = Position>) {
+    fn requeue(&mut self, tasks: impl IntoIterator<Item = Turn>) {
         for task in tasks {
             self.dequeue(task);
             if self.leases.is_leased(task) || self.blame.strikes(task) >= STRIKES {
@@ -259,14 +260,14 @@ impl<R> Scheduler<R> {
         }
     }
 
-    fn dequeue(&mut self, task: Position) {
+    fn dequeue(&mut self, task: Turn) {
         self.queue.remove(task);
         self.suspects.remove(task);
         self.doubts.dequeue(task);
     }
 
     /// Returns the failure that was held for it, if any.
-    fn finish(&mut self, task: Position) -> Option<R> {
+    fn finish(&mut self, task: Turn) -> Option<R> {
         self.unfinished.remove(task);
         self.dequeue(task);
         self.blame.forget(task);
@@ -283,7 +284,7 @@ impl<R> Scheduler<R> {
     fn check(&self) {
         let leased = self.leases.checked();
         let awaits_verdict =
-            |&task: &Position| self.blame.strikes(task) >= STRIKES || self.doubts.is_held(task);
+            |&task: &Turn| self.blame.strikes(task) >= STRIKES || self.doubts.is_held(task);
         let places = [
             self.queue.all(),
             self.suspects.all(),

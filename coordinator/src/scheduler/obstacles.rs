@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bakeoff_proto::Lack;
 
-use super::{ModelId, Position, Scheduler, WorkerId};
+use super::{ModelId, Scheduler, Turn, WorkerId};
 
 /// Why a worker gets no tasks of a model.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,7 +75,7 @@ impl<R> Scheduler<R> {
         worker: WorkerId,
         model: ModelId,
         obstacle: Obstacle,
-    ) -> Vec<Position> {
+    ) -> Vec<Turn> {
         if !self.queue.is_apart(model) {
             let tasks = self.tasks.of_model(model);
             self.queue.set_apart(model, &tasks);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use roaring::RoaringBitmap;
 
-use super::{Barred, ModelId, Position};
+use super::{Barred, ModelId, Turn};
 
 /// A model's tasks are kept apart once some worker cannot run it. Until then they cost no memory,
 /// as a run of turns is stored by its ends.
@@ -33,22 +33,22 @@ impl Queue {
         self.apart.keys().copied()
     }
 
-    pub(super) fn insert(&mut self, task: Position, model: ModelId) {
+    pub(super) fn insert(&mut self, task: Turn, model: ModelId) {
         self.apart.get_mut(&model).unwrap_or(&mut self.common).insert(task);
     }
 
-    pub(super) fn remove(&mut self, task: Position) {
+    pub(super) fn remove(&mut self, task: Turn) {
         for tasks in self.apart.values_mut().chain([&mut self.common]) {
             tasks.remove(task);
         }
     }
 
-    pub(super) fn first(&self, barred: &Barred) -> Option<Position> {
+    pub(super) fn first(&self, barred: &Barred) -> Option<Turn> {
         let allowed = self.apart.iter().filter(|(model, _)| !barred.contains_key(model));
         allowed.map(|(_, tasks)| tasks).chain([&self.common]).filter_map(RoaringBitmap::min).min()
     }
 
-    pub(super) fn pop(&mut self, barred: &Barred) -> Option<Position> {
+    pub(super) fn pop(&mut self, barred: &Barred) -> Option<Turn> {
         self.first(barred).inspect(|&task| self.remove(task))
     }
 

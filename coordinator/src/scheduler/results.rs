@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Command, ModelId, Obstacle, Position, Receipt, Report, Scheduler, WorkerId};
+use super::{Command, ModelId, Obstacle, Receipt, Report, Scheduler, Turn, WorkerId};
 
 impl<R> Scheduler<R> {
     pub(super) fn accept(
@@ -15,7 +15,7 @@ impl<R> Scheduler<R> {
         commands: &mut Vec<Command<R>>,
     ) {
         let (mut fresh, mut repeats) = (Vec::with_capacity(results.len()), Vec::new());
-        let mut needless: BTreeMap<WorkerId, Vec<Position>> = BTreeMap::new();
+        let mut needless: BTreeMap<WorkerId, Vec<Turn>> = BTreeMap::new();
         for Report { task, busy, is_failure, result } in results {
             let model = self.tasks.model(task);
             if !self.unfinished.contains(task) {
@@ -50,7 +50,7 @@ impl<R> Scheduler<R> {
     }
 
     /// Forgets the worker's failures with this model, and returns the tasks that it must give up.
-    fn set_aside(&mut self, worker: WorkerId, model: ModelId) -> Vec<Position> {
+    fn set_aside(&mut self, worker: WorkerId, model: ModelId) -> Vec<Turn> {
         let forgotten = self.doubts.forget_failures(worker, model);
         self.requeue(forgotten);
         self.bar(worker, model, Obstacle::SetAside)
@@ -59,8 +59,7 @@ impl<R> Scheduler<R> {
     /// Commits the failures that no other worker can be asked about.
     pub(super) fn uphold_failures(&mut self, now: Duration, commands: &mut Vec<Command<R>>) {
         let mut upheld = self.doubts.without_witness(&self.leases, now, self.lease_timeout);
-        let is_deadly =
-            |&task: &Position| self.doubts.is_held(task) && !self.leases.is_leased(task);
+        let is_deadly = |&task: &Turn| self.doubts.is_held(task) && !self.leases.is_leased(task);
         upheld.extend(self.blame.suspects().filter(is_deadly));
         let fresh: Vec<_> = upheld.into_iter().filter_map(|task| self.finish(task)).collect();
         if !fresh.is_empty() {

@@ -5,14 +5,12 @@ use std::time::Duration;
 use bakeoff_proto::Lack;
 
 use super::simulation::InTurn;
-use super::{
-    Barred, Blame, Blocked, Command, Event, Obstacle, Position, Report, Scheduler, WorkerId,
-};
+use super::{Barred, Blame, Blocked, Command, Event, Obstacle, Report, Scheduler, Turn, WorkerId};
 
 const LEASE_SECONDS: u64 = 10;
 
 struct History {
-    scheduler: Scheduler<Position>,
+    scheduler: Scheduler<Turn>,
     now: Duration,
 }
 
@@ -27,13 +25,13 @@ impl History {
         Self { scheduler, now: Duration::ZERO }
     }
 
-    fn handle(&mut self, event: Event<Position>) -> Vec<Command<Position>> {
+    fn handle(&mut self, event: Event<Turn>) -> Vec<Command<Turn>> {
         let commands = self.scheduler.handle(self.now, event);
         self.scheduler.check();
         commands
     }
 
-    fn join(&mut self, worker: WorkerId) -> Vec<Position> {
+    fn join(&mut self, worker: WorkerId) -> Vec<Turn> {
         assigned(self.handle(Event::Joined {
             worker,
             threads: 1,
@@ -42,12 +40,7 @@ impl History {
         }))
     }
 
-    fn report(
-        &mut self,
-        worker: WorkerId,
-        task: Position,
-        busy: Duration,
-    ) -> Vec<Command<Position>> {
+    fn report(&mut self, worker: WorkerId, task: Turn, busy: Duration) -> Vec<Command<Turn>> {
         self.handle(Event::Reported {
             worker,
             sequence: 0,
@@ -55,26 +48,26 @@ impl History {
         })
     }
 
-    fn join_and_die(&mut self, worker: WorkerId) -> Vec<Position> {
+    fn join_and_die(&mut self, worker: WorkerId) -> Vec<Turn> {
         let tasks = self.join(worker);
         self.handle(Event::Disconnected { worker });
         tasks
     }
 
-    fn wait(&mut self, seconds: u64, alive: &[WorkerId]) -> Vec<Command<Position>> {
+    fn wait(&mut self, seconds: u64, alive: &[WorkerId]) -> Vec<Command<Turn>> {
         self.now += Duration::from_secs(seconds);
         alive.iter().for_each(|&worker| _ = self.handle(Event::Heard { worker }));
         self.handle(Event::Tick)
     }
 }
 
-fn assigned(commands: Vec<Command<Position>>) -> Vec<Position> {
+fn assigned(commands: Vec<Command<Turn>>) -> Vec<Turn> {
     let tasks =
         |command| if let Command::Assign { tasks, .. } = command { tasks } else { Vec::new() };
     commands.into_iter().flat_map(tasks).collect()
 }
 
-fn condemns(commands: &[Command<Position>], task: Position) -> bool {
+fn condemns(commands: &[Command<Turn>], task: Turn) -> bool {
     commands.iter().any(
         |command| matches!(command, Command::Condemn { task: condemned, .. } if *condemned == task),
     )

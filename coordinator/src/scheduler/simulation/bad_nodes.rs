@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use super::{InTurn, for_each_seed};
-use crate::scheduler::{Blame, Command, Event, ModelId, Position, Report, Scheduler, WorkerId};
+use crate::scheduler::{Blame, Command, Event, ModelId, Report, Scheduler, Turn, WorkerId};
 
 /// Also the delay of a message, each way.
 const STEP: Duration = Duration::from_millis(2);
@@ -44,24 +44,24 @@ struct Node {
     id: WorkerId,
     fault: Fault,
     joins_at: Duration,
-    queue: VecDeque<Position>,
+    queue: VecDeque<Turn>,
     /// Each with the time at which it began.
-    running: Vec<(Position, Duration)>,
+    running: Vec<(Turn, Duration)>,
 }
 
 #[derive(Default)]
 struct Ending {
     time: Duration,
     /// Whether each task failed.
-    rows: BTreeMap<Position, bool>,
+    rows: BTreeMap<Turn, bool>,
     set_aside: BTreeSet<WorkerId>,
 }
 
 struct Cluster {
     campaign: Campaign,
-    scheduler: Scheduler<(Position, bool)>,
+    scheduler: Scheduler<(Turn, bool)>,
     nodes: Vec<Node>,
-    in_the_post: Vec<Event<(Position, bool)>>,
+    in_the_post: Vec<Event<(Turn, bool)>>,
     ending: Ending,
 }
 
@@ -74,7 +74,7 @@ impl Campaign {
         Self { tasks, cost, threads, fails_every: u32::MAX }
     }
 
-    fn fails(self, task: Position) -> bool {
+    fn fails(self, task: Turn) -> bool {
         (task + 1).is_multiple_of(self.fails_every)
     }
 
@@ -139,7 +139,7 @@ impl Cluster {
         self.ending
     }
 
-    fn carry_out(&mut self, command: Command<(Position, bool)>) {
+    fn carry_out(&mut self, command: Command<(Turn, bool)>) {
         match command {
             Command::Assign { worker, tasks } => {
                 for node in self.nodes.iter_mut().filter(|node| node.id == worker) {
@@ -168,7 +168,7 @@ impl Cluster {
 }
 
 impl Node {
-    fn step(&mut self, now: Duration, campaign: Campaign) -> Vec<Event<(Position, bool)>> {
+    fn step(&mut self, now: Duration, campaign: Campaign) -> Vec<Event<(Turn, bool)>> {
         let (worker, fault) = (self.id, self.fault);
         if matches!(fault, Fault::Killed(at) if now >= at) {
             (self.id, self.fault, self.joins_at) = (worker + 100, Fault::None, now + STEP);
@@ -178,8 +178,8 @@ impl Node {
             let (threads, (barred, running)) = (campaign.threads, Default::default());
             return vec![Event::Joined { worker, threads, barred, running }];
         }
-        let is_delicate = |task: Position| task % MODELS == DELICATE;
-        let report = |&(task, since): &(Position, Duration)| {
+        let is_delicate = |task: Turn| task % MODELS == DELICATE;
+        let report = |&(task, since): &(Turn, Duration)| {
             let is_broken = fault == Fault::Fails && is_delicate(task);
             let cost = match fault {
                 Fault::Slow(times) => campaign.cost * times,

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use roaring::RoaringBitmap;
 
-use super::{Blame, ModelId, Position, Scheduler, Start, Tasks};
+use super::{Blame, ModelId, Scheduler, Start, Tasks, Turn};
 
 /// Tasks that take their models in turn, as a plan's do.
 pub(super) struct InTurn {
@@ -20,11 +20,11 @@ pub(super) struct InTurn {
 }
 
 impl Tasks for InTurn {
-    fn kind(&self, task: Position) -> u32 {
+    fn kind(&self, task: Turn) -> u32 {
         task % self.models
     }
 
-    fn model(&self, task: Position) -> ModelId {
+    fn model(&self, task: Turn) -> ModelId {
         task % self.models
     }
 
@@ -32,7 +32,7 @@ impl Tasks for InTurn {
         (model..self.tasks).step_by(self.models as usize).collect()
     }
 
-    fn completes_round(&self, _: Position, _: &RoaringBitmap) -> bool {
+    fn completes_round(&self, _: Turn, _: &RoaringBitmap) -> bool {
         false
     }
 }

@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use roaring::RoaringBitmap;
 
-use crate::scheduler::{Position, Tasks};
+use crate::scheduler::{Tasks, Turn};
 use crate::tasks::PlannedTasks;
 
 const CAMPAIGN: &str = "
@@ -53,11 +53,7 @@ impl Adaptive {
     }
 
     /// The same within the cell of one task.
-    pub(super) fn released_beside(
-        &self,
-        task: Position,
-        committed: &RoaringBitmap,
-    ) -> RoaringBitmap {
+    pub(super) fn released_beside(&self, task: Turn, committed: &RoaringBitmap) -> RoaringBitmap {
         let plan = self.campaign.plan();
         self.replay(plan.contest_at(plan.position_of(task)), committed)
     }

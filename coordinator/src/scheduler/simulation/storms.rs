@@ -12,7 +12,7 @@ use roaring::RoaringBitmap;
 
 use super::rounds::Adaptive;
 use super::{InTurn, for_each_seed, open};
-use crate::scheduler::{Barred, Blame, Command, Event, ModelId, Obstacle, Position, Receipt};
+use crate::scheduler::{Barred, Blame, Command, Event, ModelId, Obstacle, Receipt, Turn};
 use crate::scheduler::{Report, STRIKES, Scheduler, Start, WorkerId};
 
 const STEP: Duration = Duration::from_millis(100);
@@ -36,15 +36,15 @@ enum Bug {
 }
 
 enum Reply {
-    Assign(Vec<Position>),
-    Cancel(Vec<Position>),
+    Assign(Vec<Turn>),
+    Cancel(Vec<Turn>),
     Acknowledge(u64),
 }
 
 enum Write {
-    Rows(Receipt, Vec<Position>),
+    Rows(Receipt, Vec<Turn>),
     Blame(Blame),
-    Judge(Position),
+    Judge(Turn),
 }
 
 #[derive(Default)]
@@ -55,12 +55,12 @@ struct Worker {
     declines: bool,
     /// It fails every task.
     is_faulty: bool,
-    queue: VecDeque<Position>,
-    unacknowledged: BTreeMap<u64, (Position, bool)>,
+    queue: VecDeque<Turn>,
+    unacknowledged: BTreeMap<u64, (Turn, bool)>,
     next_sequence: u64,
     is_connected: bool,
     is_frozen: bool,
-    to_coordinator: VecDeque<Event<Position>>,
+    to_coordinator: VecDeque<Event<Turn>>,
     from_coordinator: VecDeque<Reply>,
 }
 
@@ -75,7 +75,7 @@ struct World {
     failing: RoaringBitmap,
     /// Tasks that kill whichever worker runs them.
     poison: RoaringBitmap,
-    scheduler: Scheduler<Position>,
+    scheduler: Scheduler<Turn>,
     workers: Vec<Worker>,
     next_id: WorkerId,
     writes: VecDeque<Write>,
@@ -83,7 +83,7 @@ struct World {
     stored_blame: Blame,
     condemned: RoaringBitmap,
     /// How often each task was the only lease of a worker that went away unannounced.
-    lost_alone: BTreeMap<Position, usize>,
+    lost_alone: BTreeMap<Turn, usize>,
     /// The workers that the coordinator's side holds a connection to.
     peers: BTreeSet<WorkerId>,
 }
@@ -93,7 +93,7 @@ fn start(
     adaptive: Option<&Adaptive>,
     committed: &RoaringBitmap,
     blame: &Blame,
-) -> Scheduler<Position> {
+) -> Scheduler<Turn> {
     if let Some(adaptive) = adaptive {
         let (tasks, unfinished) = (adaptive.tasks(), adaptive.released(committed) - committed);
         return open(Start {
@@ -324,7 +324,7 @@ impl World {
         true
     }
 
-    fn handle(&mut self, event: Event<Position>) {
+    fn handle(&mut self, event: Event<Turn>) {
         if self.bug == Some(Bug::NeverExpels) {
             let workers: Vec<_> = self.scheduler.leases.workers().map(|(id, _)| id).collect();
             workers.into_iter().for_each(|worker| self.scheduler.leases.heard(worker, self.now));
@@ -359,7 +359,7 @@ impl World {
         );
     }
 
-    fn carry_out(&mut self, command: Command<Position>) {
+    fn carry_out(&mut self, command: Command<Turn>) {
         match command {
             Command::Assign { worker, tasks } => self.reply(worker, Reply::Assign(tasks)),
             Command::Cancel { worker, tasks } => self.reply(worker, Reply::Cancel(tasks)),
@@ -439,7 +439,7 @@ impl Worker {
             .for_each(|(sequence, task)| self.report(sequence, task));
     }
 
-    fn report(&mut self, sequence: u64, (task, is_failure): (Position, bool)) {
+    fn report(&mut self, sequence: u64, (task, is_failure): (Turn, bool)) {
         let busy = Duration::from_micros(50 * 100u64.pow(task % 3));
         self.send(Event::Reported {
             worker: self.id,
@@ -448,7 +448,7 @@ impl Worker {
         });
     }
 
-    fn send(&mut self, event: Event<Position>) {
+    fn send(&mut self, event: Event<Turn>) {
         if self.is_connected {
             self.to_coordinator.push_back(event);
         }
