@@ -3,6 +3,7 @@
 use ndarray::ArrayView2;
 
 use super::kernels::{BLOCK, Lookup, SLACK};
+use super::sorter::RowSorter;
 
 /// Column-major features. Each column is padded with zeros to whole blocks.
 pub(super) struct Columns {
@@ -21,8 +22,7 @@ impl Columns {
         let mut values = vec![0.0; stride * features + span];
         for (row, example) in x.rows().into_iter().enumerate() {
             for (feature, &value) in example.iter().enumerate() {
-                // Adding zero makes -0 and 0 one value.
-                values[feature * stride + row] = (value as f32).clamp(f32::MIN, f32::MAX) + 0.0;
+                values[feature * stride + row] = narrow(value);
             }
         }
         Self { values, span, rows, features }
@@ -36,6 +36,12 @@ impl Columns {
     #[inline(always)]
     pub(super) fn column(&self, feature: usize) -> &[f32] {
         &self.values[feature * self.padded_rows()..][..self.padded_rows()]
+    }
+
+    /// The columns from `row` on: feature `f` of row `row + i` is at `f * padded_rows() + i`.
+    #[inline(always)]
+    pub(super) fn starting_at(&self, row: usize) -> &[f32] {
+        &self.values[row..]
     }
 
     #[inline(always)]
@@ -64,14 +70,11 @@ impl Sorted {
     pub(super) fn new(columns: Columns, rows: usize) -> Self {
         let mut orders = Vec::with_capacity((rows + SLACK) * columns.features);
         let mut repeats = Vec::with_capacity(columns.features);
-        let mut keys = Vec::with_capacity(rows);
+        let mut sorter = RowSorter::default();
         for feature in 0..columns.features {
-            let values = &columns.column(feature)[..rows];
-            keys.clear();
-            keys.extend(values.iter().zip(0..).map(|(&value, row)| ordinal(value) << 32 | row));
-            keys.sort_unstable();
-            orders.extend(keys.iter().map(|&key| key as u32).chain([0; SLACK]));
-            repeats.push(keys.windows(2).filter(|pair| pair[0] >> 32 == pair[1] >> 32).count());
+            let sorted = sorter.sort(columns.column(feature)[..rows].iter().copied());
+            orders.extend(sorted.iter().map(|&(_, row)| row).chain([0; SLACK]));
+            repeats.push(sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0).count());
         }
         Self { columns, rows, orders, repeats }
     }
@@ -83,10 +86,10 @@ impl Sorted {
     }
 }
 
-/// An integer that sorts as `value` does.
-fn ordinal(value: f32) -> u64 {
-    let bits = value.to_bits();
-    u64::from(if value < 0.0 { !bits } else { bits | 1 << 31 })
+/// A feature as a tree reads it. Adding zero makes -0 and 0 one value.
+#[inline(always)]
+pub(super) fn narrow(value: f64) -> f32 {
+    (value as f32).clamp(f32::MIN, f32::MAX) + 0.0
 }
 
 /// The largest `f32` that is not above the midpoint of two values.

@@ -17,25 +17,21 @@ pub(crate) fn draw_unit(seed: Seed, index: usize) -> f64 {
     (seed.nth(index).0 >> 11) as f64 / (1u64 << 53) as f64
 }
 
-/// Sets `counts` to how often each row comes up in as many draws as there are rows.
-pub(super) fn bootstrap(seed: Seed, counts: &mut [f32]) {
-    counts.fill(0.0);
-    for index in 0..counts.len() {
-        counts[draw(seed, index, counts.len())] += 1.0;
-    }
-}
-
 /// The order in which nodes try the features. The first of equally good features wins, so the
 /// order starts at random even where all are tried.
 pub(super) struct FeatureOrder {
     /// Distances from the first feature.
     offsets: Vec<usize>,
+    /// The places that the last node swapped with, from its turn 1 to before `turns`.
+    swapped: Vec<usize>,
+    turns: usize,
     is_shuffled: bool,
 }
 
 impl FeatureOrder {
     pub(super) fn new(features: usize, tried: usize) -> Self {
-        Self { offsets: (0..features).collect(), is_shuffled: tried < features && features > 2 }
+        let is_shuffled = tried < features && features > 2;
+        Self { offsets: (0..features).collect(), swapped: vec![0; features], turns: 1, is_shuffled }
     }
 
     /// The seed of the node that has `len` rows, with `start` rows in the leaves to its left.
@@ -51,9 +47,13 @@ impl FeatureOrder {
         let mut offset = turn;
         if self.is_shuffled && turn > 0 {
             if turn == 1 {
-                self.offsets.iter_mut().enumerate().for_each(|(place, offset)| *offset = place);
+                for (turn, &place) in self.swapped[..self.turns].iter().enumerate() {
+                    (self.offsets[turn], self.offsets[place]) = (turn, place);
+                }
             }
-            self.offsets.swap(turn, turn + draw(node, turn, features - turn));
+            let place = turn + draw(node, turn, features - turn);
+            self.offsets.swap(turn, place);
+            (self.swapped[turn], self.turns) = (place, turn + 1);
             offset = self.offsets[turn];
         }
         let feature = draw(node, 0, features) + offset;

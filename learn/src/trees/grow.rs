@@ -9,6 +9,7 @@ use super::Limits;
 use super::columns::{Sorted, threshold_between};
 use super::criterion::{Criterion, Cut};
 use super::draws::FeatureOrder;
+use super::forest::peel::{Peeler, Piece};
 use super::kernels::{Kernels, Lookup, Run, SLACK, with_kernels};
 use super::tree::Tree;
 use crate::Seed;
@@ -45,6 +46,8 @@ pub(super) struct Grower<'a, C: Criterion> {
     features_tried: usize,
     feature_order: FeatureOrder,
     pub(super) criterion: C,
+    /// It splits the large nodes, where the criterion allows.
+    pub(super) peeler: Option<Peeler<'a>>,
     /// The list of each feature, with room for every training row and [`SLACK`].
     lists: Vec<u32>,
     spill: Vec<u32>,
@@ -70,6 +73,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
             features_tried,
             feature_order: FeatureOrder::new(features, features_tried),
             criterion,
+            peeler: None,
             lists: vec![0; (data.rows + SLACK) * features],
             spill: vec![0; data.rows + 2 * SLACK],
             level: vec![Open::default(); data.rows / 2 + 2],
@@ -90,38 +94,52 @@ impl<'a, C: Criterion> Grower<'a, C> {
     ) {
         tree.forks.clear();
         with_kernels!(|kernels| {
-            let mut open = self.plant(kernels, counts, &mut on_leaf);
-            let mut depth = 0;
-            while open > 0 {
-                depth += 1;
-                self.choose_cuts(kernels, open, seed, &mut on_leaf);
-                open = self.split(kernels, self.limits.rows_to_split(depth), tree, &mut on_leaf);
+            let root = Piece { id: 0, depth: 0, start: 0, len: self.fill(kernels, counts) };
+            let pieces = match &mut self.peeler {
+                Some(peeler) => &peeler.carve(kernels, &mut self.lists, root, seed, tree)[..],
+                None => &[root],
+            };
+            // One at a time, so that its rows stay in the cache.
+            for &piece in pieces {
+                let (mut open, mut depth) = (self.plant(piece, &mut on_leaf), piece.depth);
+                while open > 0 {
+                    depth += 1;
+                    self.choose_cuts(kernels, open, seed, &mut on_leaf);
+                    open =
+                        self.split(kernels, self.limits.rows_to_split(depth), tree, &mut on_leaf);
+                }
+                self.split_pairs(seed, tree, &mut on_leaf);
             }
-            self.split_pairs(seed, tree, &mut on_leaf);
         });
     }
 
-    /// Fills the lists, and returns the number of open nodes: the root, or none.
+    /// Fills the lists, and returns their length.
     #[inline(always)]
-    fn plant(
-        &mut self,
-        kernels: impl Kernels,
-        counts: &[f32],
-        on_leaf: &mut impl FnMut(&mut C, Leaf<C::Sum>),
-    ) -> usize {
+    fn fill(&mut self, kernels: impl Kernels, counts: &[f32]) -> usize {
         let mut len = 0;
         for (feature, list) in self.lists.chunks_exact_mut(self.data.rows + SLACK).enumerate() {
             let all = Run { padded: self.data.order(feature), len: self.data.rows };
             len = kernels.filter(all, Lookup::new(counts), list);
         }
-        let rows = &self.lists[..len];
+        len
+    }
+
+    /// Starts on a subtree, and returns the number of open nodes: its root, or none.
+    #[inline(always)]
+    fn plant(&mut self, piece: Piece, on_leaf: &mut impl FnMut(&mut C, Leaf<C::Sum>)) -> usize {
+        let Piece { id, depth, start, len } = piece;
+        let rows = &self.lists[start..][..len];
         let sum = self.criterion.sum(rows);
-        if len < self.limits.rows_to_split(0) {
-            on_leaf(&mut self.criterion, Leaf { id: 0, rows, sum });
-            return 0;
+        let node = Open { id, start: start as u32, len: len as u32, sum };
+        if len < self.limits.rows_to_split(depth) {
+            on_leaf(&mut self.criterion, Leaf { id, rows, sum });
+        } else if len == 2 && depth > 0 {
+            (self.pairs[0], self.pair_count) = ((node, [rows[0], rows[1]]), 1);
+        } else {
+            self.level[0] = node;
+            return 1;
         }
-        self.level[0] = Open { id: 0, start: 0, len: len as u32, sum };
-        1
+        0
     }
 
     /// Finds the best cut of each of the `open` nodes of the level.
@@ -142,7 +160,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
                 let seed = FeatureOrder::node_seed(seed, start, len);
                 for turn in 0..self.data.columns.features {
                     let feature = self.feature_order.feature(seed, turn);
-                    let cut = self.best_cut(kernels, &node, feature);
+                    let cut = self.best_cut(kernels, &node, feature, best.gain);
                     (best_feature, best) = select_unpredictable(
                         cut.gain > best.gain,
                         (feature, cut),
@@ -163,13 +181,15 @@ impl<'a, C: Criterion> Grower<'a, C> {
         }
     }
 
-    /// The best cut that parts distinct values and leaves enough rows on each side.
+    /// The best cut that parts distinct values and leaves enough rows on each side, or else any cut
+    /// that does not beat `record`.
     #[inline(always)]
     fn best_cut(
         &mut self,
         kernels: impl Kernels,
         node: &Open<C::Sum>,
         feature: usize,
+        record: u64,
     ) -> Cut<C::Sum> {
         let start = feature * (self.data.rows + SLACK) + node.start as usize;
         let run = Run { padded: &self.lists[start..], len: node.len as usize };
@@ -180,7 +200,7 @@ impl<'a, C: Criterion> Grower<'a, C> {
         // Where few cuts are barred, the best of all is seldom one of them.
         if repeats <= self.data.rows / 4 {
             let cut = self.criterion.best_cut(kernels, run, node.sum);
-            if (repeats == 0 && least == 1) || allowed(cut.left) {
+            if (repeats == 0 && least == 1) || cut.gain <= record || allowed(cut.left) {
                 return cut;
             }
         }

@@ -1,28 +1,26 @@
 //! Decision trees, shared by the single tree, the forests and boosting.
 //!
-//! Splits are scikit-learn's: features are read as 32-bit floats and, but for [`extra`], every cut
-//! between two distinct values is tried, at their midpoint. Two rules make a tree independent of
-//! how it is computed, which leaves the kernels free. Sums are exact, so their order does not matter
-//! (see [`criterion::Grid`]), and a node's random draws depend only on the node.
+//! Splits are scikit-learn's: features are read as 32-bit floats and, but for extra trees, every
+//! cut between two distinct values is tried, at their midpoint. Two rules make a tree independent
+//! of how it is computed, which leaves the kernels free. Sums are exact, so their order does not
+//! matter (see [`criterion::Grid`]), and a node's random draws depend only on the node.
 
 mod boost;
-mod classify;
 mod columns;
 mod criterion;
 mod draws;
-mod extra;
-mod gini;
+mod forest;
 mod grow;
 mod kernels;
 mod limits;
+mod sorter;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod votes;
 
 pub(crate) use boost::{Boosting, MOST_BINS, Problem};
-pub(crate) use classify::{Cuts, Forest};
 pub(crate) use draws::{draw, draw_unit};
+pub(crate) use forest::{Cuts, Forest};
 pub(crate) use limits::{Limits, MOST_TREES, optional_count};
 
 use crate::{Metadata, Training};

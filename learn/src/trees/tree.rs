@@ -17,14 +17,6 @@ pub(super) struct Tree {
     pub(super) forks: Vec<Fork>,
 }
 
-/// A node, for walking. A leaf has no `children`.
-#[derive(Clone, Copy)]
-struct Node {
-    /// The place of the first of two.
-    children: u32,
-    fork: Fork,
-}
-
 impl Tree {
     pub(super) fn leaves(&self) -> usize {
         self.forks.len() + 1
@@ -42,39 +34,61 @@ impl Tree {
         if self.forks.len() <= MOST_FORKS_TO_SWEEP {
             with_kernels!(|kernels| kernels.sweep(&self.forks, columns, leaves));
         } else {
-            self.walk(columns, leaves);
+            Walk::new(self, |leaf| leaf).route(columns, leaves);
         }
     }
+}
 
-    /// Moves a block of rows down together, a level at a time, so that their loads overlap.
-    fn walk(&self, columns: &Columns, leaves: &mut [u32]) {
-        let nodes = self.nodes();
-        for first in (0..leaves.len()).step_by(BLOCK) {
-            let mut moving: [_; BLOCK] = std::array::from_fn(|offset| (first + offset, 0));
-            let mut count = BLOCK;
+/// A tree of at least one fork, laid out for walking down it.
+pub(super) struct Walk {
+    junctions: Vec<Junction>,
+}
+
+#[derive(Clone, Copy)]
+struct Junction {
+    feature: u32,
+    threshold: f32,
+    /// On each side another junction, or [`LEAF`] and a label.
+    next: [u32; 2],
+}
+
+const LEAF: u32 = 1 << 31;
+
+impl Walk {
+    pub(super) fn new(tree: &Tree, label: impl Fn(u32) -> u32) -> Self {
+        // Going back through the history, this is what has become of each leaf since.
+        let mut fates: Vec<_> = (0..tree.leaves() as u32).map(|leaf| LEAF | label(leaf)).collect();
+        let mut junctions = Vec::with_capacity(tree.forks.len());
+        for (place, &Fork { leaf, feature, threshold }) in tree.forks.iter().enumerate().rev() {
+            let left = std::mem::replace(&mut fates[leaf as usize], place as u32);
+            junctions.push(Junction { feature, threshold, next: [left, fates[place + 1]] });
+        }
+        junctions.reverse();
+        Self { junctions }
+    }
+
+    /// Writes the label of each row's leaf. A block of rows moves down together, a level at a time,
+    /// so that their loads overlap.
+    pub(super) fn route(&self, columns: &Columns, labels: &mut [u32]) {
+        let (junctions, stride) = (&self.junctions[..], columns.padded_rows());
+        for (block, reached) in labels.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
+            let values = columns.starting_at(block * BLOCK);
+            let mut moving: [u8; BLOCK] = std::array::from_fn(|row| row as u8);
+            let mut count = BLOCK.min(columns.rows - block * BLOCK);
+            reached.fill(0);
             while count > 0 {
-                for place in 0..std::mem::take(&mut count) {
-                    let (row, at) = moving[place];
-                    let Node { children, fork } = nodes[at as usize];
-                    let value = columns.column(fork.feature as usize)[row];
-                    leaves[row] = fork.leaf;
-                    moving[count] = (row, children + u32::from(value > fork.threshold));
-                    count += usize::from(children > 0);
+                for place in 0..std::mem::take(&mut count).min(BLOCK) {
+                    let row = usize::from(moving[place]) % BLOCK;
+                    let Junction { feature, threshold, next } = &junctions[reached[row] as usize];
+                    let value = values[*feature as usize * stride + row];
+                    let next = next[usize::from(value > *threshold)];
+                    (reached[row], moving[count % BLOCK]) = (next, row as u8);
+                    count += usize::from(next < LEAF);
                 }
             }
+            for label in reached {
+                *label &= !LEAF;
+            }
         }
-    }
-
-    fn nodes(&self) -> Vec<Node> {
-        let end = |leaf| Node { children: 0, fork: Fork { leaf, feature: 0, threshold: 0.0 } };
-        let mut nodes = vec![end(0)];
-        let mut places = vec![0; self.leaves()];
-        for (&fork, new) in self.forks.iter().zip(1..) {
-            let children = nodes.len();
-            nodes[places[fork.leaf as usize]] = Node { children: children as u32, fork };
-            nodes.extend([end(fork.leaf), end(new)]);
-            (places[fork.leaf as usize], places[new as usize]) = (children, children + 1);
-        }
-        nodes
     }
 }

@@ -22,7 +22,8 @@ macro_rules! with_kernels {
     (|$kernels:ident| $body:expr) => {
         match $crate::trees::kernels::avx2() {
             #[cfg(target_arch = "x86_64")]
-            Some($kernels) => $kernels.vectorize(
+            Some($kernels) => $crate::trees::kernels::in_avx2(
+                $kernels,
                 #[inline(always)]
                 || $body,
             ),
@@ -34,6 +35,13 @@ macro_rules! with_kernels {
     };
 }
 pub(super) use with_kernels;
+
+/// The bound must be `FnOnce` itself, as for [`crate::simd::vectorized`].
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn in_avx2<T>(simd: pulp::x86::V3, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}
 
 /// The AVX2 kernels, if the processor has them. Most nodes are too small to fill wider vectors.
 #[cfg(target_arch = "x86_64")]

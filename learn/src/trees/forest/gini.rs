@@ -4,9 +4,10 @@
 //! class `k` on each side, and `L` and `R` their totals. Moving a row across changes one term of
 //! each sum.
 
-use super::criterion::{Criterion, Cut, Keys, Weighted, WeightedVariance};
-use super::kernels::{Kernels, Run};
-use super::votes::Vote;
+use super::votes::Ballots;
+use crate::trees::criterion::{Criterion, Cut, Keys, Weighted, WeightedVariance};
+use crate::trees::grow::Leaf;
+use crate::trees::kernels::{Kernels, Run};
 
 /// A criterion for labelled rows.
 pub(super) trait Impurity<'a>: Criterion {
@@ -15,8 +16,7 @@ pub(super) trait Impurity<'a>: Criterion {
     /// Gives each row a weight, on a grid.
     fn weigh(&mut self, weights: impl Iterator<Item = f64>);
 
-    /// Appends the votes of a leaf.
-    fn vote(&mut self, rows: &[u32], sum: Self::Sum, votes: &mut Vec<Vote>);
+    fn vote(&mut self, leaf: Leaf<Self::Sum>, ballots: &mut Ballots);
 }
 
 /// For two classes Gini impurity is twice the variance of the label.
@@ -37,8 +37,13 @@ impl<'a> Impurity<'a> for BinaryGini<'a> {
     }
 
     #[inline(always)]
-    fn vote(&mut self, _: &[u32], Weighted { weight, target }: Weighted, votes: &mut Vec<Vote>) {
-        votes.extend([(0, (weight - target) / weight), (1, target / weight)]);
+    fn vote(&mut self, Leaf { id, rows, sum }: Leaf<Weighted>, ballots: &mut Ballots) {
+        let Weighted { weight, target } = sum;
+        if self.is_pure(rows, sum) {
+            ballots.unanimous(id, u32::from(target > 0.0));
+        } else {
+            ballots.divided(id, [(0, (weight - target) / weight), (1, target / weight)]);
+        }
     }
 }
 
@@ -99,11 +104,13 @@ impl<'a> Impurity<'a> for Gini<'a> {
         self.weights.extend(weights);
     }
 
-    /// Most leaves hold one class, so only the classes present get a vote.
-    fn vote(&mut self, rows: &[u32], weight: f64, votes: &mut Vec<Vote>) {
-        self.count_classes(rows);
-        let present = (0..).zip(&self.totals).filter(|&(_, &total)| total > 0.0);
-        votes.extend(present.map(|(class, total)| (class, total / weight)));
+    fn vote(&mut self, Leaf { id, rows, sum }: Leaf<f64>, ballots: &mut Ballots) {
+        if self.is_pure(rows, sum) {
+            ballots.unanimous(id, self.labels[rows[0] as usize]);
+        } else {
+            let present = (0..).zip(&self.totals).filter(|&(_, &total)| total > 0.0);
+            ballots.divided(id, present.map(|(class, total)| (class, total / sum)));
+        }
     }
 }
 
