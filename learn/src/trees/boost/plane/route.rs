@@ -104,9 +104,9 @@ impl WithSimd for Numbering<'_> {
             let mut bits = [simd.splat_u32s(0); 8];
             for (eight, sets) in self.sets.iter().enumerate() {
                 let mut unions: [_; 8] = from_fn(|set| S::as_simd_u32s(&sets[set].0).0[column]);
-                for bit in 0..3 {
+                for (bit, rows) in bits[..3].iter_mut().enumerate() {
                     for pair in 0..4 >> bit {
-                        bits[bit] = simd.or_u32s(bits[bit], unions[2 * pair + 1]);
+                        *rows = simd.or_u32s(*rows, unions[2 * pair + 1]);
                         unions[pair] = simd.or_u32s(unions[2 * pair], unions[2 * pair + 1]);
                     }
                 }
