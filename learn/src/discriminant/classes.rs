@@ -1,11 +1,16 @@
 //! The weighted moments of each class.
 
+use std::sync::OnceLock;
+
 use ndarray::{ArrayView1, ArrayView2};
 
 use super::{Block, Triangle};
 use crate::examples::check_finite;
 use crate::simd::add_scaled;
 use crate::{Context, Metadata, Result, Training};
+
+/// A search keeps the classes' covariances up to this many entries: 128 MiB.
+const MOST_KEPT_ENTRIES: usize = 1 << 24;
 
 pub(crate) struct Classes<'a> {
     pub(crate) classes: Vec<Class<'a>>,
@@ -24,6 +29,9 @@ pub(crate) struct Class<'a> {
     pub(crate) prior: f64,
     pub(crate) mean: Vec<f64>,
     pub(super) variances: Vec<f64>,
+    /// Kept where many models will need it.
+    covariance: Option<Triangle>,
+    pub(super) ledoit_wolf_share: OnceLock<f64>,
 }
 
 impl<'a> Classes<'a> {
@@ -40,7 +48,8 @@ impl<'a> Classes<'a> {
             let rows = members.iter().map(|&(row, own)| (x.row(row), own / weight));
             let (mean, variances) = moments(rows);
             let prior = if balanced { 1.0 / training.classes as f64 } else { weight / total };
-            Class { x, members, weight, prior, mean, variances }
+            let (covariance, ledoit_wolf_share) = (None, OnceLock::new());
+            Class { x, members, weight, prior, mean, variances, covariance, ledoit_wolf_share }
         };
         let classes: Vec<_> = members.into_iter().zip(weights).map(class).collect();
         let means = classes.iter().map(|class| (ArrayView1::from(&class.mean), class.prior));
@@ -50,6 +59,18 @@ impl<'a> Classes<'a> {
         }
         check_finite(&variances)?;
         Ok(Self { classes, centre, variances })
+    }
+
+    /// Computes each class's covariance once and for all, if there is room.
+    pub(super) fn with_covariances(mut self, context: &Context) -> Result<Self> {
+        let (count, features) = (self.classes.len(), self.centre.len());
+        if count.saturating_mul(features * features / 2) <= MOST_KEPT_ENTRIES {
+            let all = context.map(count, || (), |(), at| self.classes[at].covariance(context))?;
+            for (class, covariance) in self.classes.iter_mut().zip(all) {
+                class.covariance = Some(covariance);
+            }
+        }
+        Ok(self)
     }
 }
 
@@ -61,6 +82,9 @@ impl Class<'_> {
 
     /// The maximum-likelihood estimate.
     pub(super) fn covariance(&self, context: &Context) -> Result<Triangle> {
+        if let Some(kept) = &self.covariance {
+            return Ok(kept.clone());
+        }
         let mut covariance = Triangle::zeros(self.mean.len());
         let mut rows = self.rows().map(|(row, share)| (row, share.sqrt()));
         while rows.len() > 0 {

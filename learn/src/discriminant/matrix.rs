@@ -1,29 +1,25 @@
-//! Covariance matrices and their Cholesky factors.
+//! Covariance matrices.
 
 use ndarray::ArrayView1;
 
-use crate::simd::{add_scaled, dot, vectorized};
+use crate::simd::{DOTS, add_scaled, dots};
 use crate::{Context, Error, Result};
 
 /// The covariances of one fit may take 1 GiB.
 const MOST_ENTRIES: usize = 1 << 27;
 
-/// What is left of a feature's variance, given the features before it, counts as at least this
-/// share of its variance over all classes. That keeps a singular matrix usable.
-const LEAST_VARIANCE_SHARE: f64 = 1e-9;
-
 /// A few rows less a centre, stored feature by feature.
-pub(crate) struct Block {
+pub(super) struct Block {
     values: Vec<f64>,
     rows: usize,
 }
 
 impl Block {
     /// Few enough to stay in the cache.
-    pub(crate) const ROWS: usize = 256;
+    pub(super) const ROWS: usize = 256;
 
     /// Each row comes with a factor for its offset from `centre`.
-    pub(crate) fn new<'a>(
+    pub(super) fn new<'a>(
         rows: impl ExactSizeIterator<Item = (ArrayView1<'a, f64>, f64)>,
         centre: &[f64],
     ) -> Self {
@@ -38,9 +34,10 @@ impl Block {
 }
 
 /// The lower triangle of a square matrix, row after row.
+#[derive(Clone)]
 pub(crate) struct Triangle {
-    entries: Vec<f64>,
-    size: usize,
+    pub(super) entries: Vec<f64>,
+    pub(super) size: usize,
 }
 
 impl Triangle {
@@ -80,12 +77,14 @@ impl Triangle {
 
     /// Adds XᵀX.
     pub(super) fn add_products(&mut self, x: &Block, context: &Context) -> Result<()> {
-        let features = || x.values.chunks_exact(x.rows);
-        for (row, feature) in features().enumerate() {
+        let features: Vec<_> = x.values.chunks_exact(x.rows).collect();
+        for (row, feature) in features.iter().enumerate() {
             context.check()?;
-            for (entry, other) in self.entries[row_start(row)..][..=row].iter_mut().zip(features())
-            {
-                *entry += dot(feature, other);
+            let entries = self.entries[row_start(row)..][..=row].chunks_mut(DOTS);
+            for (entries, others) in entries.zip(features[..=row].chunks(DOTS)) {
+                for (entry, product) in entries.iter_mut().zip(dots(others, feature)) {
+                    *entry += product;
+                }
             }
         }
         Ok(())
@@ -93,73 +92,6 @@ impl Triangle {
 }
 
 #[inline(always)]
-fn row_start(row: usize) -> usize {
+pub(super) fn row_start(row: usize) -> usize {
     row * (row + 1) / 2
-}
-
-/// L, where L Lᵀ is a covariance matrix Σ.
-pub(crate) struct Cholesky(Triangle);
-
-impl Cholesky {
-    /// `variances` are those over all classes. A feature that has none gets variance 1 in every
-    /// class, and so favours none.
-    pub(crate) fn new(mut matrix: Triangle, variances: &[f64], context: &Context) -> Result<Self> {
-        for (i, &variance) in variances.iter().enumerate() {
-            context.check()?;
-            let (above, rest) = matrix.entries.split_at_mut(row_start(i));
-            let (row, rest) = rest.split_at_mut(i);
-            substitute(above, row);
-            let left = (rest[0] - dot(row, row)).max(LEAST_VARIANCE_SHARE * variance);
-            rest[0] = if variance > 0.0 { left.sqrt() } else { 1.0 };
-        }
-        Ok(Self(matrix))
-    }
-
-    /// ln |Σ|
-    pub(crate) fn log_determinant(&self) -> f64 {
-        (0..self.0.size).map(|i| 2.0 * libm::log(self.0.row(i)[i])).sum()
-    }
-
-    /// Σ⁻¹ x
-    pub(crate) fn solve(&self, mut x: Vec<f64>) -> Vec<f64> {
-        substitute(&self.0.entries, &mut x);
-        for i in (0..x.len()).rev() {
-            let value = x[i] / self.0.row(i)[i];
-            x[i] = value;
-            add_scaled(&mut x[..i], -value, self.0.row(i));
-        }
-        x
-    }
-
-    /// xᵀ Σ⁻¹ x for each row x of a block. Each lane of a vector holds another row.
-    pub(crate) fn squared_distances(&self, Block { mut values, rows }: Block) -> Vec<f64> {
-        let mut distances = vec![0.0; rows];
-        vectorized(
-            #[inline(always)]
-            || {
-                for i in 0..self.0.size {
-                    let (done, rest) = values.split_at_mut(i * rows);
-                    let (feature, factors) = (&mut rest[..rows], self.0.row(i));
-                    for (earlier, factor) in done.chunks_exact(rows).zip(factors) {
-                        for (value, earlier) in feature.iter_mut().zip(earlier) {
-                            *value -= factor * earlier;
-                        }
-                    }
-                    for (value, distance) in feature.iter_mut().zip(&mut distances) {
-                        *value /= factors[i];
-                        *distance += *value * *value;
-                    }
-                }
-            },
-        );
-        distances
-    }
-}
-
-/// Replaces `x` by L⁻¹ x, for as much of the packed triangle L as it is long.
-fn substitute(lower: &[f64], x: &mut [f64]) {
-    for i in 0..x.len() {
-        let row = &lower[row_start(i)..];
-        x[i] = (x[i] - dot(&row[..i], &x[..i])) / row[i];
-    }
 }

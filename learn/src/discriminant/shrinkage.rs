@@ -44,7 +44,8 @@ impl Shrinkage {
                     class.variances.iter().map(|&own| if own > 0.0 { own } else { 1.0 }).collect();
                 let varying = class.variances.iter().filter(|&&own| own > 0.0).count();
                 let mean_variance = varying as f64 / features;
-                let share = ledoit_wolf_share(class, &covariance, &units, mean_variance);
+                let share = || ledoit_wolf_share(class, &covariance, &units, mean_variance);
+                let share = *class.ledoit_wolf_share.get_or_init(share);
                 covariance.blend(1.0 - share, |feature| share * mean_variance * units[feature]);
             }
         }

@@ -5,11 +5,12 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::discriminant::{Cholesky, Classes, Shrinkage, Triangle};
-use crate::simd::dot;
+use crate::discriminant::{Cholesky, Classes, Shrinkage, Triangle, search};
+use crate::simd::{DOTS, dot, dots};
 use crate::steps::{calendar, evidence};
 use crate::{
-    Context, Family, Input, Learner, Metadata, Model, Param, Prediction, Result, Seed, Training,
+    Context, Error, Family, Input, Learner, Metadata, Model, Param, ParamError, Params, Prediction,
+    Result, Seed, Training,
 };
 
 pub(super) const FAMILY: Family = Family {
@@ -18,11 +19,19 @@ pub(super) const FAMILY: Family = Family {
     params: &[Shrinkage::PARAM, Param::CLASS_WEIGHT],
     steps: &[&calendar::STEP, &evidence::STEP],
     numerics: 1,
-    build: |params| {
-        Ok(Box::new(Lda { shrinkage: Shrinkage::new(params)?, balanced: params.is_balanced()? }))
-    },
-    shortcut: None,
+    build: |params| Ok(Box::new(Lda::new(params)?)),
+    shortcut: Some(|folds, candidates, context| {
+        search(
+            |params, classes, context| Lda::new(params)?.model(classes, context),
+            folds,
+            candidates,
+            context,
+        )
+    }),
 };
+
+/// Rows that are predicted between two looks for a request to stop.
+const BLOCK: usize = 256;
 
 struct Lda {
     shrinkage: Shrinkage,
@@ -41,28 +50,37 @@ impl Learner for Lda {
         _: Seed,
         context: &Context,
     ) -> Result<Box<dyn Model>> {
-        let features = training.x.ncols();
-        Triangle::check_room(2, features)?;
-        let Classes { classes, centre, variances } =
-            Classes::new(training, metadata, self.balanced)?;
-        let mut pooled = Triangle::zeros(features);
-        for class in &classes {
-            pooled.add_scaled(class.prior, &self.shrinkage.covariance(class, context)?);
-        }
-        let factor = Cholesky::new(pooled, &variances, context)?;
-        let mut planes = Vec::with_capacity(classes.len());
-        for class in &classes {
-            context.check()?;
-            let mean = offset(&class.mean, &centre);
-            let normal = factor.solve(mean.clone());
-            let intercept = libm::log(class.prior) - dot(&normal, &mean) / 2.0;
-            planes.push(Plane { normal, intercept });
-        }
-        Ok(Box::new(FittedLda { centre, planes }))
+        self.model(&Classes::new(training, metadata, self.balanced)?, context)
     }
 
     fn accepts(&self, input: Input) -> bool {
         input == Input::Weights
+    }
+}
+
+impl Lda {
+    fn new(params: &Params) -> Result<Self, ParamError> {
+        Ok(Self { shrinkage: Shrinkage::new(params)?, balanced: params.is_balanced()? })
+    }
+
+    fn model(&self, classes: &Classes, context: &Context) -> Result<Box<dyn Model>> {
+        let Classes { classes, centre, variances } = classes;
+        let features = centre.len();
+        Triangle::check_room(2, features)?;
+        let mut pooled = Triangle::zeros(features);
+        for class in classes {
+            pooled.add_scaled(class.prior, &self.shrinkage.covariance(class, context)?);
+        }
+        let factor = Cholesky::new(pooled, variances, context)?;
+        let mut planes = Vec::with_capacity(classes.len());
+        for class in classes {
+            context.check()?;
+            let mean: Vec<_> = offsets(&class.mean, centre).collect();
+            let normal = factor.solve(mean.clone());
+            let intercept = libm::log(class.prior) - dot(&normal, &mean) / 2.0;
+            planes.push(Plane { normal, intercept });
+        }
+        Ok(Box::new(FittedLda { centre: centre.clone(), planes }))
     }
 }
 
@@ -79,18 +97,30 @@ struct Plane {
 
 impl Model for FittedLda {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
-        let mut logs = Array2::zeros((x.nrows(), self.planes.len()));
-        for (row, logs) in x.rows().into_iter().zip(logs.rows_mut()) {
-            context.check()?;
-            let row = offset(row, &self.centre);
-            for (log, Plane { normal, intercept }) in logs.into_iter().zip(&self.planes) {
-                *log = dot(normal, &row) + intercept;
+        let normals: Vec<_> = self.planes.iter().map(|plane| &plane.normal[..]).collect();
+        let (mut logs, mut point) = (Vec::with_capacity(x.nrows() * normals.len()), Vec::new());
+        for (at, row) in x.rows().into_iter().enumerate() {
+            if at.is_multiple_of(BLOCK) {
+                context.check()?;
+            }
+            point.clear();
+            match row.to_slice() {
+                Some(row) => point.extend(offsets(row, &self.centre)),
+                None => point.extend(offsets(row, &self.centre)),
+            }
+            for (normals, planes) in normals.chunks(DOTS).zip(self.planes.chunks(DOTS)) {
+                let products = planes.iter().zip(dots(normals, &point));
+                logs.extend(products.map(|(plane, product)| product + plane.intercept));
             }
         }
-        Ok(Prediction::softmax(logs))
+        let logs = Array2::from_shape_vec((x.nrows(), normals.len()), logs);
+        Ok(Prediction::softmax(logs.map_err(Error::failed)?))
     }
 }
 
-fn offset<'a>(point: impl IntoIterator<Item = &'a f64>, centre: &[f64]) -> Vec<f64> {
-    point.into_iter().zip(centre).map(|(value, centre)| value - centre).collect()
+fn offsets<'a>(
+    point: impl IntoIterator<Item = &'a f64>,
+    centre: &[f64],
+) -> impl Iterator<Item = f64> {
+    point.into_iter().zip(centre).map(|(value, centre)| value - centre)
 }

@@ -6,11 +6,13 @@ use std::collections::BTreeMap;
 use linfa::ParamGuard;
 use linfa::prelude::{DatasetView, FitWith};
 use linfa_bayes::GaussianNb;
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
 use serde::Deserialize;
 
 use crate::examples::too_large;
 use crate::moments::Moments;
+use crate::simd::vectorized;
+use crate::tuning::{Fold, Outcome, fold_by_fold, sharing};
 use crate::{Context, Error, Family, Learner, Model, Online, Param, ParamError, Params};
 use crate::{Input, Metadata, Prediction, Result, Seed, Training, Value};
 
@@ -27,19 +29,35 @@ pub(super) const FAMILY: Family = Family {
     ],
     steps: &[],
     numerics: 1,
-    build,
-    shortcut: None,
+    build: |params| Ok(Box::new(NaiveBayes::new(params)?)),
+    shortcut: Some(search),
 };
 
-fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
-    let smoothing = params.number("var_smoothing", "a number of at least 0", |n| n >= 0.0)?;
-    Ok(Box::new(NaiveBayes { smoothing, balanced: params.is_balanced()? }))
+/// Rows that are scored side by side.
+const BLOCK: usize = 64;
+
+/// Only the prediction depends on the parameters, so all candidates share a fold's moments.
+fn search(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result<Vec<Outcome>> {
+    fold_by_fold(folds, candidates.len(), |fold| {
+        let model = |moments: &Array2<Moments>, at: usize| -> Result<Box<dyn Model>> {
+            let settings = NaiveBayes::new(candidates[at])?;
+            Ok(Box::new(Gaussians { settings, moments: moments.clone() }))
+        };
+        sharing(fold, candidates.len(), moments(fold.training, fold.metadata), model, context)
+    })
 }
 
 #[derive(Clone, Copy)]
 struct NaiveBayes {
     smoothing: f64,
     balanced: bool,
+}
+
+impl NaiveBayes {
+    fn new(params: &Params) -> Result<Self, ParamError> {
+        let smoothing = params.number("var_smoothing", "a number of at least 0", |n| n >= 0.0)?;
+        Ok(Self { smoothing, balanced: params.is_balanced()? })
+    }
 }
 
 /// linfa's fitted model, whose fields only its serialised form gives away. We cannot let it
@@ -73,33 +91,33 @@ impl Learner for NaiveBayes {
         context: &Context,
     ) -> Result<Box<dyn Model>> {
         context.check()?;
-        if let Some(weights) = metadata.weights {
-            return Ok(Box::new(Gaussians {
-                settings: *self,
-                moments: weighted_moments(training, weights)?,
-            }));
-        }
-        let labels: Array1<_> = training.y.iter().map(|&label| label as usize).collect();
-        let dataset = DatasetView::new(training.x.view(), labels.view());
-        // Smoothing waits for the prediction, as it must for a model that goes on learning.
-        let params = GaussianNb::params().var_smoothing(0.0).check().map_err(Error::failed)?;
-        let fitted = params.fit_with(None, &dataset).map_err(Error::failed)?;
-        let fitted = serde_json::to_value(fitted).and_then(Exported::deserialize);
-        let classes = fitted.map_err(|_| too_large())?.class_info;
-        let moments = classes.values().flat_map(|class| {
-            let count = class.class_count;
-            let moments =
-                move |(&mean, variance)| Moments { count, mean, squares: variance * count };
-            class.theta.iter().zip(&class.sigma).map(moments)
-        });
-        let moments =
-            Array2::from_shape_vec((training.classes, training.x.ncols()), moments.collect());
-        Ok(Box::new(Gaussians { settings: *self, moments: moments.map_err(Error::failed)? }))
+        Ok(Box::new(Gaussians { settings: *self, moments: moments(training, metadata)? }))
     }
 
     fn online(&self, columns: usize, classes: usize) -> Option<Box<dyn Online>> {
         Some(Box::new(Gaussians { settings: *self, moments: Array2::default((classes, columns)) }))
     }
+}
+
+/// A row for each class, and a column for each feature.
+fn moments(training: Training, metadata: Metadata) -> Result<Array2<Moments>> {
+    if let Some(weights) = metadata.weights {
+        return weighted_moments(training, weights);
+    }
+    let labels: Array1<_> = training.y.iter().map(|&label| label as usize).collect();
+    let dataset = DatasetView::new(training.x.view(), labels.view());
+    // Smoothing waits for the prediction, as it must for a model that goes on learning.
+    let params = GaussianNb::params().var_smoothing(0.0).check().map_err(Error::failed)?;
+    let fitted = params.fit_with(None, &dataset).map_err(Error::failed)?;
+    let fitted = serde_json::to_value(fitted).and_then(Exported::deserialize);
+    let classes = fitted.map_err(|_| too_large())?.class_info;
+    let moments = classes.values().flat_map(|class| {
+        let count = class.class_count;
+        let moments = move |(&mean, variance)| Moments { count, mean, squares: variance * count };
+        class.theta.iter().zip(&class.sigma).map(moments)
+    });
+    Array2::from_shape_vec((training.classes, training.x.ncols()), moments.collect())
+        .map_err(Error::failed)
 }
 
 /// linfa takes no weights.
@@ -145,23 +163,55 @@ impl Model for Gaussians {
         let varied: Vec<_> = (0..pooled.len()).filter(|&column| !is_constant(column)).collect();
         let is_blank = pooled.iter().all(|moments| moments.count == 0.0);
 
-        let mut logs = Array2::zeros((x.nrows(), self.moments.nrows()));
-        for (moments, mut logs) in self.moments.rows().into_iter().zip(logs.columns_mut()) {
+        let class = |moments: ArrayView1<Moments>| {
             let count = moments.first().map_or(0.0, |moments| moments.count);
             if count == 0.0 {
-                logs.fill(if is_blank { 0.0 } else { f64::NEG_INFINITY });
-                continue;
+                return (if is_blank { 0.0 } else { f64::NEG_INFINITY }, Vec::new());
             }
-            logs.fill(if self.settings.balanced { 0.0 } else { libm::log(count) });
-            for &column in &varied {
-                let mean = moments[column].mean;
+            let normal = |&column: &usize| {
                 let variance = moments[column].variance() + self.settings.smoothing * widest;
-                let log_variance = libm::log(variance);
-                logs.zip_mut_with(&x.column(column), |log, value| {
-                    *log -= 0.5 * (log_variance + (value - mean) * (value - mean) / variance);
-                });
+                Normal { mean: moments[column].mean, variance, log_variance: libm::log(variance) }
+            };
+            let log_prior = if self.settings.balanced { 0.0 } else { libm::log(count) };
+            (log_prior, varied.iter().map(normal).collect())
+        };
+        let classes: Vec<(f64, Vec<_>)> = self.moments.rows().into_iter().map(class).collect();
+
+        let mut logs = Array2::zeros((x.nrows(), classes.len()));
+        let mut features = vec![0.0; varied.len() * x.nrows().min(BLOCK)];
+        let blocks = x.axis_chunks_iter(Axis(0), BLOCK);
+        for (block, mut logs) in blocks.zip(logs.axis_chunks_iter_mut(Axis(0), BLOCK)) {
+            let rows = block.nrows();
+            for (feature, &column) in features.chunks_exact_mut(rows).zip(&varied) {
+                ArrayViewMut1::from(feature).assign(&block.column(column));
+            }
+            for ((log_prior, normals), mut logs) in classes.iter().zip(logs.columns_mut()) {
+                let sums = &mut [*log_prior; BLOCK][..rows];
+                add_log_densities(sums, normals, &features);
+                logs.assign(&ArrayView1::from(&*sums));
             }
         }
         Ok(Prediction::softmax(logs))
     }
+}
+
+struct Normal {
+    mean: f64,
+    variance: f64,
+    log_variance: f64,
+}
+
+/// `features` has a value for each of the `sums`, for one normal after another.
+fn add_log_densities(sums: &mut [f64], normals: &[Normal], features: &[f64]) {
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (normal, feature) in normals.iter().zip(features.chunks_exact(sums.len())) {
+                let Normal { mean, variance, log_variance } = *normal;
+                for (sum, value) in sums.iter_mut().zip(feature) {
+                    *sum -= 0.5 * (log_variance + (value - mean) * (value - mean) / variance);
+                }
+            }
+        },
+    );
 }

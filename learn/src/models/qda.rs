@@ -2,9 +2,9 @@
 //!
 //! Class k scores `−½ (x − μₖ)ᵀ Σₖ⁻¹ (x − μₖ) − ½ ln |Σₖ| + ln πₖ`.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
 
-use crate::discriminant::{Block, Cholesky, Class, Classes, Shrinkage, Triangle};
+use crate::discriminant::{Cholesky, Class, Classes, Lanes, Shrinkage, Triangle, search};
 use crate::steps::{calendar, evidence};
 use crate::{
     Context, Family, Input, Learner, Metadata, Model, Param, ParamError, Params, Prediction,
@@ -25,18 +25,16 @@ pub(super) const FAMILY: Family = Family {
     ],
     steps: &[&calendar::STEP, &evidence::STEP],
     numerics: 1,
-    build,
-    shortcut: None,
+    build: |params| Ok(Box::new(Qda::new(params)?)),
+    shortcut: Some(|folds, candidates, context| {
+        search(
+            |params, classes, context| Qda::new(params)?.model(classes, context),
+            folds,
+            candidates,
+            context,
+        )
+    }),
 };
-
-fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
-    let is_share = |number| (0.0..=1.0).contains(&number);
-    Ok(Box::new(Qda {
-        shrinkage: Shrinkage::new(params)?,
-        identity_share: params.number("reg_param", "a number from 0 to 1", is_share)?,
-        balanced: params.is_balanced()?,
-    }))
-}
 
 struct Qda {
     shrinkage: Shrinkage,
@@ -56,15 +54,7 @@ impl Learner for Qda {
         _: Seed,
         context: &Context,
     ) -> Result<Box<dyn Model>> {
-        Triangle::check_room(training.classes, training.x.ncols())?;
-        let Classes { classes, variances, .. } = Classes::new(training, metadata, self.balanced)?;
-        let fit = |(): &mut (), class: usize| {
-            let class = &classes[class];
-            let factor = Cholesky::new(self.covariance(class, context)?, &variances, context)?;
-            let log_height = libm::log(class.prior) - factor.log_determinant() / 2.0;
-            Ok(Normal { mean: class.mean.clone(), factor, log_height })
-        };
-        Ok(Box::new(FittedQda(context.map(classes.len(), || (), fit)?)))
+        self.model(&Classes::new(training, metadata, self.balanced)?, context)
     }
 
     fn accepts(&self, input: Input) -> bool {
@@ -73,6 +63,27 @@ impl Learner for Qda {
 }
 
 impl Qda {
+    fn new(params: &Params) -> Result<Self, ParamError> {
+        let is_share = |number| (0.0..=1.0).contains(&number);
+        Ok(Self {
+            shrinkage: Shrinkage::new(params)?,
+            identity_share: params.number("reg_param", "a number from 0 to 1", is_share)?,
+            balanced: params.is_balanced()?,
+        })
+    }
+
+    fn model(&self, classes: &Classes, context: &Context) -> Result<Box<dyn Model>> {
+        let Classes { classes, variances, .. } = classes;
+        Triangle::check_room(classes.len(), variances.len())?;
+        let fit = |(): &mut (), class: usize| {
+            let class = &classes[class];
+            let factor = Cholesky::new(self.covariance(class, context)?, variances, context)?;
+            let log_height = libm::log(class.prior) - factor.log_determinant() / 2.0;
+            Ok(Normal { mean: class.mean.clone(), factor, log_height })
+        };
+        Ok(Box::new(FittedQda(context.map(classes.len(), || (), fit)?)))
+    }
+
     fn covariance(&self, class: &Class, context: &Context) -> Result<Triangle> {
         let mut covariance = self.shrinkage.covariance(class, context)?;
         // As in scikit-learn, only the unshrunk estimate divides by n − 1. Weights can make n < 2.
@@ -95,13 +106,18 @@ struct FittedQda(Vec<Normal>);
 impl Model for FittedQda {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
         let mut logs = Array2::zeros((x.nrows(), self.0.len()));
-        let batches = x.axis_chunks_iter(Axis(0), Block::ROWS);
-        for (rows, mut logs) in batches.zip(logs.axis_chunks_iter_mut(Axis(0), Block::ROWS)) {
+        let mut features = vec![Lanes::default(); x.ncols()];
+        let mut whitened = features.clone();
+        let batches = x.axis_chunks_iter(Axis(0), Lanes::ROWS);
+        for (rows, mut logs) in batches.zip(logs.axis_chunks_iter_mut(Axis(0), Lanes::ROWS)) {
+            for (feature, column) in features.iter_mut().zip(rows.columns()) {
+                ArrayViewMut1::from(&mut feature.0[..rows.nrows()]).assign(&column);
+            }
             for (Normal { mean, factor, log_height }, logs) in self.0.iter().zip(logs.columns_mut())
             {
                 context.check()?;
-                let offsets = Block::new(rows.outer_iter().map(|row| (row, 1.0)), mean);
-                for (log, distance) in logs.into_iter().zip(factor.squared_distances(offsets)) {
+                let distances = factor.squared_distances(&features, mean, &mut whitened);
+                for (log, distance) in logs.into_iter().zip(distances.0) {
                     *log = log_height - distance / 2.0;
                 }
             }

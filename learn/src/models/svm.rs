@@ -1,6 +1,6 @@
 //! The three support vector machines. Their solvers are in [`crate::svm`].
 
-use crate::svm::{Svm, search_rbf};
+use crate::svm::{Svm, search};
 use crate::{Family, Param, Value};
 
 pub(super) const LINEAR: Family = Family {
@@ -10,7 +10,7 @@ pub(super) const LINEAR: Family = Family {
     steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(Svm::linear(params)?)),
-    shortcut: None,
+    shortcut: Some(|folds, candidates, context| search(Svm::linear, folds, candidates, context)),
 };
 
 pub(super) const RBF: Family = Family {
@@ -20,7 +20,7 @@ pub(super) const RBF: Family = Family {
     steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(Svm::rbf(params)?)),
-    shortcut: Some(search_rbf),
+    shortcut: Some(|folds, candidates, context| search(Svm::rbf, folds, candidates, context)),
 };
 
 pub(super) const POLY: Family = Family {
@@ -30,7 +30,9 @@ pub(super) const POLY: Family = Family {
     steps: &[],
     numerics: 1,
     build: |params| Ok(Box::new(Svm::polynomial(params)?)),
-    shortcut: None,
+    shortcut: Some(|folds, candidates, context| {
+        search(Svm::polynomial, folds, candidates, context)
+    }),
 };
 
 const C: Param =

@@ -12,10 +12,10 @@ pub(super) const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
 pub(super) const LN_2_LOW: f64 = f64::from_bits(0x3dea_39ef_3579_3c76);
 /// Adding this rounds to an integer, and leaves it with the exponent's bias in the lowest bits.
 const ROUNDER: f64 = ((3u64 << 51) + 1023) as f64;
-const LOWEST: f64 = -708.0;
+pub(super) const LOWEST: f64 = -708.0;
 const HIGHEST: f64 = 709.0;
 
-const INVERSE_FACTORIALS: [f64; 14] = {
+pub(super) const INVERSE_FACTORIALS: [f64; 14] = {
     let (mut inverses, mut factorial, mut n) = ([1.0; 14], 1.0, 1);
     while n < inverses.len() {
         factorial *= n as f64;
@@ -39,7 +39,7 @@ pub(crate) fn exp_in_place(values: &mut [f64]) {
 
 /// Replaces each value by the [`exp`] of `factor` times it. Two short loops overlap their steps
 /// better than one long one.
-pub(crate) fn exp_of_scaled(factor: f64, values: &mut [f64]) {
+fn exp_of_scaled(factor: f64, values: &mut [f64]) {
     const CHUNK: usize = 128;
     vectorized(
         #[inline(always)]
@@ -59,7 +59,7 @@ pub(crate) fn exp_of_scaled(factor: f64, values: &mut [f64]) {
 
 /// r and 2^k.
 #[inline(always)]
-fn reduce(x: f64) -> (f64, f64) {
+pub(super) fn reduce(x: f64) -> (f64, f64) {
     let capped = if x > HIGHEST { HIGHEST } else { x };
     let rounded = capped * LOG2_E + ROUNDER;
     let k = rounded - ROUNDER;

@@ -3,7 +3,10 @@
 //! Every instruction set gives the same bits: lanes never mix except in a written-out order, and
 //! Rust neither reorders nor fuses floating-point operations.
 
+mod aligned;
+mod dots;
 mod exp;
+mod gaussian;
 mod hints;
 mod libm_lanes;
 mod linear;
@@ -12,7 +15,10 @@ mod panels;
 mod product;
 pub(crate) mod working_set;
 
-pub(crate) use exp::{exp, exp_in_place, exp_of_scaled};
+pub(crate) use aligned::AlignedVec;
+pub(crate) use dots::{DOTS, dots};
+pub(crate) use exp::{exp, exp_in_place};
+pub(crate) use gaussian::{Span, gaussian, spans};
 pub(crate) use hints::{keep_in_order, prefetch};
 pub(crate) use libm_lanes::{exp_below, log_of_normal};
 pub(crate) use linear::{add_scaled, dot};

@@ -13,7 +13,7 @@ pub(crate) const PANEL: usize = 16;
 pub(crate) trait Term: Copy + Send + Sync + Unpin {
     fn of<S: Simd>(self, simd: S, a: S::f64s, b: S::f64s) -> S::f64s;
 
-    /// The plain twin of [`Panels::fill`].
+    /// The plain twin of [`Panels::fill_from`].
     #[inline(always)]
     fn sum<'a>(
         self,
@@ -99,11 +99,6 @@ impl Panels {
         Self { features, dimensions }
     }
 
-    /// Compares `point` with every point. `out` is [`padded`].
-    pub(crate) fn fill(&self, term: impl Term, point: &[f64], out: &mut [f64]) {
-        self.fill_from(0, term, point, out);
-    }
-
     /// Compares `point` with as many points as `out` holds, from point `first` on, and returns the
     /// least sum. Both numbers are whole panels.
     pub(crate) fn fill_from(
@@ -170,7 +165,7 @@ mod tests {
             let point = x.row(rows / 2).to_vec();
             let sums = on_every_instruction_set(|| {
                 let mut sums = vec![0.0; padded(rows)];
-                Panels::new(x.view()).fill(term, &point, &mut sums);
+                Panels::new(x.view()).fill_from(0, term, &point, &mut sums);
                 sums
             });
             let plain: Vec<_> = x.rows().into_iter().map(|row| term.sum(&point, row)).collect();

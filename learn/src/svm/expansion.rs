@@ -1,60 +1,101 @@
 //! Decision functions as sums over support vectors, which the pairs of classes share.
 
+use ndarray::ArrayView2;
+
+use super::kernel::Kernel;
 use super::smo::Dual;
-use crate::simd::{add_scaled, padded};
+use crate::simd::{AlignedVec, Panels, Points, add_scaled, padded};
+
+/// Support vectors whose sums with the queries are held at once.
+const TILE: usize = 64;
 
 pub(super) struct Expansion {
-    /// The training rows that are support vectors, ascending.
-    pub(super) support: Vec<usize>,
-    /// Sorted by row.
+    pub(super) kernel: Kernel,
+    /// Sorted by vector, once [`Self::sorted`].
     terms: Vec<Term>,
     biases: Vec<f64>,
     pub(super) converged: bool,
 }
 
 struct Term {
-    row: usize,
-    pair: usize,
+    /// The training row or, once [`Expansion::renumber`] has run, the place among the vectors.
+    vector: u32,
+    pair: u32,
     beta: f64,
 }
 
 impl Expansion {
-    /// Takes each pair's rows and solution.
-    pub(super) fn new(solutions: &[(Vec<usize>, Dual)]) -> Self {
-        let mut terms = Vec::new();
-        for (pair, (rows, dual)) in solutions.iter().enumerate() {
-            let all = rows.iter().zip(&dual.beta).map(|(&row, &beta)| Term { row, pair, beta });
-            terms.extend(all.filter(|term| term.beta != 0.0));
-        }
-        terms.sort_by_key(|term| term.row);
-        let mut support: Vec<_> = terms.iter().map(|term| term.row).collect();
-        support.dedup();
-        Self {
-            support,
-            terms,
-            biases: solutions.iter().map(|(_, dual)| dual.bias).collect(),
-            converged: solutions.iter().all(|(_, dual)| dual.converged),
-        }
+    pub(super) fn new(kernel: Kernel) -> Self {
+        Self { kernel, terms: Vec::new(), biases: Vec::new(), converged: true }
     }
 
-    /// Each pair's decisions on `queries` points. `kernel_row` writes the kernel between those
-    /// points and the support vector with a given position in `support`.
-    pub(super) fn decide(
-        &self,
-        queries: usize,
-        kernel_row: impl Fn(usize, &mut [f64]),
-    ) -> Vec<Vec<f64>> {
-        let mut decisions = vec![vec![0.0; queries]; self.biases.len()];
-        let mut row = vec![0.0; padded(queries)];
-        for (vector, terms) in self.terms.chunk_by(|a, b| a.row == b.row).enumerate() {
-            kernel_row(vector, &mut row);
+    /// Adds the next pair of classes, by its rows and their solution.
+    pub(super) fn push(&mut self, rows: &[usize], dual: &Dual) {
+        let pair = self.biases.len() as u32;
+        let support = rows.iter().zip(&dual.beta).filter(|(_, beta)| **beta != 0.0);
+        self.terms.extend(support.map(|(&row, &beta)| Term { vector: row as u32, pair, beta }));
+        self.biases.push(dual.bias);
+        self.converged &= dual.converged;
+    }
+
+    /// Ends the pairs.
+    pub(super) fn sorted(mut self) -> Self {
+        self.terms.sort_by_key(|term| term.vector);
+        self
+    }
+
+    /// Numbers the support vectors from 0, and returns their training rows.
+    pub(super) fn renumber(&mut self) -> Vec<usize> {
+        let mut support = Vec::new();
+        for terms in self.terms.chunk_by_mut(|a, b| a.vector == b.vector) {
+            let place = support.len() as u32;
+            support.push(terms[0].vector as usize);
             for term in terms {
-                add_scaled(&mut decisions[term.pair], term.beta, &row);
+                term.vector = place;
             }
         }
-        for (decisions, bias) in decisions.iter_mut().zip(&self.biases) {
-            decisions.iter_mut().for_each(|decision| *decision += bias);
+        support
+    }
+
+    /// For each expansion, each pair's decisions on the `queries`. The kernels must be of one kind,
+    /// as they share the sums of the queries with the `vectors`.
+    pub(super) fn decide(
+        expansions: &[&Self],
+        vectors: &Points,
+        queries: ArrayView2<f64>,
+    ) -> Vec<Vec<AlignedVec>> {
+        let (panels, width) = (Panels::new(queries), padded(queries.nrows()));
+        let (mut sums, mut values) = (AlignedVec::zeros(TILE * width), AlignedVec::zeros(width));
+        let start = |expansion: &&Self| {
+            let zeros = expansion.biases.iter().map(|_| AlignedVec::zeros(width));
+            (0, Vec::from_iter(zeros))
+        };
+        let mut progress: Vec<_> = expansions.iter().map(start).collect();
+        let count = vectors.view().nrows();
+        for first in (0..count).step_by(TILE) {
+            for (vector, sums) in (first..count).zip(sums.chunks_exact_mut(width)) {
+                expansions[0].kernel.sums(vectors.get(vector), &panels, 0, sums);
+            }
+            for (expansion, (done, decisions)) in expansions.iter().zip(&mut progress) {
+                for terms in expansion.terms[*done..].chunk_by(|a, b| a.vector == b.vector) {
+                    let place = terms[0].vector as usize - first;
+                    if place >= TILE {
+                        break;
+                    }
+                    expansion.kernel.of_sums(&sums[place * width..][..width], &mut values);
+                    for term in terms {
+                        add_scaled(&mut decisions[term.pair as usize], term.beta, &values);
+                    }
+                    *done += terms.len();
+                }
+            }
         }
-        decisions
+        let finish = |(expansion, (_, mut decisions)): (&&Self, (_, Vec<AlignedVec>))| {
+            for (decisions, bias) in decisions.iter_mut().zip(&expansion.biases) {
+                decisions.iter_mut().for_each(|decision| *decision += bias);
+            }
+            decisions
+        };
+        expansions.iter().zip(progress).map(finish).collect()
     }
 }

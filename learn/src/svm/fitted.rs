@@ -3,35 +3,52 @@
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::expansion::Expansion;
-use super::kernel::{Kernel, Polynomial};
+use super::kernel::Polynomial;
 use super::pairs::vote;
 use super::plane::Plane;
-use crate::simd::{Panels, Points};
+use crate::simd::Points;
 use crate::{Context, Model, Prediction, Result, Scores};
 
 /// Rows predicted at once: few enough to stay in the processor's cache.
-const BLOCK: usize = 256;
+const BLOCK: usize = 128;
 
 pub(super) struct SupportVectors {
-    pub(super) classes: usize,
-    pub(super) kernel: Kernel,
-    pub(super) vectors: Points,
-    pub(super) expansion: Expansion,
+    classes: usize,
+    vectors: Points,
+    expansion: Expansion,
+}
+
+impl SupportVectors {
+    /// `x` has the training rows.
+    pub(super) fn new(x: ArrayView2<f64>, classes: usize, mut expansion: Expansion) -> Self {
+        Self { classes, vectors: Points::select(x, &expansion.renumber()), expansion }
+    }
 }
 
 impl Model for SupportVectors {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
-        predict_in_blocks(self.classes, x, context, |block| {
-            let panels = Panels::new(block);
-            self.expansion.decide(block.nrows(), |vector, out| {
-                self.kernel.row(self.vectors.get(vector), &panels, out);
-            })
-        })
+        predict_together(&[&self.expansion], &self.vectors, self.classes, x, context)?.remove(0)
     }
 
     fn converged(&self) -> bool {
         self.expansion.converged
     }
+}
+
+/// The prediction of each expansion over `vectors`, or its failure.
+pub(super) fn predict_together(
+    expansions: &[&Expansion],
+    vectors: &Points,
+    classes: usize,
+    x: ArrayView2<f64>,
+    context: &Context,
+) -> Result<Vec<Result<Prediction>>> {
+    let blocks = in_blocks(x, context, |block| {
+        let decisions = Expansion::decide(expansions, vectors, block);
+        Vec::from_iter(decisions.iter().map(|pairs| vote(classes, block.nrows(), pairs)))
+    })?;
+    let whole = |at: usize| join(x.nrows(), classes, blocks.iter().map(|block| &block[at]));
+    Ok((0..expansions.len()).map(whole).collect())
 }
 
 pub(super) struct Planes {
@@ -42,10 +59,12 @@ pub(super) struct Planes {
 
 impl Model for Planes {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
-        predict_in_blocks(self.classes, x, context, |block| {
+        let blocks = in_blocks(x, context, |block| {
             let features = self.polynomial.map(block);
-            self.planes.iter().map(|plane| plane.decide(&features)).collect()
-        })
+            let decisions = Vec::from_iter(self.planes.iter().map(|plane| plane.decide(&features)));
+            vote(self.classes, block.nrows(), &decisions)
+        })?;
+        join(x.nrows(), self.classes, &blocks)
     }
 
     fn converged(&self) -> bool {
@@ -53,21 +72,27 @@ impl Model for Planes {
     }
 }
 
-/// `decide` gives each pair's decisions on a block of rows.
-fn predict_in_blocks(
-    classes: usize,
+fn in_blocks<T: Send>(
     x: ArrayView2<f64>,
     context: &Context,
-    decide: impl Fn(ArrayView2<f64>) -> Vec<Vec<f64>> + Sync,
-) -> Result<Prediction> {
+    job: impl Fn(ArrayView2<f64>) -> T + Sync,
+) -> Result<Vec<T>> {
     let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), BLOCK).collect();
-    let predict = |block: ArrayView2<f64>| vote(classes, block.nrows(), &decide(block));
-    let mut labels = Vec::with_capacity(x.nrows());
-    let mut scores = Array2::zeros((x.nrows(), classes));
-    for part in context.map(blocks.len(), || (), |(), index| predict(blocks[index]))? {
-        let values = part.scores.values();
+    context.map(blocks.len(), || (), |(), index| Ok(job(blocks[index])))
+}
+
+fn join<'a>(
+    rows: usize,
+    classes: usize,
+    blocks: impl IntoIterator<Item = &'a Result<Prediction>>,
+) -> Result<Prediction> {
+    let mut labels = Vec::with_capacity(rows);
+    let mut scores = Array2::zeros((rows, classes));
+    for block in blocks {
+        let block = block.as_ref().map_err(Clone::clone)?;
+        let values = block.scores.values();
         scores.slice_mut(s![labels.len()..labels.len() + values.nrows(), ..]).assign(values);
-        labels.extend(part.labels);
+        labels.extend(&block.labels);
     }
     Ok(Prediction { labels, scores: Scores::Decisions(scores) })
 }

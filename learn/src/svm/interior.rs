@@ -7,7 +7,8 @@
 //! column of A, however many rows it has. The number of steps hardly depends on the data's scale.
 
 use super::cholesky::Cholesky;
-use crate::simd::{add_scaled, dot, vectorized};
+use super::rowwise::{assign, larger, largest, update};
+use crate::simd::{AlignedVec, DOTS, add_scaled, dot, dots};
 use crate::{Context, Result};
 
 /// The relative duality gap, and infeasibility, at which to stop.
@@ -17,9 +18,9 @@ const STEP_SHARE: f64 = 0.995;
 /// Rows whose part of AᵀDA is summed at once, while they are in the processor's cache.
 const BLOCK: usize = 512;
 
-pub(super) struct Problem {
+pub(super) struct Problem<'a> {
     /// A, with entries of at most 1 in size.
-    pub(super) columns: Vec<Vec<f64>>,
+    pub(super) columns: Vec<&'a [f64]>,
     /// The diagonal of Λ.
     pub(super) penalties: Vec<f64>,
     /// c, at most 1.
@@ -29,214 +30,231 @@ pub(super) struct Problem {
 /// An iterate, or a direction from one.
 struct Point {
     w: Vec<f64>,
-    alpha: Vec<f64>,
-    surplus: Vec<f64>,
-    /// u, kept beside α because c - α loses its digits as it nears 0.
-    room: Vec<f64>,
-    loss: Vec<f64>,
+    alpha: AlignedVec,
+    surplus: AlignedVec,
+    loss: AlignedVec,
 }
 
-/// What an iterate lacks in the linear equations.
-struct Residuals {
+/// An iterate, with Newton's equations at it. The vectors are made once for all the steps.
+struct Solver<'a> {
+    problem: &'a Problem<'a>,
+    at: Point,
+    /// u, kept beside α because c - α loses its digits as it nears 0. It moves against α.
+    room: AlignedVec,
     /// Aᵀα - Λw
-    weights: Vec<f64>,
+    weight_residuals: Vec<f64>,
     /// 1 - Aw - ξ + s
-    margins: Vec<f64>,
+    margin_residuals: AlignedVec,
+    inverse_alpha: AlignedVec,
+    inverse_room: AlignedVec,
+    d: AlignedVec,
+    /// A direction takes α∘s to α∘`surplus_aim`, and u∘ξ to u∘`loss_aim`, to first order.
+    surplus_aim: AlignedVec,
+    loss_aim: AlignedVec,
+    direction: Point,
+    /// Blocks of some columns of DA.
+    weighted: [AlignedVec; DOTS],
 }
 
-/// Newton's equations at one iterate.
-struct Newton<'a> {
-    problem: &'a Problem,
-    at: &'a Point,
-    residuals: Residuals,
-    inverse_alpha: Vec<f64>,
-    inverse_room: Vec<f64>,
-    d: Vec<f64>,
-    normal: Cholesky,
-}
-
-impl Problem {
+impl Problem<'_> {
     /// Returns w, and whether it is optimal.
     pub(super) fn solve(&self, max_steps: usize, context: &Context) -> Result<(Vec<f64>, bool)> {
-        let rows = self.costs.len();
-        let halves = each([&self.costs], |[cost]| cost / 2.0);
-        let mut point = Point {
-            w: vec![0.0; self.columns.len()],
-            alpha: halves.clone(),
-            surplus: vec![1.0; rows],
-            room: halves,
-            loss: vec![2.0; rows],
-        };
+        let mut solver = Solver::new(self);
         for steps in 0.. {
-            let (residuals, gap) = (self.residuals(&point), point.gap());
-            if self.is_optimal(&point, &residuals, gap) {
-                return Ok((point.w, true));
+            solver.find_residuals();
+            let gap =
+                dot(&solver.at.alpha, &solver.at.surplus) + dot(&solver.room, &solver.at.loss);
+            if solver.is_optimal(gap) {
+                return Ok((solver.at.w, true));
             }
             if steps == max_steps {
                 break;
             }
-            let direction = Newton::new(self, &point, residuals, context)?.predict_and_correct(gap);
-            if !direction.gap().is_finite() {
+            let normal = solver.factor(context)?;
+            solver.predict_and_correct(&normal, gap);
+            if !solver.direction_gap().is_finite() {
                 break;
             }
-            point.advance((STEP_SHARE * point.reach(&direction)).min(1.0), &direction);
+            solver.advance((STEP_SHARE * solver.reach()).min(1.0));
         }
-        Ok((point.w, false))
+        Ok((solver.at.w, false))
     }
 
-    fn residuals(&self, point: &Point) -> Residuals {
-        let weights = (self.columns.iter().zip(&self.penalties).zip(&point.w))
-            .map(|((column, penalty), w)| dot(column, &point.alpha) - penalty * w)
-            .collect();
-        let mut margins =
-            each([&point.loss, &point.surplus], |[loss, surplus]| 1.0 - loss + surplus);
-        self.subtract_product(&mut margins, &point.w);
-        Residuals { weights, margins }
+    /// `out = Aᵀ values`
+    fn transposed_product(&self, values: &[f64], out: &mut [f64]) {
+        for (columns, out) in self.columns.chunks(DOTS).zip(out.chunks_mut(DOTS)) {
+            for (out, product) in out.iter_mut().zip(dots(columns, values)) {
+                *out = product;
+            }
+        }
     }
 
     /// `values -= Aw`
     fn subtract_product(&self, values: &mut [f64], w: &[f64]) {
-        for (column, &w) in self.columns.iter().zip(w) {
-            add_scaled(values, -w, column);
-        }
-    }
-
-    fn is_optimal(&self, point: &Point, residuals: &Residuals, gap: f64) -> bool {
-        let penalty: f64 = self.penalties.iter().zip(&point.w).map(|(p, w)| p * w * w).sum();
-        let is_within = |values: &[f64], scale: f64| {
-            values.iter().all(|value| value.abs() <= TOLERANCE * scale)
-        };
-        gap <= TOLERANCE * (penalty / 2.0 + dot(&self.costs, &point.loss))
-            && is_within(&residuals.weights, point.alpha.iter().sum())
-            && is_within(&residuals.margins, point.w.iter().fold(1.0, |sum, w| sum + w.abs()))
-    }
-
-    /// The lower triangle of Λ + AᵀDA.
-    fn normal_matrix(&self, d: &[f64], context: &Context) -> Result<Vec<Vec<f64>>> {
-        let mut matrix: Vec<_> = (1..=self.columns.len()).map(|len| vec![0.0; len]).collect();
-        for start in (0..d.len()).step_by(BLOCK) {
-            context.check()?;
-            let block = start..d.len().min(start + BLOCK);
-            for (row, column) in matrix.iter_mut().zip(&self.columns) {
-                let weighted = each([&d[block.clone()], &column[block.clone()]], |[d, a]| d * a);
-                for (entry, other) in row.iter_mut().zip(&self.columns) {
-                    *entry += dot(&weighted, &other[block.clone()]);
+        for (columns, w) in self.columns.chunks(3).zip(w.chunks(3)) {
+            if let (&[a, b, c], &[wa, wb, wc]) = (columns, w) {
+                update(values, [a, b, c], |value, [a, b, c]| value - wa * a - wb * b - wc * c);
+            } else {
+                for (column, &w) in columns.iter().zip(w) {
+                    add_scaled(values, -w, column);
                 }
             }
         }
-        for (i, penalty) in self.penalties.iter().enumerate() {
-            matrix[i][i] += penalty;
-        }
-        Ok(matrix)
     }
 }
 
-impl<'a> Newton<'a> {
-    fn new(
-        problem: &'a Problem,
-        at: &'a Point,
-        residuals: Residuals,
-        context: &Context,
-    ) -> Result<Self> {
-        let inverse_alpha = each([&at.alpha], |[alpha]| 1.0 / alpha);
-        let inverse_room = each([&at.room], |[room]| 1.0 / room);
-        let d = each([&at.surplus, &inverse_alpha, &at.loss, &inverse_room], |[s, a, loss, u]| {
+impl<'a> Solver<'a> {
+    fn new(problem: &'a Problem<'a>) -> Self {
+        let (rows, columns) = (problem.costs.len(), problem.columns.len());
+        let zeros = || AlignedVec::zeros(rows);
+        let halves = || {
+            let mut halves = zeros();
+            assign(&mut halves, [&problem.costs], |[cost]| cost / 2.0);
+            halves
+        };
+        let (w, surplus, loss) =
+            (vec![0.0; columns], AlignedVec::filled(rows, 1.0), AlignedVec::filled(rows, 2.0));
+        Self {
+            problem,
+            direction: Point { w: w.clone(), alpha: zeros(), surplus: zeros(), loss: zeros() },
+            weight_residuals: w.clone(),
+            at: Point { w, alpha: halves(), surplus, loss },
+            room: halves(),
+            margin_residuals: zeros(),
+            inverse_alpha: zeros(),
+            inverse_room: zeros(),
+            d: zeros(),
+            surplus_aim: zeros(),
+            loss_aim: zeros(),
+            weighted: std::array::from_fn(|_| AlignedVec::zeros(rows.min(BLOCK))),
+        }
+    }
+
+    fn find_residuals(&mut self) {
+        let Self { problem, at, weight_residuals, margin_residuals, .. } = self;
+        problem.transposed_product(&at.alpha, weight_residuals);
+        for ((residual, penalty), w) in
+            weight_residuals.iter_mut().zip(&problem.penalties).zip(&at.w)
+        {
+            *residual -= penalty * w;
+        }
+        assign(margin_residuals, [&at.loss, &at.surplus], |[loss, surplus]| 1.0 - loss + surplus);
+        problem.subtract_product(margin_residuals, &at.w);
+    }
+
+    fn is_optimal(&self, gap: f64) -> bool {
+        let Self { problem, at, .. } = self;
+        let penalty: f64 = problem.penalties.iter().zip(&at.w).map(|(p, w)| p * w * w).sum();
+        let is_within = |values: &[f64], scale: f64| {
+            values.iter().all(|value| value.abs() <= TOLERANCE * scale)
+        };
+        gap <= TOLERANCE * (penalty / 2.0 + dot(&problem.costs, &at.loss))
+            && is_within(&self.weight_residuals, at.alpha.iter().sum())
+            && is_within(&self.margin_residuals, at.w.iter().fold(1.0, |sum, w| sum + w.abs()))
+    }
+
+    /// Finds D, and factors Λ + AᵀDA.
+    fn factor(&mut self, context: &Context) -> Result<Cholesky> {
+        let Self { problem, at, room, inverse_alpha, inverse_room, d, weighted, .. } = self;
+        assign(inverse_alpha, [&at.alpha], |[alpha]| 1.0 / alpha);
+        assign(inverse_room, [room], |[room]| 1.0 / room);
+        assign(d, [&at.surplus, inverse_alpha, &at.loss, inverse_room], |[s, a, loss, u]| {
             1.0 / (s * a + loss * u)
         });
-        let normal = Cholesky::new(problem.normal_matrix(&d, context)?);
-        Ok(Self { problem, at, residuals, inverse_alpha, inverse_room, d, normal })
+        let columns = &problem.columns;
+        let mut lower: Vec<_> = (1..=columns.len()).map(|len| vec![0.0; len]).collect();
+        for start in (0..d.len()).step_by(BLOCK) {
+            context.check()?;
+            let block = start..d.len().min(start + BLOCK);
+            for (group, rows) in lower.chunks_mut(DOTS).enumerate() {
+                let first = group * DOTS;
+                for (weighted, column) in weighted.iter_mut().zip(&columns[first..]) {
+                    let inputs = [&d[block.clone()], &column[block.clone()]];
+                    assign(&mut weighted[..block.len()], inputs, |[d, a]| d * a);
+                }
+                let weighted = weighted.each_ref().map(|column| &column[..block.len()]);
+                for (other, column) in columns[..first + rows.len()].iter().enumerate() {
+                    let below = other.saturating_sub(first)..rows.len();
+                    let products = dots(&weighted[below.clone()], &column[block.clone()]);
+                    for (row, product) in rows[below].iter_mut().zip(products) {
+                        row[other] += product;
+                    }
+                }
+            }
+        }
+        for (i, penalty) in problem.penalties.iter().enumerate() {
+            lower[i][i] += penalty;
+        }
+        Ok(Cholesky::new(lower))
     }
 
     /// Aims first straight at the optimum. How far that gets decides how much to aim at the central
     /// path instead, and its second-order terms correct the aim.
-    fn predict_and_correct(&self, gap: f64) -> Point {
-        let (at, zeros) = (self.at, vec![0.0; self.d.len()]);
-        let affine = self.direction(&zeros, &zeros);
-        let reach = at.reach(&affine).min(1.0);
-        let shrinkage = 1.0 - reach + reach * reach * affine.gap() / gap;
-        let target = shrinkage * shrinkage * shrinkage * gap / (2 * zeros.len()) as f64;
-        let correct = |[a, b, inverse]: [f64; 3]| (target - a * b) * inverse;
-        self.direction(
-            &each([&affine.alpha, &affine.surplus, &self.inverse_alpha], correct),
-            &each([&affine.room, &affine.loss, &self.inverse_room], correct),
-        )
+    fn predict_and_correct(&mut self, normal: &Cholesky, gap: f64) {
+        self.surplus_aim.fill(0.0);
+        self.loss_aim.fill(0.0);
+        self.find_direction(normal);
+        let reach = self.reach().min(1.0);
+        let shrinkage = 1.0 - reach + reach * reach * self.direction_gap() / gap;
+        let target = shrinkage * shrinkage * shrinkage * gap / (2 * self.d.len()) as f64;
+        let Point { alpha, surplus, loss, .. } = &self.direction;
+        assign(&mut self.surplus_aim, [alpha, surplus, &self.inverse_alpha], |[a, s, inverse]| {
+            (target - a * s) * inverse
+        });
+        assign(&mut self.loss_aim, [alpha, loss, &self.inverse_room], |[a, loss, inverse]| {
+            (target + a * loss) * inverse
+        });
+        self.find_direction(normal);
     }
 
-    /// The direction that takes α∘s to α∘`surplus_aim`, and u∘ξ to u∘`loss_aim`, to first order.
-    fn direction(&self, surplus_aim: &[f64], loss_aim: &[f64]) -> Point {
-        let Self { problem, at, residuals, d, .. } = self;
-        let mut shortfall = each(
-            [&residuals.margins, surplus_aim, &at.surplus, loss_aim, &at.loss],
+    fn find_direction(&mut self, normal: &Cholesky) {
+        let Self { problem, at, d, surplus_aim, loss_aim, direction, .. } = self;
+        let Point { w, alpha, surplus, loss } = direction;
+        // Until they are known, `alpha` holds the margins' shortfall, and `loss` D times that.
+        assign(
+            alpha,
+            [&self.margin_residuals, surplus_aim, &at.surplus, loss_aim, &at.loss],
             |[margin, s_aim, s, loss_aim, loss]| margin + (s_aim - s) - (loss_aim - loss),
         );
-        let weighted = each([d, &shortfall], |[d, shortfall]| d * shortfall);
-        let mut w: Vec<_> = (problem.columns.iter().zip(&residuals.weights))
-            .map(|(column, residual)| residual + dot(column, &weighted))
-            .collect();
-        self.normal.solve(&mut w);
-        problem.subtract_product(&mut shortfall, &w);
-        let alpha = each([d, &shortfall], |[d, shortfall]| d * shortfall);
-        let room = each([&alpha], |[alpha]| -alpha);
-        let follow =
-            |[aim, value, inverse, change]: [f64; 4]| aim - value - value * inverse * change;
-        Point {
-            surplus: each([surplus_aim, &at.surplus, &self.inverse_alpha, &alpha], follow),
-            loss: each([loss_aim, &at.loss, &self.inverse_room, &room], follow),
-            w,
-            alpha,
-            room,
+        assign(loss, [d, alpha], |[d, shortfall]| d * shortfall);
+        problem.transposed_product(loss, w);
+        for (w, residual) in w.iter_mut().zip(&self.weight_residuals) {
+            *w += residual;
         }
-    }
-}
-
-impl Point {
-    fn gap(&self) -> f64 {
-        dot(&self.alpha, &self.surplus) + dot(&self.room, &self.loss)
-    }
-
-    /// How far along `direction` everything that must be positive stays so.
-    fn reach(&self, direction: &Self) -> f64 {
-        let larger = |a: f64, b: f64| if b > a { b } else { a };
-        let declines = each(
-            [
-                &self.alpha,
-                &direction.alpha,
-                &self.surplus,
-                &direction.surplus,
-                &self.room,
-                &direction.room,
-                &self.loss,
-                &direction.loss,
-            ],
-            |[a, da, s, ds, u, du, l, dl]| {
-                larger(larger(-da / a, -ds / s), larger(-du / u, -dl / l))
-            },
+        normal.solve(w);
+        problem.subtract_product(alpha, w);
+        update(alpha, [d], |shortfall, [d]| d * shortfall);
+        assign(
+            surplus,
+            [surplus_aim, &at.surplus, &self.inverse_alpha, alpha],
+            |[aim, s, inverse, a]| aim - s - s * inverse * a,
         );
-        1.0 / declines.into_iter().fold(0.0, larger)
+        assign(loss, [loss_aim, &at.loss, &self.inverse_room, alpha], |[aim, loss, inverse, a]| {
+            aim - loss + loss * inverse * a
+        });
     }
 
-    fn advance(&mut self, length: f64, direction: &Self) {
-        add_scaled(&mut self.w, length, &direction.w);
-        add_scaled(&mut self.alpha, length, &direction.alpha);
-        add_scaled(&mut self.surplus, length, &direction.surplus);
-        add_scaled(&mut self.room, length, &direction.room);
-        add_scaled(&mut self.loss, length, &direction.loss);
+    fn direction_gap(&self) -> f64 {
+        let Point { alpha, surplus, loss, .. } = &self.direction;
+        let [with_surplus, with_loss, _] = dots(&[surplus, loss], alpha);
+        with_surplus - with_loss
     }
-}
 
-/// Applies `formula` row by row.
-#[inline(always)]
-fn each<const N: usize>(inputs: [&[f64]; N], formula: impl Fn([f64; N]) -> f64) -> Vec<f64> {
-    let mut outputs = vec![0.0; inputs[0].len()];
-    vectorized(
-        #[inline(always)]
-        || {
-            let outputs = outputs.as_mut_slice();
-            let inputs: [_; N] = std::array::from_fn(|k| &inputs[k][..outputs.len()]);
-            for (row, output) in outputs.iter_mut().enumerate() {
-                *output = formula(std::array::from_fn(|k| inputs[k][row]));
-            }
-        },
-    );
-    outputs
+    /// How far along the direction everything that must be positive stays so.
+    fn reach(&self) -> f64 {
+        let Self { at, room, direction: by, .. } = self;
+        let inputs = [&at.alpha, room, &by.alpha, &at.surplus, &by.surplus, &at.loss, &by.loss];
+        1.0 / largest(inputs.map(|input| &**input), |[a, u, da, s, ds, l, dl]| {
+            larger(da.abs() / if da < 0.0 { a } else { u }, larger(-ds / s, -dl / l))
+        })
+    }
+
+    fn advance(&mut self, length: f64) {
+        let Self { at, room, direction, .. } = self;
+        add_scaled(&mut at.w, length, &direction.w);
+        add_scaled(&mut at.alpha, length, &direction.alpha);
+        add_scaled(room, -length, &direction.alpha);
+        add_scaled(&mut at.surplus, length, &direction.surplus);
+        add_scaled(&mut at.loss, length, &direction.loss);
+    }
 }

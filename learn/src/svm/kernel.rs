@@ -1,8 +1,13 @@
-//! The kernels, and kernel matrices that are computed a row at a time.
+//! The kernels. Each is a function of one sum over the features, whatever its parameters: the
+//! squared distance of two points, or their product.
 
 use ndarray::ArrayView2;
 
-use crate::simd::{Panels, Points, Product, SquaredGap, Term, exp_of_scaled};
+use crate::simd::{AlignedVec, PANEL, Panels, Product, Span, SquaredGap, Term};
+use crate::simd::{gaussian, spans, vectorized};
+
+/// Sums that are made and used at once, while they are in the processor's nearest cache.
+pub(super) const STRETCH: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kernel {
@@ -24,24 +29,83 @@ pub(super) struct Polynomial {
 impl Polynomial {
     pub(super) const LINEAR: Self = Self { gamma: 1.0, coef0: 0.0, degree: 1 };
 
-    fn of_product(self, product: f64) -> f64 {
-        let base = self.gamma * product + self.coef0;
-        (1..self.degree).fold(base, |power, _| power * base)
+    #[inline(always)]
+    fn of_products<const N: usize>(self, products: &[f64; N]) -> [f64; N] {
+        let mut bases = *products;
+        for base in &mut bases {
+            *base = self.gamma * *base + self.coef0;
+        }
+        let mut powers = bases;
+        for _ in 1..self.degree {
+            for (power, base) in powers.iter_mut().zip(&bases) {
+                *power *= base;
+            }
+        }
+        powers
+    }
+}
+
+/// The sums of one point with many, kept for several kernels.
+pub(super) struct SumRow {
+    pub(super) sums: AlignedVec,
+    spans: Vec<Span>,
+}
+
+impl SumRow {
+    /// As [`Kernel::sums`], with `len` of the `others`.
+    pub(super) fn new(
+        kind: Kernel,
+        point: &[f64],
+        others: &Panels,
+        first: usize,
+        len: usize,
+    ) -> Self {
+        let mut this = Self { sums: AlignedVec::zeros(len), spans: Vec::new() };
+        kind.sums(point, others, first, &mut this.sums);
+        if let Kernel::Rbf { .. } = kind {
+            this.spans = spans(&this.sums);
+        }
+        this
     }
 }
 
 impl Kernel {
-    /// The kernel between `point` and each of `others`.
-    pub(super) fn row(self, point: &[f64], others: &Panels, out: &mut [f64]) {
+    /// The sums of `point` with as many of `others` as `out` holds, from the one at `first` on.
+    pub(super) fn sums(self, point: &[f64], others: &Panels, first: usize, out: &mut [f64]) {
         match self {
-            Self::Rbf { gamma } => {
-                others.fill(SquaredGap, point, out);
-                exp_of_scaled(-gamma, out);
-            }
-            Self::Polynomial(polynomial) => {
-                others.fill(Product, point, out);
-                out.iter_mut().for_each(|value| *value = polynomial.of_product(*value));
-            }
+            Self::Rbf { .. } => others.fill_from(first, SquaredGap, point, out),
+            Self::Polynomial(_) => others.fill_from(first, Product, point, out),
+        };
+    }
+
+    /// The kernel's values for some [sums](Self::sums), in whole panels.
+    pub(super) fn of_sums(self, sums: &[f64], out: &mut [f64]) {
+        match self {
+            Self::Rbf { gamma } => gaussian(gamma, sums, &[], out),
+            Self::Polynomial(polynomial) => vectorized(
+                #[inline(always)]
+                move || {
+                    let outs = out.as_chunks_mut::<PANEL>().0;
+                    for (out, products) in outs.iter_mut().zip(sums.as_chunks().0) {
+                        *out = polynomial.of_products(products);
+                    }
+                },
+            ),
+        }
+    }
+
+    pub(super) fn of_row(self, row: &SumRow, out: &mut [f64]) {
+        match self {
+            Self::Rbf { gamma } => gaussian(gamma, &row.sums, &row.spans, out),
+            Self::Polynomial(_) => self.of_sums(&row.sums, out),
+        }
+    }
+
+    /// The kernel between `point` and itself.
+    pub(super) fn diagonal(self, point: &[f64]) -> f64 {
+        match self {
+            Self::Rbf { .. } => 1.0,
+            Self::Polynomial(polynomial) => polynomial.of_products(&[Product.sum(point, point)])[0],
         }
     }
 
@@ -49,48 +113,6 @@ impl Kernel {
     pub(super) fn bound(self, x: ArrayView2<f64>) -> f64 {
         let Self::Polynomial(polynomial) = self else { return 1.0 };
         let longest = x.rows().into_iter().map(|row| Product.sum(row, row)).fold(0.0, f64::max);
-        Polynomial { coef0: polynomial.coef0.abs(), ..polynomial }.of_product(longest)
-    }
-}
-
-/// The kernel matrix of some points.
-pub(super) trait Gram: Sync {
-    /// The matrix of the points at `positions`.
-    fn subset(&self, positions: &[usize]) -> Self;
-
-    fn diagonal(&self, position: usize) -> f64;
-
-    /// `out` is padded, and its padding is left finite.
-    fn row(&self, position: usize, out: &mut [f64]);
-}
-
-/// A kernel matrix computed from the points on demand.
-pub(super) struct Computed {
-    kernel: Kernel,
-    points: Points,
-    panels: Panels,
-}
-
-impl Computed {
-    pub(super) fn new(kernel: Kernel, points: Points) -> Self {
-        Self { kernel, panels: Panels::new(points.view()), points }
-    }
-}
-
-impl Gram for Computed {
-    fn subset(&self, positions: &[usize]) -> Self {
-        Self::new(self.kernel, Points::select(self.points.view(), positions))
-    }
-
-    fn diagonal(&self, position: usize) -> f64 {
-        let point = self.points.get(position);
-        match self.kernel {
-            Kernel::Rbf { .. } => 1.0,
-            Kernel::Polynomial(polynomial) => polynomial.of_product(Product.sum(point, point)),
-        }
-    }
-
-    fn row(&self, position: usize, out: &mut [f64]) {
-        self.kernel.row(self.points.get(position), &self.panels, out);
+        Polynomial { coef0: polynomial.coef0.abs(), ..polynomial }.of_products(&[longest])[0]
     }
 }

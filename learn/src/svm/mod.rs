@@ -8,25 +8,30 @@ mod cache;
 mod cholesky;
 mod expansion;
 mod fitted;
+mod gram;
 mod interior;
 mod kernel;
 mod linfa;
 mod monomials;
 mod pairs;
 mod plane;
+mod rowwise;
 mod search;
 mod settings;
 mod smo;
+mod state;
 #[cfg(test)]
 mod tests;
+mod whole_table;
 
 use cache::Cache;
 use expansion::Expansion;
 use fitted::{Planes, SupportVectors};
-use kernel::{Computed, Gram, Kernel, Polynomial};
+use gram::{Computed, Gram};
+use kernel::{Kernel, Polynomial};
 use pairs::{Pair, class_pairs};
 use plane::Plane;
-pub(crate) use search::search_rbf;
+pub(crate) use search::search;
 use settings::Engine;
 pub(crate) use settings::Svm;
 use smo::{Dual, Smo};
@@ -59,34 +64,20 @@ impl Learner for Svm {
         _: Seed,
         context: &Context,
     ) -> Result<Box<dyn Model>> {
-        let problem = self.problem(training, metadata);
+        let problem = Problem::new(self, training, metadata)?;
         let Training { x, classes, .. } = training;
-        let kernel = self.kernel(x)?;
-        if kernel.bound(x) > LARGEST_KERNEL {
-            let advice = "scale the features, or lower `gamma` or `degree`";
-            return Err(Error::Failed(format!("the SVM's kernel overflows; {advice}")));
-        }
-        let with_vectors = |expansion: Expansion| -> Box<dyn Model> {
-            let vectors = Points::select(x, &expansion.support);
-            Box::new(SupportVectors { classes, kernel, vectors, expansion })
-        };
-        let gram = |rows: &[usize]| Computed::new(kernel, Points::select(x, rows));
-
         if self.engine == Engine::Linfa {
-            let solve = |_: &mut Cache, pair: &Pair| linfa::solve(x, pair, kernel, self.tolerance);
-            return self.expand(&problem, context, solve).map(with_vectors);
+            let solve =
+                |_: &mut Cache, pair: &Pair| linfa::solve(x, pair, problem.kernel, self.tolerance);
+            return Ok(Box::new(SupportVectors::new(x, classes, problem.expand(context, solve)?)));
         }
-        let Some((polynomial, rank)) = explicit_map(kernel, training) else {
-            return self.by_smo(&problem, gram, usize::MAX, context).map(with_vectors);
-        };
-        if rank > SMALL_RANK {
-            // SMO is far quicker when the data is kind. It gets about the other method's time.
-            let expansion = self.by_smo(&problem, gram, rank * rank, context)?;
-            if expansion.converged {
-                return Ok(with_vectors(expansion));
+        if problem.tries_smo() {
+            let expansion = problem.expand_by_smo(context)?;
+            if expansion.converged || problem.explicit_map.is_none() {
+                return Ok(Box::new(SupportVectors::new(x, classes, expansion)));
             }
         }
-        Ok(Box::new(self.by_interior_point(&problem, polynomial, context)?))
+        Ok(Box::new(problem.by_interior_point(context)?))
     }
 
     fn gives_probabilities(&self) -> bool {
@@ -99,72 +90,109 @@ impl Learner for Svm {
     }
 }
 
-/// Training rows, each with its cost of lying inside the margin.
+/// A machine's settings, applied to some training rows.
 struct Problem<'a> {
+    svm: &'a Svm,
     training: Training<'a>,
+    /// What each row costs if it lies inside the margin.
     costs: Vec<f64>,
+    kernel: Kernel,
+    /// As [`Kernel::bound`].
+    bound: f64,
+    /// As [`explicit_map`].
+    explicit_map: Option<(Polynomial, usize)>,
 }
 
-impl Svm {
-    fn problem<'a>(&self, training: Training<'a>, metadata: Metadata) -> Problem<'a> {
-        let weights = metadata.row_weights(training, self.balanced);
-        Problem { training, costs: weights.iter().map(|weight| self.c * weight).collect() }
-    }
-
-    /// `gram` gives the kernel matrix of some training rows.
-    fn by_smo<G: Gram>(
-        &self,
-        problem: &Problem,
-        gram: impl Fn(&[usize]) -> G + Sync,
-        most_steps: usize,
-        context: &Context,
-    ) -> Result<Expansion> {
-        self.expand(problem, context, |cache, pair| {
-            let libsvm_cap = (100 * pair.rows.len()).max(10_000_000);
-            let steps_left = self.max_steps.unwrap_or(libsvm_cap).min(most_steps);
-            Smo { tolerance: self.tolerance, steps_left, cache, context }
-                .solve(&gram(&pair.rows), pair)
+impl<'a> Problem<'a> {
+    fn new<'t: 'a>(svm: &'a Svm, training: Training<'t>, metadata: Metadata) -> Result<Self> {
+        let training =
+            Training { x: training.x.reborrow(), y: training.y, classes: training.classes };
+        let kernel = svm.kernel(training.x)?;
+        let bound = kernel.bound(training.x);
+        if bound > LARGEST_KERNEL {
+            let advice = "scale the features, or lower `gamma` or `degree`";
+            return Err(Error::Failed(format!("the SVM's kernel overflows; {advice}")));
+        }
+        let weights = metadata.row_weights(training, svm.balanced);
+        let costs = weights.into_iter().map(|weight| svm.c * weight).collect();
+        Ok(Self {
+            svm,
+            training,
+            costs,
+            kernel,
+            bound,
+            explicit_map: explicit_map(kernel, training),
         })
     }
 
-    fn by_interior_point(
+    fn pair(&self, classes: (usize, usize)) -> Pair {
+        Pair::new(self.training.y, &self.costs, classes)
+    }
+
+    /// SMO is far quicker than the interior-point method on many features, when the data is kind.
+    fn tries_smo(&self) -> bool {
+        self.explicit_map.is_none_or(|(_, rank)| rank > SMALL_RANK)
+    }
+
+    /// Where the other method can take over, SMO gets about that method's time.
+    fn smo<'c>(&self, pair: &Pair, context: &'c Context) -> Smo<'c> {
+        let libsvm_cap = (100 * pair.rows.len()).max(10_000_000);
+        let patience = self.explicit_map.map_or(usize::MAX, |(_, rank)| rank * rank);
+        let steps_left = self.svm.max_steps.unwrap_or(libsvm_cap).min(patience);
+        Smo { tolerance: self.svm.tolerance, steps_left, context }
+    }
+
+    /// `gram` gives the kernel matrix of the pair's rows.
+    fn by_smo<'g>(
         &self,
-        problem: &Problem,
-        polynomial: Polynomial,
+        pair: &Pair,
+        gram: &dyn Fn() -> Box<dyn Gram + 'g>,
+        cache: &mut Cache,
         context: &Context,
-    ) -> Result<Planes> {
-        let features = polynomial.map(problem.training.x);
-        let max_steps = self.max_steps.unwrap_or(usize::MAX).min(MOST_INTERIOR_STEPS);
+    ) -> Result<Dual> {
+        let smo = self.smo(pair, context);
+        smo.solve_if_vanishing(self.bound, pair)
+            .map_or_else(|| smo.solve(&*gram(), pair, cache), Ok)
+    }
+
+    fn expand_by_smo(&self, context: &Context) -> Result<Expansion> {
+        self.expand(context, |cache, pair| {
+            let points = || Points::select(self.training.x, &pair.rows);
+            self.by_smo(pair, &|| Box::new(Computed::new(self.kernel, points())), cache, context)
+        })
+    }
+
+    fn by_interior_point(&self, context: &Context) -> Result<Planes> {
+        let (polynomial, _) = self.explicit_map.expect("SMO takes every kernel without a map");
+        let features = polynomial.map(self.training.x);
+        let max_steps = self.svm.max_steps.unwrap_or(usize::MAX).min(MOST_INTERIOR_STEPS);
         let fit = |_: &mut Cache, pair: Pair| Plane::fit(&features, &pair, max_steps, context);
-        let planes = self.for_each_pair(problem, context, fit)?;
-        Ok(Planes { classes: problem.training.classes, polynomial, planes })
+        let planes = self.for_each_pair(context, fit)?;
+        Ok(Planes { classes: self.training.classes, polynomial, planes })
     }
 
     fn expand(
         &self,
-        problem: &Problem,
         context: &Context,
         solve: impl Fn(&mut Cache, &Pair) -> Result<Dual> + Sync,
     ) -> Result<Expansion> {
-        let solutions = self.for_each_pair(problem, context, |cache, pair| {
-            solve(cache, &pair).map(|dual| (pair.rows, dual))
-        })?;
-        Ok(Expansion::new(&solutions))
+        let solve =
+            |cache: &mut Cache, pair: Pair| solve(cache, &pair).map(|dual| (pair.rows, dual));
+        let mut expansion = Expansion::new(self.kernel);
+        for (rows, dual) in self.for_each_pair(context, solve)? {
+            expansion.push(&rows, &dual);
+        }
+        Ok(expansion.sorted())
     }
 
     fn for_each_pair<T: Send>(
         &self,
-        problem: &Problem,
         context: &Context,
         job: impl Fn(&mut Cache, Pair) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let Problem { training, costs } = problem;
-        let pairs: Vec<_> = class_pairs(training.classes).collect();
-        context.map(
-            pairs.len(),
-            || Cache::new(cache::CAPACITY),
-            |cache, index| job(cache, Pair::new(training.y, costs, pairs[index])),
-        )
+        let pairs: Vec<_> = class_pairs(self.training.classes).collect();
+        let cache = || Cache::new(cache::CAPACITY);
+        context.map(pairs.len(), cache, |cache, index| job(cache, self.pair(pairs[index])))
     }
 }
 

@@ -1,5 +1,7 @@
 //! One against one: a two-class problem for each pair of classes, and the vote among them.
 
+use std::ops::Deref;
+
 use ndarray::Array2;
 
 use crate::{Error, Prediction, Result, Scores};
@@ -17,8 +19,14 @@ pub(super) struct Pair {
 impl Pair {
     pub(super) fn new(y: &[u32], costs: &[f64], (first, second): (usize, usize)) -> Self {
         let class = |row: usize| y[row] as usize;
-        let rows: Vec<_> =
-            (0..y.len()).filter(|&row| [first, second].contains(&class(row))).collect();
+        // Classes come in any order, so each row is written, and then kept or not.
+        let (mut rows, mut count) = (vec![0; y.len()], 0);
+        for row in 0..y.len() {
+            rows[count] = row;
+            count += usize::from((class(row) == first) | (class(row) == second));
+        }
+        rows.truncate(count);
+        rows.shrink_to_fit();
         Self {
             signs: rows.iter().map(|&row| if class(row) == first { -1.0 } else { 1.0 }).collect(),
             costs: rows.iter().map(|&row| costs[row]).collect(),
@@ -33,7 +41,11 @@ pub(super) fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)
 
 /// Turns each pair's decisions on `rows` rows into a prediction, as scikit-learn does: the first
 /// class with the most votes wins, and scores are votes plus a confidence of less than a third.
-pub(super) fn vote(classes: usize, rows: usize, decisions: &[Vec<f64>]) -> Result<Prediction> {
+pub(super) fn vote(
+    classes: usize,
+    rows: usize,
+    decisions: &[impl Deref<Target = [f64]>],
+) -> Result<Prediction> {
     let mut votes = Array2::<f64>::zeros((rows, classes));
     let mut scores = Array2::<f64>::zeros((rows, classes));
     for ((first, second), decisions) in class_pairs(classes).zip(decisions) {

@@ -1,82 +1,112 @@
-//! The shortcut for tuning an RBF machine: squared distances once for the search, and one kernel
-//! matrix for all the folds of a candidate.
+//! The shortcut for tuning a machine with a kernel.
+//!
+//! The distances or products of points do not depend on C, γ or the degree. So all candidates solve
+//! one pair of classes before any goes on to the next, and then all predict together.
 
-use super::cache::CAPACITY;
-use super::kernel::{Gram, Kernel};
-use super::pairs::vote;
+use super::cache::{CAPACITY, Cache};
+use super::expansion::Expansion;
+use super::fitted::predict_together;
+use super::gram::{Computed, Gram, Shared, Sums};
+use super::pairs::{Pair, class_pairs};
 use super::settings::{Engine, Svm};
-use crate::simd::{Panels, Points, SquaredGap, exp_of_scaled, padded};
-use crate::tuning::{Fold, Outcome};
-use crate::{Context, Params, Result, Split};
+use super::{Problem, whole_table};
+use crate::simd::{Points, padded};
+use crate::tuning::{Fold, Outcome, fold_by_fold};
+use crate::{Context, Model, ParamError, Params, Prediction, Result, Training};
 
-pub(crate) fn search_rbf(
+/// The most sums that the candidates share: 256 MiB.
+const MOST_SUMS: usize = 32 << 20;
+/// Over fewer features, a sum takes no longer to compute than to fetch from memory.
+const FEWEST_FEATURES: usize = 6;
+/// The most pairs of classes, over all candidates, whose decisions are summed at once.
+const MOST_DECISIONS: usize = 4096;
+
+pub(crate) fn search(
+    build: fn(&Params) -> Result<Svm, ParamError>,
     folds: &[Fold],
     candidates: &[&Params],
     context: &Context,
 ) -> Result<Vec<Outcome>> {
-    let x = folds[0].origin.map(|(x, _)| x).filter(|x| x.nrows() * padded(x.nrows()) <= CAPACITY);
-    let (mut distances, width) = (Vec::new(), x.map_or(0, |x| padded(x.nrows())));
-    if let Some(x) = x {
-        let (points, panels) = (Points::new(x), Panels::new(x));
-        distances.resize(x.nrows() * width, 0.0);
-        for (row, out) in distances.chunks_exact_mut(width).enumerate() {
-            context.check()?;
-            panels.fill(SquaredGap, points.get(row), out);
-        }
+    let svms: Vec<_> = candidates.iter().map(|params| build(params)).collect::<Result<_, _>>()?;
+    if let Some(outcomes) = whole_table::search(folds, &svms, context)? {
+        return Ok(outcomes);
     }
-    let outcome = |params| {
-        let svm = Svm::rbf(params)?;
-        let (mut matrix, mut matrix_gamma) = (Vec::new(), None);
-        let predict = |fold: &Fold| {
-            let (Kernel::Rbf { gamma }, Engine::Bakeoff, Some((_, Split { train, test }))) =
-                (svm.kernel(fold.training.x)?, svm.engine, x.and(fold.origin))
-            else {
-                return fold.fit_and_predict(&svm, context);
-            };
-            // Only `gamma = "scale"` differs from fold to fold.
-            if matrix_gamma.replace(gamma) != Some(gamma) {
-                matrix.clone_from(&distances);
-                exp_of_scaled(-gamma, &mut matrix);
-            }
-            let gram = Stored { matrix: &matrix, width, rows: train.clone() };
-            let problem = svm.problem(fold.training, fold.metadata);
-            let expansion = svm.by_smo(&problem, |rows| gram.subset(rows), usize::MAX, context)?;
-            let decisions = expansion.decide(test.len(), |vector, out| {
-                gram.gather(expansion.support[vector], test, out);
+    fold_by_fold(folds, svms.len(), |fold| on_fold(fold, &svms, context))
+}
+
+/// A candidate for our own solvers.
+struct Attempt<'a> {
+    candidate: usize,
+    problem: Problem<'a>,
+    expansion: Expansion,
+}
+
+impl Attempt<'_> {
+    /// Whether the interior-point method must take it, from the start or as SMO ran out of steps.
+    fn is_past_smo(&self) -> bool {
+        let Self { problem, expansion, .. } = self;
+        !problem.tries_smo() || (!expansion.converged && problem.explicit_map.is_some())
+    }
+}
+
+fn on_fold(fold: &Fold, svms: &[Svm], context: &Context) -> Result<Vec<Result<Prediction>>> {
+    let Training { x, classes, .. } = fold.training;
+    let mut attempts = Vec::new();
+    for (candidate, svm) in svms.iter().enumerate() {
+        context.check()?;
+        if let Ok(problem) = Problem::new(svm, fold.training, fold.metadata)
+            && svm.engine == Engine::Bakeoff
+            && svms.len() > 1
+        {
+            attempts.push(Attempt {
+                candidate,
+                expansion: Expansion::new(problem.kernel),
+                problem,
             });
-            vote(fold.training.classes, test.len(), &decisions)
-        };
-        folds.iter().map(predict).collect()
-    };
-    context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
-}
-
-/// Some rows, and the same columns, of a whole RBF kernel matrix.
-struct Stored<'a> {
-    matrix: &'a [f64],
-    width: usize,
-    rows: Vec<usize>,
-}
-
-impl Stored<'_> {
-    fn gather(&self, position: usize, columns: &[usize], out: &mut [f64]) {
-        let whole = &self.matrix[self.rows[position] * self.width..][..self.width];
-        for (out, &column) in out.iter_mut().zip(columns) {
-            *out = whole[column];
         }
     }
+    for classes in class_pairs(classes) {
+        solve_pair(&mut attempts, classes, context)?;
+    }
+
+    let (past_smo, solved): (Vec<_>, Vec<_>) = attempts.into_iter().partition(Attempt::is_past_smo);
+    let solved: Vec<_> =
+        solved.into_iter().map(|it| (it.candidate, it.expansion.sorted())).collect();
+    let mut predictions = vec![None; svms.len()];
+    for group in solved.chunks((MOST_DECISIONS / class_pairs(classes).count()).max(1)) {
+        let expansions: Vec<_> = group.iter().map(|(_, expansion)| expansion).collect();
+        let together = predict_together(&expansions, &Points::new(x), classes, fold.test, context)?;
+        for (&(candidate, _), prediction) in group.iter().zip(together) {
+            predictions[candidate] = Some(prediction);
+        }
+    }
+    let alone = |candidate: usize| match past_smo.iter().find(|it| it.candidate == candidate) {
+        Some(attempt) => attempt.problem.by_interior_point(context)?.predict(fold.test, context),
+        None => fold.fit_and_predict(&svms[candidate], context),
+    };
+    let finish = |(): &mut (), at: usize| Ok(predictions[at].clone().unwrap_or_else(|| alone(at)));
+    context.map(svms.len(), || (), finish)
 }
 
-impl Gram for Stored<'_> {
-    fn subset(&self, positions: &[usize]) -> Self {
-        Self { rows: positions.iter().map(|&position| self.rows[position]).collect(), ..*self }
+fn solve_pair(attempts: &mut [Attempt], classes: (usize, usize), context: &Context) -> Result<()> {
+    let mut attempts: Vec<_> = attempts.iter_mut().filter(|it| !it.is_past_smo()).collect();
+    let Some(Attempt { problem: first, .. }) = attempts.first() else { return Ok(()) };
+    let (x, Pair { rows, .. }) = (first.training.x, first.pair(classes));
+    let is_shared = x.ncols() >= FEWEST_FEATURES && rows.len() * padded(rows.len()) <= MOST_SUMS;
+    let sums = is_shared.then(|| Sums::new(first.kernel, Points::select(x, &rows)));
+    let solve = |cache: &mut Cache, at: usize| {
+        let problem = &attempts[at].problem;
+        let gram = || -> Box<dyn Gram> {
+            match &sums {
+                Some(sums) => Box::new(Shared::new(problem.kernel, sums)),
+                None => Box::new(Computed::new(problem.kernel, Points::select(x, &rows))),
+            }
+        };
+        problem.by_smo(&problem.pair(classes), &gram, cache, context)
+    };
+    let duals = context.map(attempts.len(), || Cache::new(CAPACITY), solve)?;
+    for (attempt, dual) in attempts.iter_mut().zip(duals) {
+        attempt.expansion.push(&rows, &dual);
     }
-
-    fn diagonal(&self, _: usize) -> f64 {
-        1.0
-    }
-
-    fn row(&self, position: usize, out: &mut [f64]) {
-        self.gather(position, &self.rows, out);
-    }
+    Ok(())
 }

@@ -79,6 +79,12 @@ impl Svm {
         })
     }
 
+    /// The kernel, if it is Gaussian, the same for any rows, and for our own solver.
+    pub(super) fn fixed_gaussian(&self) -> Option<Kernel> {
+        let Shape::Rbf(Gamma::Fixed(gamma)) = self.shape else { return None };
+        (self.engine == Engine::Bakeoff).then_some(Kernel::Rbf { gamma })
+    }
+
     /// The kernel for these training rows.
     pub(super) fn kernel(&self, x: ArrayView2<f64>) -> Result<Kernel> {
         Ok(match self.shape {

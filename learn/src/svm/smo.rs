@@ -7,10 +7,11 @@
 //! rise has a gradient above that of one that can fall.
 
 use super::cache::Cache;
-use super::kernel::Gram;
+use super::gram::Gram;
 use super::pairs::Pair;
+use super::state::{State, Variable};
 use crate::simd::working_set::{Descend, LEAST_CURVATURE, Partner};
-use crate::simd::{add_scaled, instruction_set, padded};
+use crate::simd::{AlignedVec, add_scaled, instruction_set};
 use crate::{Context, Result};
 
 /// Steps between looks for variables to set aside, and for a request to stop.
@@ -27,50 +28,104 @@ pub(super) struct Dual {
 pub(super) struct Smo<'a> {
     pub(super) tolerance: f64,
     pub(super) steps_left: usize,
-    pub(super) cache: &'a mut Cache,
     pub(super) context: &'a Context,
 }
 
 impl Smo<'_> {
     /// `gram` is the kernel matrix of the pair's rows.
-    pub(super) fn solve(mut self, gram: &impl Gram, pair: &Pair) -> Result<Dual> {
-        let mut state = State::new((0..pair.rows.len()).map(|k| Variable {
-            beta: 0.0,
-            limit: pair.signs[k] * pair.costs[k],
-            gradient: pair.signs[k],
-            diagonal: gram.diagonal(k),
-        }));
-        let converged = self.optimise(gram, &mut state)?;
-        Ok(Dual { bias: state.bias(), beta: state.beta, converged })
+    pub(super) fn solve(self, gram: &dyn Gram, pair: &Pair, cache: &mut Cache) -> Result<Dual> {
+        let size = pair.rows.len();
+        self.solve_among(size, &Vec::from_iter(0..size), gram, pair, cache)
+    }
+
+    /// `gram` is the kernel matrix of `points` points, among which the pair's rows have ascending
+    /// `positions`.
+    pub(super) fn solve_among(
+        mut self,
+        points: usize,
+        positions: &[usize],
+        gram: &dyn Gram,
+        pair: &Pair,
+        cache: &mut Cache,
+    ) -> Result<Dual> {
+        let mut state = State::new(points);
+        for (k, &position) in positions.iter().enumerate() {
+            state.place(position, start(pair, k, gram.diagonal(position)));
+        }
+        let converged = self.optimise(gram, &mut state, cache)?;
+        let beta = positions.iter().map(|&position| state.beta[position]).collect();
+        Ok(Dual { beta, bias: state.bias(), converged })
+    }
+
+    /// The bits of [`Self::solve`] in linear time, if a kernel that `bound` bounds is too small to
+    /// change one of any gradient or curvature. The gradients then stay 1 and -1, and each step
+    /// takes the first row of each class that can still move.
+    pub(super) fn solve_if_vanishing(&self, bound: f64, pair: &Pair) -> Option<Dual> {
+        let cost = pair.costs.iter().copied().fold(0.0, f64::max);
+        let vanishes = 4.0 * bound * cost <= f64::EPSILON / 4.0 && 8.0 * bound <= LEAST_CURVATURE;
+        // With a larger cost, a step might take no variable to its limit.
+        if !vanishes || cost * LEAST_CURVATURE > 1.0 {
+            return None;
+        }
+        let mut state = State::new(pair.rows.len());
+        for k in 0..state.len() {
+            state.place(k, start(pair, k, 0.0));
+        }
+        let next = |state: &State, from: usize, sign: f64| {
+            (from..state.len()).find(|&k| pair.signs[k] == sign && !state.is_at_limit(k))
+        };
+        let (mut rising, mut falling, mut steps_left) = (0, 0, self.steps_left);
+        let converged = loop {
+            match (next(&state, rising, 1.0), next(&state, falling, -1.0)) {
+                (Some(i), Some(j)) if self.tolerance <= 2.0 => (rising, falling) = (i, j),
+                _ => break true,
+            }
+            let Some(fewer) = steps_left.checked_sub(1) else { break false };
+            steps_left = fewer;
+            state.exchange(rising, falling, 0.0);
+        };
+        Some(Dual { bias: state.bias(), beta: state.beta, converged })
     }
 
     /// True at the optimum, false when out of steps.
-    fn optimise(&mut self, gram: &impl Gram, state: &mut State) -> Result<bool> {
-        self.cache.reset(state.len());
+    fn optimise(&mut self, gram: &dyn Gram, state: &mut State, cache: &mut Cache) -> Result<bool> {
+        cache.reset(state.len());
         loop {
             self.context.check()?;
-            if let Some(converged) = self.round(gram, state) {
+            if let Some(converged) = self.round(gram, state, cache) {
                 return Ok(converged);
             }
-            // Shrinking empties the cache, so it waits until it halves the problem.
+            // A part starts with an empty cache, so shrinking waits until it halves the problem.
             let unsettled = state.unsettled();
-            if 2 * unsettled.len() <= state.len() && !unsettled.is_empty() {
-                self.optimise_part(gram, state, &unsettled)?;
+            if 2 * unsettled.len() <= state.placed && !unsettled.is_empty() {
+                self.optimise_part(gram, state, cache, &unsettled)?;
             }
         }
     }
 
     /// Optimises over `part` alone, then brings the whole gradient up to date.
-    fn optimise_part(&mut self, gram: &impl Gram, state: &mut State, part: &[usize]) -> Result<()> {
-        let mut smaller = State::new(part.iter().map(|&k| state.variable(k)));
-        self.optimise(&gram.subset(part), &mut smaller)?;
-        self.cache.reset(state.len());
-        let mut row = vec![0.0; state.gradient.len()];
+    fn optimise_part(
+        &mut self,
+        gram: &dyn Gram,
+        state: &mut State,
+        cache: &mut Cache,
+        part: &[usize],
+    ) -> Result<()> {
+        let mut smaller = State::new(part.len());
+        for (position, &k) in part.iter().enumerate() {
+            smaller.place(position, state.variable(k));
+        }
+        self.optimise(&*gram.subset(part), &mut smaller, cache.inner())?;
+        let (stored, width) = (gram.stored(), state.gradient.len());
+        let mut computed = AlignedVec::zeros(width);
         for (&k, &beta) in part.iter().zip(&smaller.beta) {
             if beta != state.beta[k] {
                 self.context.check()?;
-                gram.row(k, &mut row);
-                add_scaled(&mut state.gradient, state.beta[k] - beta, &row);
+                let row = held(stored, cache, width, k).unwrap_or_else(|| {
+                    gram.row(k, &mut computed);
+                    &computed
+                });
+                add_scaled(&mut state.gradient, state.beta[k] - beta, row);
                 state.set(k, beta);
             }
         }
@@ -78,14 +133,17 @@ impl Smo<'_> {
     }
 
     /// Takes up to [`ROUND`] steps. If the solver is then done, says whether it converged.
-    fn round(&mut self, gram: &impl Gram, state: &mut State) -> Option<bool> {
+    fn round(&mut self, gram: &dyn Gram, state: &mut State, cache: &mut Cache) -> Option<bool> {
+        let (arch, stored, width) = (instruction_set(), gram.stored(), state.gradient.len());
         let (mut i, mut top) = state.steepest_rise();
         for _ in 0..ROUND {
-            self.cache.load(gram, i, i);
-            let (j, violation) = instruction_set().dispatch(Partner {
+            if stored.is_none() {
+                cache.load(gram, i, i);
+            }
+            let (j, violation) = arch.dispatch(Partner {
                 top,
                 own_diagonal: state.diagonal[i],
-                row: self.cache.get(i),
+                row: held(stored, cache, width, i).expect("it has just been loaded"),
                 gradient: &state.gradient,
                 diagonal: &state.diagonal,
                 barrier: &state.fall_barrier,
@@ -94,113 +152,38 @@ impl Smo<'_> {
                 return Some(violation < self.tolerance);
             }
             self.steps_left -= 1;
-            self.cache.load(gram, j, i);
-            let (rising, falling) = (self.cache.get(i), self.cache.get(j));
+            if stored.is_none() {
+                cache.load(gram, j, i);
+            }
+            let rising = held(stored, cache, width, i).expect("it has been kept");
+            let falling = held(stored, cache, width, j).expect("it has just been loaded");
             let step = state.exchange(i, j, rising[j]);
-            let (gradient, barrier) = (&mut state.gradient, &state.rise_barrier);
-            (i, top) =
-                instruction_set().dispatch(Descend { gradient, step, rising, falling, barrier });
+            let (gradient, barrier) = (&mut *state.gradient, &*state.rise_barrier);
+            let steepest = arch.dispatch(Descend { gradient, step, rising, falling, barrier });
+            // A variable that goes straight to its limit mostly stays there.
+            for k in [i, j] {
+                if stored.is_none() && state.is_at_limit(k) {
+                    cache.release(k);
+                }
+            }
+            (i, top) = steepest;
         }
         None
     }
 }
 
-struct Variable {
-    beta: f64,
-    /// yC: the end of β's range that is not 0.
-    limit: f64,
-    gradient: f64,
-    diagonal: f64,
+/// The variable of the pair's row `k`, before any step.
+fn start(pair: &Pair, k: usize, diagonal: f64) -> Variable {
+    Variable { beta: 0.0, limit: pair.signs[k] * pair.costs[k], gradient: pair.signs[k], diagonal }
 }
 
-/// The variables, field by field. The last four fields are padded with variables that cannot move.
-struct State {
-    beta: Vec<f64>,
-    limit: Vec<f64>,
-    gradient: Vec<f64>,
-    diagonal: Vec<f64>,
-    rise_barrier: Vec<f64>,
-    fall_barrier: Vec<f64>,
-}
-
-impl State {
-    fn new(variables: impl ExactSizeIterator<Item = Variable>) -> Self {
-        let (len, width) = (variables.len(), padded(variables.len()));
-        let mut state = Self {
-            beta: vec![0.0; len],
-            limit: vec![0.0; len],
-            gradient: vec![0.0; width],
-            diagonal: vec![0.0; width],
-            rise_barrier: vec![f64::INFINITY; width],
-            fall_barrier: vec![f64::INFINITY; width],
-        };
-        for (k, variable) in variables.enumerate() {
-            state.limit[k] = variable.limit;
-            state.gradient[k] = variable.gradient;
-            state.diagonal[k] = variable.diagonal;
-            state.set(k, variable.beta);
-        }
-        state
-    }
-
-    fn len(&self) -> usize {
-        self.beta.len()
-    }
-
-    fn variable(&self, k: usize) -> Variable {
-        let (beta, limit) = (self.beta[k], self.limit[k]);
-        Variable { beta, limit, gradient: self.gradient[k], diagonal: self.diagonal[k] }
-    }
-
-    fn set(&mut self, k: usize, beta: f64) {
-        let barrier = |is_open| if is_open { 0.0 } else { f64::INFINITY };
-        self.beta[k] = beta;
-        self.rise_barrier[k] = barrier(beta < self.limit[k].max(0.0));
-        self.fall_barrier[k] = barrier(beta > self.limit[k].min(0.0));
-    }
-
-    /// Moves the best amount from β_j to β_i, and returns it. `cross` is K_ij.
-    fn exchange(&mut self, i: usize, j: usize, cross: f64) -> f64 {
-        let curvature = (self.diagonal[i] + self.diagonal[j] - 2.0 * cross).max(LEAST_CURVATURE);
-        let (ceiling, floor) = (self.limit[i].max(0.0), self.limit[j].min(0.0));
-        let (room_above, room_below) = (ceiling - self.beta[i], self.beta[j] - floor);
-        let step =
-            ((self.gradient[i] - self.gradient[j]) / curvature).min(room_above.min(room_below));
-        self.set(i, if step == room_above { ceiling } else { self.beta[i] + step });
-        self.set(j, if step == room_below { floor } else { self.beta[j] - step });
-        step
-    }
-
-    /// The first variable with the largest gradient of those that can rise, and that gradient.
-    fn steepest_rise(&self) -> (usize, f64) {
-        let rises = self.gradient.iter().zip(&self.rise_barrier).map(|(g, barrier)| g - barrier);
-        rises
-            .enumerate()
-            .fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
-    }
-
-    /// The smallest gradient of the variables that can fall.
-    fn steepest_fall(&self) -> f64 {
-        let falls = self.gradient.iter().zip(&self.fall_barrier).map(|(g, barrier)| g + barrier);
-        falls.fold(f64::INFINITY, |least, next| if next < least { next } else { least })
-    }
-
-    /// The variables that some pair could still move.
-    fn unsettled(&self) -> Vec<usize> {
-        let (top, bottom) = (self.steepest_rise().1, self.steepest_fall());
-        let is_unsettled = |&k: &usize| {
-            (self.gradient[k] - self.rise_barrier[k] >= bottom)
-                | (self.gradient[k] + self.fall_barrier[k] <= top)
-        };
-        (0..self.len()).filter(is_unsettled).collect()
-    }
-
-    /// The mean gradient of the free variables or, with none, the middle of the optimal range.
-    fn bias(&self) -> f64 {
-        let free = (0..self.len()).filter(|&k| self.rise_barrier[k] + self.fall_barrier[k] == 0.0);
-        match free.fold((0.0, 0), |(sum, count), k| (sum + self.gradient[k], count + 1)) {
-            (_, 0) => (self.steepest_rise().1 + self.steepest_fall()) / 2.0,
-            (sum, count) => sum / f64::from(count),
-        }
-    }
+/// A row of the kernel matrix, if it need not be computed.
+#[inline]
+fn held<'a>(
+    stored: Option<&'a [f64]>,
+    cache: &'a Cache,
+    width: usize,
+    row: usize,
+) -> Option<&'a [f64]> {
+    stored.map_or_else(|| cache.get(row), |matrix| Some(&matrix[row * width..][..width]))
 }

@@ -64,9 +64,8 @@ fn smo_meets_the_optimality_conditions_whatever_its_cache_holds() {
         );
         let solve = |capacity| {
             let (cache, context) = (&mut Cache::new(capacity), &Context::default());
-            Smo { tolerance: 1e-3, steps_left: usize::MAX, cache, context }
-                .solve(&gram, &pair)
-                .unwrap()
+            let smo = Smo { tolerance: 1e-3, steps_left: usize::MAX, context };
+            smo.solve(&gram, &pair, cache).unwrap()
         };
         let dual = on_every_instruction_set(|| solve(cache::CAPACITY));
         assert_eq!(solve(0), dual);
@@ -94,18 +93,10 @@ fn the_interior_point_method_agrees_with_smo() {
         svm.tolerance = 1e-10;
         let interior = on_every_instruction_set(|| clouds.predict(&*clouds.fit(&svm)));
 
-        let (x, kernel) = (clouds.x.view(), svm.kernel(clouds.x.view()).unwrap());
-        let gram = |rows: &[usize]| Computed::new(kernel, Points::select(x, rows));
-        let expansion = svm
-            .by_smo(
-                &svm.problem(clouds.training(), crate::Metadata::default()),
-                gram,
-                usize::MAX,
-                &Context::default(),
-            )
-            .unwrap();
-        let vectors = Points::select(x, &expansion.support);
-        let smo = clouds.predict(&SupportVectors { classes: 2, kernel, vectors, expansion });
+        let mut problem = Problem::new(&svm, clouds.training(), Metadata::default()).unwrap();
+        problem.explicit_map = None;
+        let expansion = problem.expand_by_smo(&Context::default()).unwrap();
+        let smo = clouds.predict(&SupportVectors::new(clouds.x.view(), 2, expansion));
 
         assert_eq!(interior.labels, smo.labels);
         let errors = interior.scores.values() - smo.scores.values();
@@ -136,6 +127,25 @@ fn a_wide_map_falls_back_from_smo_when_the_data_is_unscaled() {
 }
 
 #[test]
+fn a_vanishing_kernel_gives_the_bits_of_smo_in_linear_time() {
+    let (clouds, context) = (Clouds::new(10, (700, 3), 2, 1.0), &Context::default());
+    let (mut rng, mut taken) = (Seed(10).rng(), 0);
+    for case in 0..60 {
+        let gamma = libm::exp10(3.0 * rng.unit() - 8.0);
+        let kernel = Kernel::Polynomial(Polynomial { gamma, coef0: 0.0, degree: 3 });
+        let cost = |&label| [1.0, 1.0 + f64::from(label), 0.1 + rng.unit()][case % 3];
+        let pair = Pair::new(&clouds.y, &Vec::from_iter(clouds.y.iter().map(cost)), (0, 1));
+        let smo = Smo { tolerance: 1e-3, steps_left: [usize::MAX, 220][case % 2], context };
+        if let Some(dual) = smo.solve_if_vanishing(kernel.bound(clouds.x.view()), &pair) {
+            let gram = Computed::new(kernel, Points::new(clouds.x.view()));
+            assert_eq!(smo.solve(&gram, &pair, &mut Cache::new(0)), Ok(dual), "case {case}");
+            taken += 1;
+        }
+    }
+    assert!((15..45).contains(&taken), "{taken}");
+}
+
+#[test]
 fn a_solver_that_reaches_its_cap_says_so() {
     let (clouds, capped) =
         (Clouds::new(7, (100, 2), 2, 1.0), params(&[("max_iter", Value::Int(2))]));
@@ -150,8 +160,8 @@ fn both_solvers_stop_when_time_is_up() {
     let context = &Context::new(Cancel::default(), Some(Duration::ZERO), IdleThreads::default());
     let pair = Pair::new(&clouds.y, &vec![1.0; clouds.y.len()], (0, 1));
     let gram = Computed::new(Kernel::Rbf { gamma: 1.0 }, Points::new(clouds.x.view()));
-    let smo = Smo { tolerance: 1e-3, steps_left: 1000, cache: &mut Cache::new(0), context };
-    assert_eq!(smo.solve(&gram, &pair), Err(Error::TimedOut));
+    let smo = Smo { tolerance: 1e-3, steps_left: 1000, context };
+    assert_eq!(smo.solve(&gram, &pair, &mut Cache::new(0)), Err(Error::TimedOut));
     let features = Polynomial::LINEAR.map(clouds.x.view());
     assert_eq!(Plane::fit(&features, &pair, 100, context).err(), Some(Error::TimedOut));
 }

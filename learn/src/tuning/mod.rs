@@ -2,17 +2,19 @@
 
 mod folds;
 mod pareto;
+mod parzen;
 mod shortcut;
 mod space;
 mod tpe;
 mod validation;
 
 pub(crate) use folds::Folds;
-pub(crate) use shortcut::{Fold, Outcome, Shortcut};
+pub(crate) use shortcut::{Fold, Outcome, Shortcut, fold_by_fold, sharing};
 pub(crate) use validation::CrossValidation;
 
 use crate::{Context, Direction, Error, Measure, Method, Params, PipelineSpec, Result, Seed};
 use space::{Point, Space};
+use tpe::Tpe;
 
 /// Candidates with their score on each objective.
 type ScoredCandidates = Vec<(Params, Vec<f64>)>;
@@ -70,9 +72,10 @@ pub(crate) fn search(
         try_out(batch, &mut trials)?;
     }
     if search.method == Method::Tpe {
+        let mut tpe = Tpe::new(&space.dimensions);
         while trials.len() < search.candidates.min(spec.grid_size().unwrap_or(usize::MAX)) {
             context.check()?;
-            try_out(&[tpe::propose(&space.dimensions, &trials, &mut rng)], &mut trials)?;
+            try_out(&[tpe.propose(&trials, &mut rng)], &mut trials)?;
         }
     }
 

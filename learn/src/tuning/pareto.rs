@@ -37,18 +37,30 @@ pub(super) fn compromise<'a>(front: &[Member<'a>]) -> Option<&'a Point> {
 }
 
 /// Every trial's point, best first: the front, then the rest by their objectives in turn, then
-/// those that failed.
-pub(super) fn ranked(trials: &[Trial]) -> Vec<&Point> {
-    let mut members: Vec<_> = succeeded(trials).collect();
-    members.sort_by(|(_, a), (_, b)| better_first(a, b));
-    // In this order a trial can be beaten only by an earlier one.
-    let (mut leaders, mut others) = (Vec::<Member>::new(), Vec::new());
-    for member in members {
-        let is_beaten = leaders.iter().any(|(_, leader)| beats(leader, member.1));
-        if is_beaten { &mut others } else { &mut leaders }.push(member);
+/// those that failed. `order` numbers the trials as the last call sorted them, which spares this
+/// one nearly all of the sorting.
+pub(super) fn ranked<'a>(trials: &'a [Trial], order: &mut Vec<usize>) -> Vec<&'a Point> {
+    let gains = |trial: usize| trials[trial].gains.as_deref().ok();
+    for new in order.len()..trials.len() {
+        let stays_before = |&old: &usize| match (gains(old), gains(new)) {
+            (Some(old), Some(new)) => better_first(old, new).is_le(),
+            (_, new) => new.is_none(),
+        };
+        order.insert(order.partition_point(stays_before), new);
     }
-    let failed = trials.iter().filter(|trial| trial.gains.is_err()).map(|trial| &trial.point);
-    leaders.into_iter().chain(others).map(|(point, _)| point).chain(failed).collect()
+    // In this order a trial can be beaten only by an earlier one.
+    let (mut best_gains, mut leaders, mut others) = (Vec::<&[f64]>::new(), Vec::new(), Vec::new());
+    for &trial in order.iter() {
+        let unbeaten = gains(trial).filter(|own| !best_gains.iter().any(|best| beats(best, own)));
+        if let Some(own) = unbeaten
+            && best_gains.last() != Some(&own)
+        {
+            best_gains.push(own);
+        }
+        if unbeaten.is_some() { &mut leaders } else { &mut others }.push(&trials[trial].point);
+    }
+    leaders.extend(others);
+    leaders
 }
 
 fn better_first(a: &[f64], b: &[f64]) -> std::cmp::Ordering {
