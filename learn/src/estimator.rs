@@ -9,7 +9,7 @@ use crate::prepared::{Prepared, Trained};
 use crate::steps::{Encoder, Steps, encode};
 use crate::tuning::{CrossValidation, Folds, search};
 use crate::{Context, Error, Examples, Extras, Family, Learner, Model, Params, PipelineSpec};
-use crate::{Prediction, Result, Seed, Step, Value};
+use crate::{Input, Prediction, Result, Seed, Step, Value};
 
 /// Makes a learner that lives outside this crate, from one value for each of the spec's settings.
 pub type Build<'a> = &'a (dyn Fn(&Params) -> Result<Box<dyn Learner>> + Sync);
@@ -122,15 +122,16 @@ impl<'a> Estimator<'a> {
             )));
         }
         extras.check_length(examples.x.nrows())?;
-        let rows = &extras.weighty_rows(rows)?;
-        let prepare = |params: &Params| {
+        let rows = &*extras.weighty_rows(rows)?;
+        let prepare = |params: &Params, can_pick: bool| {
             let steps = self.steps(examples, extras, params)?;
-            Prepared::new(examples, extras, rows, steps, seed.derive("steps"), context)
+            Prepared::new(examples, extras, rows, steps, can_pick, seed.derive("steps"), context)
         };
         let (mut params, mut pareto, mut decision) =
             (spec.base_params(), Vec::new(), Decision::default());
-        let mut shared = (!spec.tunes_features()).then(|| prepare(&params)).transpose()?;
+        let mut shared = None;
         if spec.is_tuned() || spec.needs_out_of_fold_scores() {
+            shared = (!spec.tunes_features()).then(|| prepare(&params, false)).transpose()?;
             // A large table is made again after the search, so that it and a fold never coexist.
             shared = shared.filter(|whole| CrossValidation::can_keep(whole, spec.search.folds));
             let folds = Folds::new(examples, extras, rows, spec.search.folds, seed)?;
@@ -141,9 +142,10 @@ impl<'a> Estimator<'a> {
             }
             decision = validation.decision(&params, context)?;
         }
-        let prepared = shared.map_or_else(|| prepare(&params), Ok)?;
-        let trained =
-            prepared.fit(&*self.learner_for(extras, &params)?, seed.derive("fit"), context)?;
+        let learner = self.learner_for(extras, &params)?;
+        let can_pick = learner.accepts(Input::PickedRows);
+        let prepared = shared.map_or_else(|| prepare(&params, can_pick), Ok)?;
+        let trained = prepared.fit(examples.x, rows, &*learner, seed.derive("fit"), context)?;
 
         let recorded = |params| spec.recorded(params, examples.is_scaled());
         let pareto =
@@ -156,7 +158,7 @@ impl<'a> Estimator<'a> {
 
 /// A trained pipeline: it predicts from the data set's own columns.
 pub struct FittedPipeline {
-    encoder: Option<Arc<Encoder>>,
+    pub(crate) encoder: Option<Arc<Encoder>>,
     trained: Trained,
     decision: Decision,
     /// The parameters and steps as they were used, and `cut_point` if one was chosen.
@@ -178,7 +180,11 @@ impl FittedPipeline {
         self.predict_features(encode(self.encoder.as_deref(), x, extras, rows)?.view(), context)
     }
 
-    fn predict_features(&self, features: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
+    pub(crate) fn predict_features(
+        &self,
+        features: ArrayView2<f64>,
+        context: &Context,
+    ) -> Result<Prediction> {
         Ok(self.decision.apply(self.trained.predict(features, context)?))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::slice::ChunksExact;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use crate::{Error, Preprocessing, Result};
 
@@ -41,7 +41,19 @@ pub(crate) fn pick<T: Clone>(values: &[T], places: &[usize]) -> Vec<T> {
 
 /// A row-major copy of some rows. ndarray's `select` takes many times as long on narrow tables.
 pub fn select_rows(x: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
-    Array2::from_shape_fn((rows.len(), x.ncols()), |(at, column)| x[[rows[at], column]])
+    let mut cells = Vec::with_capacity(rows.len() * x.ncols());
+    for &row in rows {
+        append_row(x.row(row), &mut cells);
+    }
+    Array2::from_shape_vec((rows.len(), x.ncols()), cells).expect("each row has added its cells")
+}
+
+#[inline]
+pub(crate) fn append_row(row: ArrayView1<f64>, cells: &mut Vec<f64>) {
+    match row.to_slice() {
+        Some(values) => cells.extend_from_slice(values),
+        None => cells.extend(row),
+    }
 }
 
 /// The rows of a table that the pipeline has made, as plain slices.

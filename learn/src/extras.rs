@@ -1,5 +1,7 @@
 //! What a data set may have beside its table of numbers and categories.
 
+use std::borrow::Cow;
+
 use crate::{Error, Result};
 
 /// Beyond this, sums of weights and their squares could overflow.
@@ -42,8 +44,8 @@ impl Extras<'_> {
     }
 
     /// Those of `rows` that count for something.
-    pub(crate) fn weighty_rows(&self, rows: &[usize]) -> Result<Vec<usize>> {
-        let Some(weights) = self.weights else { return Ok(rows.to_vec()) };
+    pub(crate) fn weighty_rows<'r>(&self, rows: &'r [usize]) -> Result<Cow<'r, [usize]>> {
+        let Some(weights) = self.weights else { return Ok(rows.into()) };
         if let Some(&row) =
             rows.iter().find(|&&row| !(0.0..=LARGEST_WEIGHT).contains(&weights[row]))
         {
@@ -57,6 +59,6 @@ impl Extras<'_> {
         if weighty.is_empty() {
             return Err(Error::failed("every training row has the weight 0"));
         }
-        Ok(weighty)
+        Ok(weighty.into())
     }
 }

@@ -1,11 +1,14 @@
 //! Permutation importance (Breiman, 2001): what a model loses when one column is shuffled.
+//!
+//! Each feature is made from one column, row by row. So the rows are encoded once, and shuffling a
+//! column is shuffling its features.
 
 use ndarray::{Array2, ArrayView2};
 
 use crate::examples::pick;
 use crate::measures::Truth;
-use crate::{Context, Examples, Extras, FittedPipeline, Measure, Model, Prediction, Result};
-use crate::{Seed, select_rows};
+use crate::steps::encode;
+use crate::{Context, Examples, Extras, FittedPipeline, Measure, Model, Prediction, Result, Seed};
 
 const SHUFFLES: usize = 5;
 
@@ -17,9 +20,12 @@ pub fn permutation_importance(
     seed: Seed,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    let held_out = HeldOut { x: x.to_owned(), dates: Vec::new(), texts: Vec::new() };
-    let predict = |table: &HeldOut| model.predict(table.x.view(), context);
-    held_out.losses(predict, Truth { labels: truth, weights: None }, seed, context)
+    let held_out = HeldOut {
+        features: x.view(),
+        columns: (0..x.ncols()).map(|column| vec![column]).collect(),
+        truth: Truth { labels: truth, weights: None },
+    };
+    held_out.losses(&|features| model.predict(features, context), seed, context)
 }
 
 impl FittedPipeline {
@@ -34,71 +40,68 @@ impl FittedPipeline {
         context: &Context,
     ) -> Result<Vec<f64>> {
         extras.check_length(examples.x.nrows())?;
-        let held_out = HeldOut {
-            x: select_rows(examples.x, rows),
-            dates: extras.dates.iter().map(|column| pick(column, rows)).collect(),
-            texts: extras.texts.iter().map(|column| pick(column, rows)).collect(),
-        };
-        let all: Vec<_> = (0..rows.len()).collect();
-        let predict = |table: &HeldOut| {
-            let dates: Vec<_> = table.dates.iter().map(Vec::as_slice).collect();
-            let texts: Vec<_> = table.texts.iter().map(Vec::as_slice).collect();
-            let extras = Extras { weights: None, dates: &dates, texts: &texts };
-            self.predict_rows(table.x.view(), extras, &all, context)
-        };
+        let (x, encoder) = (examples.x, self.encoder.as_deref());
+        let counts = [x.ncols(), extras.dates.len(), extras.texts.len()];
+        let as_it_stands = |column| Vec::from_iter((column < x.ncols()).then_some(column));
+        let (features, labels) = (encode(encoder, x, extras, rows)?, pick(examples.y, rows));
         let weights = extras.weights.map(|weights| pick(weights, rows));
-        let truth = Truth { labels: &pick(examples.y, rows), weights: weights.as_deref() };
-        held_out.losses(predict, truth, seed, context)
+        let held_out = HeldOut {
+            features: features.view(),
+            columns: match encoder {
+                Some(encoder) => encoder.features_by_column(counts),
+                None => (0..counts.iter().sum()).map(as_it_stands).collect(),
+            },
+            truth: Truth { labels: &labels, weights: weights.as_deref() },
+        };
+        held_out.losses(&|features| self.predict_features(features, context), seed, context)
     }
 }
 
-#[derive(Clone)]
-struct HeldOut {
-    x: Array2<f64>,
-    dates: Vec<Vec<f64>>,
-    texts: Vec<Vec<String>>,
+struct HeldOut<'a> {
+    features: ArrayView2<'a, f64>,
+    /// The features that are made from each column.
+    columns: Vec<Vec<usize>>,
+    truth: Truth<'a>,
 }
 
-impl HeldOut {
+impl HeldOut<'_> {
     fn losses(
         &self,
-        predict: impl Fn(&Self) -> Result<Prediction> + Sync,
-        truth: Truth,
+        predict: &(dyn Fn(ArrayView2<f64>) -> Result<Prediction> + Sync),
         seed: Seed,
         context: &Context,
     ) -> Result<Vec<f64>> {
-        let score = |table: &Self| -> Result<f64> {
-            Ok(Measure::BALANCED_ACCURACY.against(&predict(table)?, truth).unwrap_or(0.0))
+        let score = |features: ArrayView2<f64>| -> Result<f64> {
+            Ok(Measure::BALANCED_ACCURACY.against(&predict(features)?, self.truth).unwrap_or(0.0))
         };
-        let baseline = score(self)?;
-        let unshuffled: Vec<_> = (0..self.x.nrows()).collect();
-        context.map(
-            self.x.ncols() + self.dates.len() + self.texts.len(),
-            || self.clone(),
-            |shuffled, column| {
-                let (mut rng, mut order, mut loss) =
-                    (seed.nth(column).rng(), unshuffled.clone(), 0.0);
-                for _ in 0..SHUFFLES {
-                    rng.shuffle(&mut order);
-                    shuffled.copy_column(self, column, &order);
-                    loss += baseline - score(shuffled)?;
-                }
-                shuffled.copy_column(self, column, &unshuffled);
-                Ok(loss / SHUFFLES as f64)
-            },
-        )
+        let baseline = score(self.features)?;
+        let unshuffled: Vec<_> = (0..self.features.nrows()).collect();
+        let loss = |shuffled: &mut Array2<f64>, column: usize| {
+            if !self.columns[column].iter().any(|&feature| self.varies(feature)) {
+                return Ok(0.0);
+            }
+            let (mut rng, mut order, mut loss) = (seed.nth(column).rng(), unshuffled.clone(), 0.0);
+            for _ in 0..SHUFFLES {
+                rng.shuffle(&mut order);
+                self.reorder(column, &order, shuffled);
+                loss += baseline - score(shuffled.view())?;
+            }
+            self.reorder(column, &unshuffled, shuffled);
+            Ok(loss / SHUFFLES as f64)
+        };
+        context.map(self.columns.len(), || self.features.to_owned(), loss)
     }
 
-    fn copy_column(&mut self, source: &Self, column: usize, order: &[usize]) {
-        let Some(extra) = column.checked_sub(self.x.ncols()) else {
-            for (value, &row) in self.x.column_mut(column).iter_mut().zip(order) {
-                *value = source.x[[row, column]];
+    fn varies(&self, feature: usize) -> bool {
+        let values = self.features.column(feature);
+        values.iter().any(|value| value.to_bits() != values[0].to_bits())
+    }
+
+    fn reorder(&self, column: usize, order: &[usize], shuffled: &mut Array2<f64>) {
+        for (place, &row) in order.iter().enumerate() {
+            for &feature in &self.columns[column] {
+                shuffled[[place, feature]] = self.features[[row, feature]];
             }
-            return;
-        };
-        match extra.checked_sub(self.dates.len()) {
-            None => self.dates[extra] = pick(&source.dates[extra], order),
-            Some(text) => self.texts[text] = pick(&source.texts[text], order),
         }
     }
 }

@@ -19,6 +19,9 @@ pub struct Metadata<'a> {
     pub ordered: bool,
     /// Finite and above 0. A row of weight 2 counts as two rows, like scikit-learn's.
     pub weights: Option<&'a [f64]>,
+    /// If present, [`Training::x`] is a whole table, and only these of its rows may be read.
+    #[doc(hidden)]
+    pub picked_rows: Option<&'a [usize]>,
 }
 
 /// What a learner is given only if it [accepts](crate::Learner::accepts) it.
@@ -31,6 +34,9 @@ pub enum Input {
     Categories,
     /// [`Metadata::weights`].
     Weights,
+    /// [`Metadata::picked_rows`], which spares a copy of the training rows.
+    #[doc(hidden)]
+    PickedRows,
 }
 
 impl Input {
@@ -39,6 +45,7 @@ impl Input {
             Self::MissingValues => "missing values",
             Self::Categories => "categories as they are",
             Self::Weights => "row weights",
+            Self::PickedRows => "rows where they lie",
         }
     }
 }

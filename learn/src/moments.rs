@@ -17,6 +17,7 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
+    #[inline(always)]
     pub(crate) fn add(&mut self, value: f64) {
         let step = value - self.mean;
         self.count += 1.0;

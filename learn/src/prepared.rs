@@ -11,7 +11,8 @@ use crate::{Scores, Seed, Training};
 
 /// Training rows as a learner wants them.
 pub(crate) struct Prepared {
-    x: Array2<f64>,
+    /// `None` if the learner will pick them from the data set.
+    x: Option<Array2<f64>>,
     y: Vec<u32>,
     categories: Vec<Option<usize>>,
     groups: Option<Vec<u32>>,
@@ -22,12 +23,14 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    /// Reads `rows` and nothing else: this is the only way by which data reaches a fit.
+    /// Reads `rows` and nothing else: this is the only way by which data reaches a fit. For a
+    /// learner that `can_pick` its rows, none is copied that no step would change.
     pub(crate) fn new(
         examples: &Examples,
         extras: Extras,
         rows: &[usize],
         steps: Steps,
+        can_pick: bool,
         seed: Seed,
         context: &Context,
     ) -> Result<Self> {
@@ -36,15 +39,24 @@ impl Prepared {
         let y: Vec<_> = labels.iter().map(|&label| classes.place(label) as u32).collect();
         let groups = examples.groups.map(|groups| pick(groups, rows));
         let ordered = examples.ordered;
+        let can_pick = can_pick && steps.resample.is_none();
         let (encoder, x) = if steps.encodes {
             let metadata = Metadata { groups: groups.as_deref(), ordered, ..Metadata::default() };
             let (splitter, classes) = (metadata.splitter(&y), classes.present.len());
             let fitting = FittingRows { rows, splitter, classes, seed, context };
-            let (encoder, x) =
-                Encoder::fit(steps, &examples.categories(), examples.x, extras, &fitting)?;
+            let (encoder, x) = Encoder::fit(
+                steps,
+                &examples.categories(),
+                examples.x,
+                extras,
+                &fitting,
+                can_pick,
+            )?;
             (Some(Arc::new(encoder)), x)
+        } else if can_pick && rows.iter().all(|&row| all_finite(examples.x.row(row))) {
+            (None, None)
         } else {
-            (None, encode(None, examples.x, extras, rows)?)
+            (None, Some(encode(None, examples.x, extras, rows)?))
         };
         let categories = encoder.as_deref().map(Encoder::categories).unwrap_or_default();
         let weights = extras.weights.map(|weights| pick(weights, rows));
@@ -61,15 +73,15 @@ impl Prepared {
         // tests on a copy of a row that it trains on.
         draws.sort_by_key(|draw| draw.row);
         let sources: Vec<_> = draws.iter().map(|draw| draw.row).collect();
-        self.x = resample::features(self.x.view(), &self.categories, &draws);
+        self.x = self.features().map(|x| resample::features(x, &self.categories, &draws));
         self.y = pick(&self.y, &sources);
         self.weights = self.weights.as_deref().map(|weights| pick(weights, &sources));
         let group = |&row: &usize| self.groups.as_ref().map_or(row as u32, |groups| groups[row]);
         self.groups = Some(sources.iter().map(group).collect());
     }
 
-    pub(crate) fn features(&self) -> ArrayView2<'_, f64> {
-        self.x.view()
+    pub(crate) fn features(&self) -> Option<ArrayView2<'_, f64>> {
+        self.x.as_ref().map(Array2::view)
     }
 
     /// As [`Metadata::coded`].
@@ -85,26 +97,37 @@ impl Prepared {
             groups: self.groups.as_deref(),
             ordered: self.ordered,
             weights: self.weights.as_deref(),
+            picked_rows: None,
         }
     }
 
-    /// `None` if there is only one class, and so nothing to learn.
+    /// `None` if there is only one class, and so nothing to learn, or if no rows were copied.
     pub(crate) fn training(&self) -> Option<Training<'_>> {
-        let classes = self.classes.present.len();
-        (classes > 1).then(|| Training { x: self.x.view(), y: &self.y, classes })
+        self.training_on(self.features()?)
     }
 
-    /// A model that takes features, and answers in the data set's own classes.
+    fn training_on<'a>(&'a self, x: ArrayView2<'a, f64>) -> Option<Training<'a>> {
+        let classes = self.classes.present.len();
+        (classes > 1).then_some(Training { x, y: &self.y, classes })
+    }
+
+    /// A model that takes features, and answers in the data set's own classes. `table` and `rows`
+    /// are those that were prepared.
     pub(crate) fn fit(
         &self,
+        table: ArrayView2<f64>,
+        rows: &[usize],
         learner: &dyn Learner,
         seed: Seed,
         context: &Context,
     ) -> Result<Trained> {
         context.check()?;
         let coded = self.coded();
-        let fit = |rows| learner.fit_with(rows, self.metadata(&coded), seed, context);
-        Ok(Trained { model: self.training().map(fit).transpose()?, classes: self.classes.clone() })
+        let metadata =
+            Metadata { picked_rows: self.x.is_none().then_some(rows), ..self.metadata(&coded) };
+        let training = self.training_on(self.features().unwrap_or(table.reborrow()));
+        let model = training.map(|training| learner.fit_with(training, metadata, seed, context));
+        Ok(Trained { model: model.transpose()?, classes: self.classes.clone() })
     }
 }
 

@@ -112,10 +112,19 @@ impl Splitter<'_> {
     fn deal_rows(self, seed: Seed, fold_of_place: impl Fn(usize) -> usize) -> Vec<usize> {
         let mut deck: Vec<_> = (0..self.labels.len()).collect();
         seed.rng().shuffle(&mut deck);
-        deck.sort_by_key(|&row| self.stratum(row));
+        let strata = (0..deck.len()).map(|row| self.stratum(row) + 1).max().unwrap_or(0);
+        let mut next_places = vec![0; strata + 1];
+        for row in 0..deck.len() {
+            next_places[self.stratum(row) + 1] += 1;
+        }
+        for stratum in 1..strata {
+            next_places[stratum] += next_places[stratum - 1];
+        }
         let mut fold_of_row = vec![0; deck.len()];
-        for (place, &row) in deck.iter().enumerate() {
-            fold_of_row[row] = fold_of_place(place);
+        for row in deck {
+            let place = &mut next_places[self.stratum(row)];
+            fold_of_row[row] = fold_of_place(*place);
+            *place += 1;
         }
         fold_of_row
     }

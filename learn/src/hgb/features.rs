@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::ArrayView2;
 
 use super::bins::{Column, Edges, Kind, MISSING, MOST_BINS};
 use super::categories::{History, Shares};
@@ -48,7 +48,8 @@ impl Features {
         seed: Seed,
         context: &Context,
     ) -> Result<(Self, Vec<Column>)> {
-        let (rows, sources) = training.x.dim();
+        let (rows, sources) = (training.y.len(), training.x.ncols());
+        let place = |row: usize| metadata.picked_rows.map_or(row, |picked| picked[row]);
         let most_bins = max_bins.unwrap_or((rows / ROWS_PER_BIN).max(FEWEST_BINS)).min(MOST_BINS);
         let edges_seed = seed.derive("edges");
         let is_drawn = |&row: &usize| edges_seed.nth(row).0 % (rows as u64) < MOST_ROWS_FOR_EDGES;
@@ -59,7 +60,7 @@ impl Features {
         let class_shares = |source: usize, count: usize| {
             let history =
                 history.get_or_init(|| History::new(&training, metadata, seed.derive("order")));
-            let codes = training.x.column(source).to_vec();
+            let codes: Vec<_> = (0..rows).map(|row| training.x[[place(row), source]]).collect();
             let drawn = &drawn;
             loss::scored_classes(training.classes).map(move |class| {
                 let (shares, seen) = history.shares(&codes, count, class);
@@ -76,7 +77,7 @@ impl Features {
             let mut samples = vec![Vec::new(); sources.len()];
             for &row in &drawn {
                 for (sample, source) in samples.iter_mut().zip(sources.clone()) {
-                    sample.push(training.x[[row, source]]);
+                    sample.push(training.x[[place(row), source]]);
                 }
             }
             let (mut plain, mut coded) = (Vec::new(), Vec::new());
@@ -96,7 +97,7 @@ impl Features {
                 };
                 plain.push(Feature { source, coding });
             }
-            let columns = columns(&plain, training.x);
+            let columns = columns(&plain, training.x, rows, &place);
             coded.extend(plain.into_iter().zip(columns));
             coded.retain(|(_, column)| column.bins.iter().any(|&bin| bin != column.bins[0]));
             coded.sort_by_key(|(feature, _)| feature.source);
@@ -109,18 +110,26 @@ impl Features {
 
     /// New rows in bins.
     pub(super) fn columns(&self, x: ArrayView2<f64>) -> Vec<Column> {
-        columns(&self.0, x)
+        columns(&self.0, x, x.nrows(), &|row| row)
     }
 }
 
-fn columns(features: &[Feature], x: ArrayView2<f64>) -> Vec<Column> {
-    let mut bins: Vec<_> = features.iter().map(|_| Vec::with_capacity(x.nrows() + WORD)).collect();
-    let mut values = [0.0; ROWS_PER_BATCH];
-    for batch in x.axis_chunks_iter(Axis(0), ROWS_PER_BATCH) {
-        let values = &mut values[..batch.nrows()];
+/// The bins of `rows` rows, each of which has a `place` in `x`.
+fn columns(
+    features: &[Feature],
+    x: ArrayView2<f64>,
+    rows: usize,
+    place: &dyn Fn(usize) -> usize,
+) -> Vec<Column> {
+    let mut bins: Vec<_> = features.iter().map(|_| Vec::with_capacity(rows + WORD)).collect();
+    let (mut values, mut places) = ([0.0; ROWS_PER_BATCH], Vec::new());
+    for first in (0..rows).step_by(ROWS_PER_BATCH) {
+        places.clear();
+        places.extend((first..rows.min(first + ROWS_PER_BATCH)).map(place));
+        let values = &mut values[..places.len()];
         for (feature, bins) in features.iter().zip(&mut bins) {
-            for (row, value) in values.iter_mut().enumerate() {
-                *value = batch[[row, feature.source]];
+            for (value, &place) in values.iter_mut().zip(&places) {
+                *value = x[[place, feature.source]];
             }
             feature.coding.bin(values, bins);
         }

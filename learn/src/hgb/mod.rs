@@ -85,7 +85,10 @@ impl Learner for HistogramBoosting {
     }
 
     fn accepts(&self, input: Input) -> bool {
-        matches!(input, Input::MissingValues | Input::Categories | Input::Weights)
+        matches!(
+            input,
+            Input::MissingValues | Input::Categories | Input::Weights | Input::PickedRows
+        )
     }
 }
 

@@ -42,10 +42,10 @@ impl Table {
         let training = Training { x, y, classes: *y.iter().max().unwrap() as usize + 1 };
         let metadata = Metadata {
             categories: &self.categories,
-            coded: &[],
             groups: self.groups.as_ref().map(|groups| &groups[..self.trains]),
             ordered: self.ordered,
             weights: self.weights.as_deref(),
+            ..Metadata::default()
         };
         let model = learner.fit_with(training, metadata, Seed(3), context).unwrap();
         model.predict(self.x.slice(s![self.trains.., ..]), context).unwrap()

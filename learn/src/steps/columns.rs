@@ -51,6 +51,15 @@ pub(super) enum ColumnSummary {
 }
 
 impl ColumnSummary {
+    #[inline]
+    pub(super) fn observe(&mut self, value: f64) {
+        match self {
+            _ if value.is_nan() => {}
+            Self::Numeric(moments) => moments.add(value),
+            Self::Categorical(counts) => counts.observe(value as usize),
+        }
+    }
+
     /// The number of rows without a gap.
     pub(super) fn present(&self) -> usize {
         match self {
@@ -77,11 +86,7 @@ impl Summaries {
     pub(super) fn observe(&mut self, row: impl Iterator<Item = f64>) {
         self.rows += 1;
         for (column, value) in self.columns.iter_mut().zip(row) {
-            match column {
-                _ if value.is_nan() => {}
-                ColumnSummary::Numeric(moments) => moments.add(value),
-                ColumnSummary::Categorical(counts) => counts.observe(value as usize),
-            }
+            column.observe(value);
         }
     }
 }

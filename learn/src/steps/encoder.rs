@@ -2,11 +2,17 @@
 
 use ndarray::{Array2, ArrayView2, s};
 
-use super::columns::{CategoricalColumn, ColumnSummary, FittingRows, Summaries, TextColumn};
+use super::columns::{CategoricalColumn, ColumnSummary, FittingRows, TextColumn};
 use super::encoding::{Category, Encoding, FittedEncoding, NumberEncoding, category};
-use super::{DatePart, NumericColumn, Steps};
+use super::numbers::NumberRun;
+use super::source::{Source, sources, summarise};
+use super::{NumericColumn, Steps};
 use crate::examples::{check_cells, check_finite, too_large};
+use crate::simd::vectorized;
 use crate::{Error, Extras, Result, select_rows};
+
+/// Rows whose features are checked at once, while they are in the cache.
+const BATCH: usize = 64;
 
 /// The features of `rows`. Without an encoder they are the columns as they stand.
 pub(crate) fn encode(
@@ -33,25 +39,24 @@ pub(crate) struct Encoder {
     marked: Vec<Source>,
 }
 
-/// A column of numbers or categories: one of the table's, or a part of one of the dates.
-#[derive(Clone, Copy)]
-enum Source {
-    Table(usize),
-    Date(usize, fn(f64) -> f64),
+enum ColumnEncoding {
+    Numeric(NumberEncoding),
+    Categorical(Box<dyn Encoding<Category>>),
 }
 
-impl Source {
-    fn value(self, x: &ArrayView2<f64>, extras: &Extras, row: usize) -> f64 {
+impl ColumnEncoding {
+    fn width(&self) -> usize {
         match self {
-            Self::Table(column) => x[[row, column]],
-            Self::Date(column, part) => part(extras.dates[column][row]),
+            Self::Numeric(_) => 1,
+            Self::Categorical(encoding) => encoding.width(),
         }
     }
 }
 
-enum ColumnEncoding {
-    Numeric(NumberEncoding),
-    Categorical(Box<dyn Encoding<Category>>),
+/// Columns that are encoded in one go.
+enum Part<'a> {
+    Run(NumberRun),
+    Single(Source, &'a ColumnEncoding),
 }
 
 /// Counts features as they are laid out, and notes where those made out of fold belong.
@@ -70,25 +75,24 @@ impl Layout {
 }
 
 impl Encoder {
-    /// Reads the rows of `fitting` and no others, and also gives the features to train on.
+    /// Reads the rows of `fitting` and no others, and also gives the features to train on; but
+    /// none if they are the rows as they stand and the caller `can_pick` those.
     pub(crate) fn fit(
         steps: Steps,
         categories: &[Option<usize>],
         x: ArrayView2<f64>,
         extras: Extras,
         fitting: &FittingRows,
-    ) -> Result<(Self, Array2<f64>)> {
+        can_pick: bool,
+    ) -> Result<(Self, Option<Array2<f64>>)> {
         let (rows, scale) = (fitting.rows, steps.scale);
         let (sources, categories) = sources(categories, extras.dates.len(), steps.date_parts);
         let mut this = Self { sources, columns: Vec::new(), texts: Vec::new(), marked: Vec::new() };
         this.check_columns(x, extras)?;
-        let mut summaries = Summaries::new(&categories);
-        for &row in rows {
-            summaries.observe(this.sources.iter().map(|source| source.value(&x, &extras, row)));
-        }
+        let summaries = summarise(&this.sources, &categories, x, extras, rows);
 
         let mut layout = Layout::default();
-        for (&source, summary) in this.sources.iter().zip(&summaries.columns) {
+        for (&source, summary) in this.sources.iter().zip(&summaries) {
             let values = &|| rows.iter().map(|&row| source.value(&x, &extras, row)).collect();
             this.columns.push(match *summary {
                 ColumnSummary::Numeric(moments) => {
@@ -118,11 +122,27 @@ impl Encoder {
             }
         }
 
+        if can_pick && this.changes_nothing(x.ncols(), rows.len(), &summaries) {
+            return Ok((this, None));
+        }
         let mut features = this.encode(x, extras, rows)?;
         for (first, out_of_fold) in layout.out_of_fold {
             features.slice_mut(s![.., first..first + out_of_fold.ncols()]).assign(&out_of_fold);
         }
-        Ok((this, features))
+        Ok((this, Some(features)))
+    }
+
+    /// Whether the features of the rows that `summaries` describe are their `columns`, bit for bit.
+    fn changes_nothing(&self, columns: usize, rows: usize, summaries: &[ColumnSummary]) -> bool {
+        let stays = |column: (&ColumnEncoding, &ColumnSummary)| match column {
+            (ColumnEncoding::Numeric(number), &ColumnSummary::Numeric(moments)) => {
+                number.changes_nothing(moments, rows)
+            }
+            _ => false,
+        };
+        let has_others = !(self.texts.is_empty() && self.marked.is_empty());
+        let columns_stay = self.columns.iter().zip(summaries).all(stays);
+        columns > 0 && self.sources.len() == columns && !has_others && columns_stay
     }
 
     fn encode(&self, x: ArrayView2<f64>, extras: Extras, rows: &[usize]) -> Result<Array2<f64>> {
@@ -133,26 +153,89 @@ impl Encoder {
             return Ok(Array2::zeros((rows.len(), 1)));
         }
         check_cells(rows.len(), width, "encoding", "drop some categorical or text columns")?;
-        let mut features = Vec::with_capacity(rows.len() * width);
-        for &row in rows {
-            let value = |source: &Source| source.value(&x, &extras, row);
-            for (encoding, value) in self.columns.iter().zip(self.sources.iter().map(value)) {
-                match encoding {
-                    ColumnEncoding::Numeric(encoding) => features.push(encoding.encode(value)),
-                    ColumnEncoding::Categorical(encoding) => {
-                        encoding.encode(&category(value), &mut features);
+        let (mut features, parts) = (Vec::with_capacity(rows.len() * width), self.parts());
+        for batch in rows.chunks(BATCH) {
+            let start = features.len();
+            let has_infinity = vectorized(
+                #[inline(always)]
+                || {
+                    for &row in batch {
+                        self.encode_row(&parts, &x, &extras, row, &mut features);
                     }
-                }
+                    features[start..].iter().fold(false, |found, value| found | value.is_infinite())
+                },
+            );
+            if has_infinity {
+                return Err(too_large());
             }
-            for (column, encoding) in &self.texts {
-                encoding.encode(&extras.texts[*column][row], &mut features);
-            }
-            features.extend(self.marked.iter().map(|source| f64::from(value(source).is_nan())));
-        }
-        if features.iter().fold(false, |found, feature| found | feature.is_infinite()) {
-            return Err(too_large());
         }
         Array2::from_shape_vec((rows.len(), width), features).map_err(Error::failed)
+    }
+
+    #[inline(always)]
+    fn encode_row(
+        &self,
+        parts: &[Part],
+        x: &ArrayView2<f64>,
+        extras: &Extras,
+        row: usize,
+        features: &mut Vec<f64>,
+    ) {
+        let value = |source: &Source| source.value(x, extras, row);
+        for part in parts {
+            match part {
+                Part::Run(run) => run.encode(x, row, features),
+                Part::Single(source, ColumnEncoding::Numeric(encoding)) => {
+                    features.push(encoding.encode(value(source)));
+                }
+                Part::Single(source, ColumnEncoding::Categorical(encoding)) => {
+                    encoding.encode(&category(value(source)), features);
+                }
+            }
+        }
+        for (column, encoding) in &self.texts {
+            encoding.encode(&extras.texts[*column][row], features);
+        }
+        for source in &self.marked {
+            features.push(f64::from(value(source).is_nan()));
+        }
+    }
+
+    fn parts(&self) -> Vec<Part<'_>> {
+        let mut parts = Vec::new();
+        for (&source, encoding) in self.sources.iter().zip(&self.columns) {
+            match (source, encoding) {
+                (Source::Table(column), ColumnEncoding::Numeric(number)) if !number.was_empty => {
+                    let earlier = parts.pop_if(|part| matches!(part, Part::Run(_)));
+                    let mut run = if let Some(Part::Run(run)) = earlier {
+                        run
+                    } else {
+                        NumberRun::at(column)
+                    };
+                    run.push(number);
+                    parts.push(Part::Run(run));
+                }
+                _ => parts.push(Part::Single(source, encoding)),
+            }
+        }
+        parts
+    }
+
+    /// The features that are made from each of `table` columns, then of `dates`, then of `texts`.
+    pub(crate) fn features_by_column(&self, [table, dates, texts]: [usize; 3]) -> Vec<Vec<usize>> {
+        let place = |source: &Source| match *source {
+            Source::Table(column) => column,
+            Source::Date(column, _) => table + column,
+        };
+        let columns =
+            self.sources.iter().map(place).zip(self.columns.iter().map(ColumnEncoding::width));
+        let words = self.texts.iter().map(|(text, it)| (table + dates + text, it.width()));
+        let marks = self.marked.iter().map(|source| (place(source), 1));
+        let (mut features, mut next) = (vec![Vec::new(); table + dates + texts], 0..);
+        for (column, width) in columns.chain(words).chain(marks) {
+            features[column].extend(next.by_ref().take(width));
+        }
+        features
     }
 
     fn check_columns(&self, x: ArrayView2<f64>, extras: Extras) -> Result<()> {
@@ -198,18 +281,4 @@ impl Encoder {
         let runs = columns.chain(texts).chain([(None, self.marked.len())]);
         runs.flat_map(|(codes, width)| std::iter::repeat_n(codes, width))
     }
-}
-
-/// The table's columns and then each date's parts, with their numbers of categories.
-fn sources(
-    categories: &[Option<usize>],
-    dates: usize,
-    parts: &[DatePart],
-) -> (Vec<Source>, Vec<Option<usize>>) {
-    let table =
-        categories.iter().enumerate().map(|(column, &count)| (Source::Table(column), count));
-    let dates = (0..dates).flat_map(|column| {
-        parts.iter().map(move |part| (Source::Date(column, part.of), part.categories))
-    });
-    table.chain(dates).unzip()
 }

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 
 use super::{FitImputation, FitScaling, NumericColumn};
+use crate::moments::Moments;
 
 /// From a column's values, of type `V`, to their features.
 pub(super) trait Encoding<V: ?Sized>: Send + Sync {
@@ -39,8 +40,8 @@ impl<V: ?Sized> FittedEncoding<V> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Scaling {
-    centre: f64,
-    spread: f64,
+    pub(super) centre: f64,
+    pub(super) spread: f64,
 }
 
 impl Scaling {
@@ -55,6 +56,7 @@ impl Scaling {
     }
 
     /// Infinite where the arithmetic fails, so that among features NaN always means a gap.
+    #[inline(always)]
     pub(super) fn apply(self, value: f64) -> f64 {
         let scaled = (value - self.centre) / self.spread;
         if scaled.is_nan() { f64::INFINITY } else { scaled }
@@ -63,15 +65,22 @@ impl Scaling {
 
 pub(super) struct NumberEncoding {
     fill: Option<f64>,
-    scaling: Scaling,
+    pub(super) scaling: Scaling,
     /// Nothing was learnt from a column that had no value, so later values count as gaps.
-    was_empty: bool,
+    pub(super) was_empty: bool,
 }
 
 impl NumberEncoding {
     pub(super) fn fit(impute: FitImputation, scale: FitScaling, column: &NumericColumn) -> Self {
         let fill = impute(column);
         Self { fill, scaling: scale(column, fill), was_empty: column.moments.count == 0.0 }
+    }
+
+    /// Whether it leaves as they are the `rows` values that have these moments, all finite or gaps.
+    pub(super) fn changes_nothing(&self, moments: Moments, rows: usize) -> bool {
+        let Scaling { centre, spread } = self.scaling;
+        let fills = self.fill.is_some() && moments.count < rows as f64;
+        centre.to_bits() == 0 && spread == 1.0 && !fills && moments.squares.is_finite()
     }
 
     pub(super) fn encode(&self, value: f64) -> f64 {

@@ -11,11 +11,13 @@ pub(crate) mod evidence;
 pub(crate) mod hash;
 pub(crate) mod impute;
 pub(crate) mod native;
+mod numbers;
 pub(crate) mod one_hot;
 mod preprocessing;
 pub(crate) mod resample;
 mod running;
 pub(crate) mod scale;
+mod source;
 pub(crate) mod target;
 mod words;
 

@@ -29,6 +29,8 @@ impl Preprocessing {
             context: &Context::default(),
         };
         let steps = Steps::defaults(self.scale);
-        Ok(Encoder::fit(steps, &self.categories, x, Extras::default(), &fitting)?.1)
+        let (_, features) =
+            Encoder::fit(steps, &self.categories, x, Extras::default(), &fitting, true)?;
+        Ok(features.unwrap_or_else(|| x.as_standard_layout().into_owned()))
     }
 }

@@ -74,7 +74,8 @@ impl<'a> Folds<'a> {
         let Self { ref examples, extras, rows, .. } = *self;
         let Split { train, test } = &self.splits[fold];
         let seed = self.seed.nth(fold);
-        let train = Prepared::new(examples, extras, &pick(rows, train), steps, seed, context)?;
+        let train =
+            Prepared::new(examples, extras, &pick(rows, train), steps, false, seed, context)?;
         let test = encode(train.encoder.as_deref(), examples.x, extras, &pick(rows, test))?;
         Ok(PreparedFold { train, test })
     }

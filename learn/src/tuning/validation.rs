@@ -34,7 +34,7 @@ pub(crate) struct CrossValidation<'a> {
 impl<'a> CrossValidation<'a> {
     /// Whether the features of all folds of `whole` are few enough to hold at once.
     pub(crate) fn can_keep(whole: &Prepared, folds: usize) -> bool {
-        whole.features().len().saturating_mul(folds) <= MOST_KEPT_CELLS
+        whole.features().is_some_and(|x| x.len().saturating_mul(folds) <= MOST_KEPT_CELLS)
     }
 
     /// `whole` is all the training rows, if every candidate makes the same features of them and
@@ -52,7 +52,7 @@ impl<'a> CrossValidation<'a> {
             let steps = this.steps(&estimator.spec.base_params())?;
             let prepare = |(): &mut (), k| folds.prepare(k, steps, context);
             this.kept = context.map(folds.splits.len(), || (), prepare)?;
-            this.origin = (!steps.encodes && steps.resample.is_none()).then(|| whole.features());
+            this.origin = whole.features().filter(|_| !steps.encodes && steps.resample.is_none());
         }
         Ok(this)
     }
