@@ -22,6 +22,7 @@ mod sweep;
 mod syntax;
 mod union;
 mod units;
+mod waits;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -76,7 +77,7 @@ impl Campaign {
             let mut loaded =
                 Self::build(spec, text.to_owned()).map_err(|error| spans.locate(error))?;
             let show = |warning: Problem| warning.in_text(label, text).to_string();
-            loaded.campaign.warnings = warnings.into_iter().map(show).collect();
+            loaded.campaign.warnings.splice(..0, warnings.into_iter().map(show));
             Ok(loaded)
         };
         load().map_err(|problem: Problem| problem.in_text(label, text))
@@ -92,7 +93,9 @@ impl Campaign {
             sources.push(described);
         }
         let resolved = Resolved::new(spec, models, sources)?;
-        Ok(Loaded { campaign: Self::new(text, resolved), files })
+        let mut campaign = Self::new(text, resolved);
+        campaign.warnings = campaign.long_waits();
+        Ok(Loaded { campaign, files })
     }
 
     /// Rebuilds a stored campaign. Several documents give the union of their tasks.
@@ -195,7 +198,7 @@ impl Campaign {
         &self.plan
     }
 
-    /// What the text says to no effect, each with its line.
+    /// What the text says to no effect, each with its line, and then what will take very long.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -122,6 +122,24 @@ fn what_has_no_effect_draws_a_warning() {
 }
 
 #[test]
+fn work_that_grows_with_a_square_draws_a_warning_once_it_is_long() {
+    let warnings = |importance: bool, dimensions: u32, method: &str, candidates: u32| {
+        let text = format!(
+            "models = ['m']\n[evaluation]\nimportance = {importance}
+             [[sweep]]\nname = 'wide'\npoints = 8000\ndimensions = [2, {dimensions}]
+             [model.m]\nbase = 'nb_tuned'
+             search = {{ method = '{method}', candidates = {candidates} }}"
+        );
+        load(&text).warnings().to_vec()
+    };
+    assert_eq!(warnings(true, 300, "tpe", 1000), [""; 0]);
+    assert_eq!(warnings(false, 2000, "random", 8000), [""; 0]);
+    let [importance, tpe] = warnings(true, 2000, "tpe", 8000).try_into().unwrap();
+    assert!(importance.contains("`wide`") && importance.contains("10000 times"), "{importance}");
+    assert!(tpe.starts_with("`m` will be slow") && tpe.contains("8000 candidates"), "{tpe}");
+}
+
+#[test]
 fn each_varies_steps_as_it_does_parameters() {
     let campaign = load(
         "models = ['k']\n[[sweep]]\n[model.k]\nbase = 'knn'\nweights = { each = ['uniform'] }

@@ -117,6 +117,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         tracing::info!("{line}");
     }
     warn();
+    for warning in loaded.campaign.warnings() {
+        tracing::warn!("{warning}");
+    }
     let (threads, json) = (Some(args.jobs.threads()), args.json);
     Supervised {
         threads,
