@@ -90,7 +90,7 @@ class LargeData:
 
     def mixed(self) -> pd.DataFrame:
         """Prices, counts and categories, with a gap in every twentieth price."""
-        rows, random = round(2_600_000 * self.effort), np.random.default_rng(0)
+        rows, random = round(1_600_000 * self.effort), np.random.default_rng(0)
         names = [f"region {letter}" for letter in "abcdefghijkl"]
         columns = {}
         for index in range(10):
