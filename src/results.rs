@@ -59,6 +59,21 @@ impl Results {
             .filter(|whole| (1..uneven_from).contains(whole)))
     }
 
+    /// The models that have not finished a task, and so are in no ranking.
+    #[doc(hidden)]
+    pub fn models_not_begun(&self) -> Result<Vec<&str>> {
+        let campaign = self.campaign();
+        let mut names: Vec<_> = campaign.named_models().iter().map(|it| &*it.name).collect();
+        for position in self.read(Reader::finished)? {
+            let begun = &campaign.plan().model_at(position).name;
+            names.retain(|name| name != begun);
+            if names.is_empty() {
+                break;
+            }
+        }
+        Ok(names)
+    }
+
     pub fn campaign(&self) -> &Campaign {
         self.reader.campaign()
     }

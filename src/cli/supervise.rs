@@ -169,6 +169,9 @@ impl Supervised {
             tracing::warn!("{count} × {cause}");
         }
         if last.pending() > 0 {
+            if let absent @ [_, ..] = &results.models_not_begun()?[..] {
+                tracing::warn!("not ranked, as no task of theirs has ended: {}", absent.join(", "));
+            }
             tracing::warn!("{}", out_of_time(last, whole, path));
         }
         if last.disagreements > 0 {

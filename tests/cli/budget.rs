@@ -47,6 +47,15 @@ fn the_ranking_of_a_run_that_is_out_of_time_is_of_whole_repetitions() {
 }
 
 #[test]
+fn a_model_that_the_budget_did_not_reach_is_named() {
+    let folder = Folder::with(TINY);
+    folder.ok("run c.toml");
+    folder.open("tiny.db").execute("DELETE FROM outcomes WHERE model = 'nb'", []).unwrap();
+    let run = folder.ok("coordinator c.toml --listen 127.0.0.1:0 --budget 100ms");
+    run.said("no task of theirs has ended: nb\n");
+}
+
+#[test]
 fn a_comparison_that_is_out_of_time_resumes_from_its_database_alone() {
     let folder = Folder::new();
     folder.write("t.csv", table());

@@ -3,6 +3,7 @@
 use super::{Groups, Outcome, Ranking, by_mean_rank};
 use crate::chart::{Ink, Palette, Plot, Rows, Scale, critical_difference};
 use crate::page::{Block, Figure};
+use crate::samples::Design;
 use crate::text_table::TextTable;
 use crate::words::{capital, optional, score};
 
@@ -99,10 +100,13 @@ impl Ranking {
         let mut shown: Vec<_> =
             self.models.iter().map(|ranked| &ranked.model).enumerate().collect();
         shown.retain(|(_, name)| palette.ink(name).is_some());
-        let title = format!(
-            "Wins/ties/losses in {}, row against column (* significant)",
-            self.measure.label()
-        );
+        // The sequential test is of means, and a few large wins can outweigh many small losses.
+        let star = match self.design {
+            Design::Stopped { .. } => "a significantly better mean",
+            _ => "significant",
+        };
+        let title =
+            format!("Wins/ties/losses in {}, row against column (* {star})", self.measure.label());
         let names = shown.iter().map(|(_, name)| name.as_str());
         let mut table = TextTable::new(title, ["Model"].into_iter().chain(names));
         for &(model, name) in &shown {
