@@ -1,6 +1,7 @@
 """The sections of `peers.py` that run on large generated tables."""
 
-import time
+import subprocess
+import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -66,20 +67,18 @@ class LargeData:
                 yield comparison(f"`knn`, {metric}", name, ours, theirs, "1.5×")
 
     def reading(self) -> Rows:
-        """All of `bakeoff plan` on a large file, against pandas' reading of it"""
+        """All of `bakeoff plan` on a large file, against pandas' reading; the best of three"""
         yield ["File", "Size", "bakeoff", "pandas", "Ratio", "Target"]
-        readers = {"csv": (pd.read_csv, "2×"), "parquet": (pd.read_parquet, "1×")}
+        targets = {"csv": "2×", "parquet": "1×"}
         for kind, make in ("Numbers", self.numbers), ("Mixed columns", self.mixed):
             with TemporaryDirectory(dir=self.scratch) as folder:
                 save_both(make(), Path(folder))
-                for ending, (read, target) in readers.items():
+                for ending, target in targets.items():
                     path, campaign = Path(folder, f"table.{ending}"), Path(folder, "read.toml")
                     data = toml_table("[[data]]", {"path": path.name, "target": TARGET})
                     campaign.write_text(f'models = ["majority"]\n{data}\n')
-                    ours_s = measure(BAKEOFF, "plan", campaign).cpu_s
-                    start = time.process_time()
-                    read(path)
-                    theirs_s = time.process_time() - start
+                    ours_s = min(measure(BAKEOFF, "plan", campaign).cpu_s for _ in range(3))
+                    theirs_s = min(pandas_reading_s(path) for _ in range(3))
                     size = f"{path.stat().st_size / 1e6:.0f} MB"
                     times = [duration(ours_s), duration(theirs_s), ratio(theirs_s / ours_s)]
                     yield [f"{kind}, .{ending}", size, *times, target]
@@ -113,6 +112,17 @@ class LargeData:
                     walls.append(measure(*command).wall_s)
             speed_up = ratio(walls[0] / walls[1])
             yield [f"`{model}`, {table.name}", *map(duration, walls), speed_up, "1.8×"]
+
+
+def pandas_reading_s(path: Path) -> float:
+    """In a new process, which has to fault its memory in as bakeoff does. Imports do not count."""
+    script = f"""
+import sys, time, pandas, pyarrow.dataset, pyarrow.parquet
+start = time.process_time()
+pandas.read_{path.suffix[1:]}(sys.argv[1])
+print(time.process_time() - start)
+"""
+    return float(subprocess.check_output([sys.executable, "-c", script, path]))
 
 
 def save_both(frame: pd.DataFrame, folder: Path) -> None:
