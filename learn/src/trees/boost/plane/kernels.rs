@@ -32,6 +32,10 @@ pub(super) struct Sums(pub(super) [[f64; 4]; 2]);
 pub(super) struct Scan {
     pub(super) len: usize,
     /// How many times four entries are read. That covers `len`, and the rest may be any entries.
+    #[cfg_attr(
+        not(target_arch = "x86_64"),
+        expect(dead_code, reason = "only AVX2 reads by fours")
+    )]
     pub(super) fours: usize,
     pub(super) mean: f64,
     pub(super) keys: Keys,
