@@ -121,7 +121,7 @@ def time_peer(
 
     def child(answer: Connection) -> None:
         warnings.simplefilter("ignore")
-        threadpool_limits(threads)
+        threadpool_limits(threads, "openmp")
         before_mb = peak_mb()
         split = load()
         signal.setitimer(signal.ITIMER_PROF, cap_s)

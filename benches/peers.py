@@ -20,6 +20,7 @@ from large_data import LargeData
 from printing import Rows, print_table
 from real_data import RealData
 from study_data import StudyData
+from threadpoolctl import threadpool_limits
 
 GROUPS: dict[type, list[Callable[[Any], Rows]]] = {
     RealData: [RealData.suite, RealData.tuned],
@@ -62,6 +63,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
+    # Not in a peer's own process, where it starts threads whose spinning would count as its time.
+    threadpool_limits(1, "blas")
     with TemporaryDirectory() as folder:
         common = Path(folder), arguments.effort
         benches: dict[type, Any] = {LargeData: LargeData(*common), StudyData: StudyData(*common)}
