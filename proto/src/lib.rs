@@ -25,7 +25,7 @@ pub use ticket::{Activity, Ticket};
 /// build them with `..Default::default()`.
 #[allow(clippy::large_enum_variant)]
 pub mod wire {
-    tonic::include_proto!("bakeoff.v1");
+    include!("generated/bakeoff.v1.rs");
 }
 
 /// The largest message that a coordinator reads.
