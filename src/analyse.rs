@@ -20,6 +20,20 @@ impl Results {
         default_measure(self.campaign())
     }
 
+    /// Has the ranking and the report also test this model against each of the others.
+    pub fn against(mut self, model: &str) -> Result<Self> {
+        self.campaign().named_model(model).ok_or_else(|| Error::UnknownModel(model.to_owned()))?;
+        self.question.against = Some(model.to_owned());
+        Ok(self)
+    }
+
+    /// Has the ranking and the report also test which models' means differ by less than `margin`,
+    /// which must be above zero.
+    pub fn with_margin(mut self, margin: f64) -> Result<Self> {
+        self.question.margin = Some(checked_margin(margin)?);
+        Ok(self)
+    }
+
     /// The models in order of `measure`, with the verdict on their differences.
     pub fn ranking(&mut self, measure: Measure, control: &mut Control) -> Result<Ranking> {
         Ok(Ranking::of(self.table(measure, Contents::Ranking, control)?))
@@ -48,6 +62,7 @@ impl Results {
     ) -> Result<Table> {
         self.compute(measure, control)?;
         let mut table = Table::of(self.campaign(), measure, contents);
+        table.ask(self.question.clone());
         self.for_each_task(|row| table.add(row))?;
         if let Some(filter) = self.filter.as_ref().filter(|_| table.is_empty()) {
             return Err(Error::NothingSelected(filter.clone()));
@@ -65,6 +80,10 @@ impl Results {
         let (campaign, filter) = (self.campaign(), self.filter.as_deref());
         Ok(About { campaign, pending: self.counts()?.pending, digest, workers, filter })
     }
+}
+
+pub(crate) fn checked_margin(margin: f64) -> Result<f64> {
+    if margin > 0.0 && margin.is_finite() { Ok(margin) } else { Err(Error::BadMargin(margin)) }
 }
 
 fn default_measure(campaign: &Campaign) -> Measure {

@@ -27,6 +27,8 @@ pub enum Error {
     UnknownModel(String),
     #[error("the campaign has no sweep or file `{0}`")]
     UnknownSource(String),
+    #[error("the margin must be a number above zero, such as 0.01, and not {0}")]
+    BadMargin(f64),
     #[error("no finished task meets `{0}`")]
     NothingSelected(String),
     /// A task was run again for its predictions, and did not give the stored row.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use bakeoff_analysis::Question;
 use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Campaign, FoldPredictions, TaskRow};
 use bakeoff_store::{Counts, Reader, StoreError};
@@ -23,13 +24,14 @@ pub struct Results {
     pub(crate) reader: Reader,
     pub(crate) path: PathBuf,
     pub(crate) filter: Option<String>,
+    pub(crate) question: Question,
 }
 
 impl Results {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let reader = Reader::open(&path).map_err(Error::in_database(&path))?;
-        Ok(Self { reader, path, filter: None })
+        Ok(Self { reader, path, filter: None, question: Question::default() })
     }
 
     /// Narrows the tasks, the ranking and the report to the rows of the `results` view that meet an

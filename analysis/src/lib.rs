@@ -13,6 +13,7 @@ mod compat;
 mod conditions;
 mod confusion;
 mod design;
+mod latex;
 mod levels;
 mod page;
 mod paired;
@@ -32,7 +33,7 @@ mod testing;
 
 pub use compat::ranking;
 pub use design::FileDesign;
-pub use ranking::{RankedModel, Ranking};
+pub use ranking::{Question, RankedModel, Ranking};
 pub use report::{About, Findings, Report, Worker};
 pub use scatter::plot_dataset;
 pub use skew::Skew;

@@ -50,5 +50,5 @@ pub fn plot_dataset(dataset: &Dataset) -> String {
             &drawn.copied().collect::<Vec<_>>(),
         );
     }
-    plot.finish()
+    plot.finish().svg()
 }

@@ -153,7 +153,7 @@ impl Response {
             score(low),
             score(high)
         );
-        Figure { svg: plot.finish(), reading }
+        Figure { chart: plot.finish(), reading }
     }
 }
 

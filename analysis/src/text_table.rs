@@ -1,11 +1,11 @@
-//! A titled table of text, for the terminal, HTML, Markdown and LaTeX.
+//! A titled table of text, for the terminal, HTML and Markdown. `latex` sets it for a paper.
 
 use std::fmt;
 
 use comfy_table::CellAlignment;
 
 use crate::chart::escape;
-use crate::words::printable;
+use crate::words::{NONE, printable};
 
 /// With more columns than this, a table is set in smaller type.
 const WIDE: usize = 10;
@@ -13,10 +13,26 @@ const WIDE: usize = 10;
 #[derive(Clone, Debug)]
 pub(crate) struct TextTable {
     title: String,
-    header: Vec<String>,
-    rows: Vec<Vec<String>>,
+    /// What a reader needs to know if the table stands alone, as it does in a paper.
+    note: Option<String>,
+    pub(crate) header: Vec<Cell>,
+    pub(crate) rows: Vec<Vec<Cell>>,
     /// This many columns come first and hold words. The others hold numbers.
-    text_columns: usize,
+    pub(crate) text_columns: usize,
+    /// This many rows come last and sum up the others.
+    pub(crate) summary_rows: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cell {
+    pub(crate) text: String,
+    pub(crate) is_bold: bool,
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, is_bold: false }
+    }
 }
 
 impl TextTable {
@@ -24,55 +40,89 @@ impl TextTable {
         title: impl Into<String>,
         header: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        let header = header.into_iter().map(Into::into).collect();
-        Self { title: title.into(), header, rows: Vec::new(), text_columns: 1 }
+        Self {
+            title: title.into(),
+            note: None,
+            header: header.into_iter().map(|text| Cell::from(text.into())).collect(),
+            rows: Vec::new(),
+            text_columns: 1,
+            summary_rows: 0,
+        }
     }
 
     pub(crate) fn text_columns(self, text_columns: usize) -> Self {
         Self { text_columns, ..self }
     }
 
+    pub(crate) fn note(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+
     pub(crate) fn push(&mut self, row: impl IntoIterator<Item = String>) {
+        self.push_cells(row.into_iter().map(Cell::from));
+    }
+
+    pub(crate) fn push_cells(&mut self, row: impl IntoIterator<Item = Cell>) {
         self.rows.push(row.into_iter().collect());
     }
 
+    pub(crate) fn push_summary(&mut self, row: impl IntoIterator<Item = String>) {
+        self.push(row);
+        self.summary_rows += 1;
+    }
+
+    /// Leaves out the columns of numbers that have none.
+    pub(crate) fn without_empty_columns(mut self) -> Self {
+        for column in (self.text_columns..self.header.len()).rev() {
+            if !self.rows.is_empty() && self.rows.iter().all(|row| row[column].text == NONE) {
+                for row in self.rows.iter_mut().chain([&mut self.header]) {
+                    row.remove(column);
+                }
+            }
+        }
+        self
+    }
+
+    pub(crate) fn caption(&self) -> String {
+        match &self.note {
+            Some(note) => format!("{}. {note}", self.title),
+            None => format!("{}.", self.title),
+        }
+    }
+
     pub(crate) fn html(&self) -> String {
-        let line = |tag: &str, row: &[String]| {
-            let cell = |(column, text): (usize, &String)| {
+        let line = |tag: &str, row: &[Cell]| {
+            let cell = |(column, Cell { text, is_bold }): (usize, &Cell)| {
                 let class = if column < self.text_columns { r#" class="text""# } else { "" };
-                format!("<{tag}{class}>{}</{tag}>", escape(text))
+                let [open, close] = if *is_bold { ["<b>", "</b>"] } else { [""; 2] };
+                format!("<{tag}{class}>{open}{}{close}</{tag}>", escape(text))
             };
             format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>())
         };
         let wide = if self.header.len() > WIDE { " wide" } else { "" };
         let (title, head) = (escape(&self.title), line("th", &self.header));
+        let note = self.note.as_ref().map(|note| format!(". <span>{}</span>", escape(note)));
         let body: String = self.rows.iter().map(|row| line("td", row)).collect();
         format!(
-            r#"<div class="sheet{wide}"><table><caption>{title}</caption><thead>{head}</thead><tbody>{body}</tbody></table></div>"#
+            r#"<div class="sheet{wide}"><table><caption>{title}{}</caption><thead>{head}</thead><tbody>{body}</tbody></table></div>"#,
+            note.unwrap_or_default()
         )
     }
 
     pub(crate) fn markdown(&self) -> String {
-        let line = |row: &Vec<String>| format!("| {} |\n", join(row, markdown, " | "));
-        let rule = self.alignments(" :-- |", " --: |");
+        let cell = |Cell { text, is_bold }: &Cell| match markdown(text) {
+            text if *is_bold => format!("**{text}**"),
+            text => text,
+        };
+        let line = |row: &Vec<Cell>| {
+            format!("| {} |\n", row.iter().map(cell).collect::<Vec<_>>().join(" | "))
+        };
+        let numbers = self.header.len() - self.text_columns;
+        let rule = " :-- |".repeat(self.text_columns) + &" --: |".repeat(numbers);
         let body: String = self.rows.iter().map(line).collect();
-        format!("**{}**\n\n{}|{rule}\n{body}", markdown(&self.title), line(&self.header))
-    }
-
-    /// A `table` environment, which needs the `booktabs` package.
-    pub(crate) fn latex(&self) -> String {
-        let line = |row: &Vec<String>| format!("{} \\\\\n", join(row, latex, " & "));
-        let (title, columns, head) =
-            (latex(&self.title), self.alignments("l", "r"), line(&self.header));
-        let body: String = self.rows.iter().map(line).collect();
-        format!(
-            "\\begin{{table}}\n\\centering\n\\caption{{{title}}}\n\\begin{{tabular}}{{{columns}}}\n\
-             \\toprule\n{head}\\midrule\n{body}\\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n"
-        )
-    }
-
-    fn alignments(&self, text: &str, number: &str) -> String {
-        text.repeat(self.text_columns) + &number.repeat(self.header.len() - self.text_columns)
+        let note = self.note.as_ref().map(|note| format!("\n{}\n", markdown(note)));
+        let (title, head) = (markdown(&self.title), line(&self.header));
+        format!("**{title}**\n\n{head}|{rule}\n{body}{}", note.unwrap_or_default())
     }
 }
 
@@ -81,7 +131,7 @@ impl fmt::Display for TextTable {
         let mut table = comfy_table::Table::new();
         table.load_preset(comfy_table::presets::NOTHING);
         for row in [&self.header].into_iter().chain(&self.rows) {
-            table.add_row(row.iter().map(|text| printable(text)));
+            table.add_row(row.iter().map(|cell| printable(&cell.text)));
         }
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
@@ -93,11 +143,7 @@ impl fmt::Display for TextTable {
     }
 }
 
-fn join(row: &[String], escape: fn(&str) -> String, separator: &str) -> String {
-    row.iter().map(|text| escape(text)).collect::<Vec<_>>().join(separator)
-}
-
-fn markdown(text: &str) -> String {
+pub(crate) fn markdown(text: &str) -> String {
     let (mut escaped, mut in_word) = (String::new(), false);
     for letter in printable(text).chars() {
         // An underscore that follows a letter cannot open an emphasis.
@@ -110,26 +156,10 @@ fn markdown(text: &str) -> String {
     escaped
 }
 
-fn latex(text: &str) -> String {
-    let escape = |letter| match letter {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
-        // At the start of a row, these would be read as an argument of the line break before.
-        '[' | '*' => format!("{{{letter}}}"),
-        '\\' => r"\textbackslash{}".into(),
-        '~' => r"\textasciitilde{}".into(),
-        '^' => r"\textasciicircum{}".into(),
-        '<' => r"\textless{}".into(),
-        '>' => r"\textgreater{}".into(),
-        '|' => r"\textbar{}".into(),
-        '"' => r#"\texttt{\char34}"#.into(),
-        _ => letter.to_string(),
-    };
-    printable(text).chars().map(escape).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::latex;
 
     fn table(name: &str) -> TextTable {
         let mut table = TextTable::new("Title", ["Model", "F1"]);
@@ -143,7 +173,7 @@ mod tests {
         assert!(table.html().contains("[&lt;b&gt;_a_b&amp;&quot;|\\x%\n </td>"));
         assert!(table.markdown().ends_with("| \\[\\<b\\>\\_a_b\\&\"\\|\\\\x%   | 0.5 |\n"));
         let row = r"{[}\textless{}b\textgreater{}\_a\_b\&\texttt{\char34}\textbar{}\textbackslash{}x\%   & 0.5 \\";
-        assert!(table.latex().contains(row));
+        assert!(latex::table(&table, "t").contains(row));
         assert!(!table.to_string().contains('\x1b'));
     }
 
@@ -154,6 +184,6 @@ mod tests {
             table("knn").markdown(),
             "**Title**\n\n| Model | F1 |\n| :-- | --: |\n| knn | 0.5 |\n"
         );
-        assert!(table("knn").latex().contains(r"\begin{tabular}{lr}"));
+        assert!(latex::table(&table("knn"), "t").contains(r"\begin{tabular}{lr}"));
     }
 }

@@ -97,3 +97,19 @@ pub(crate) fn capital(text: &str) -> String {
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
+
+/// A longer text loses its middle.
+pub(crate) fn shorten_to(text: &str, most: usize) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    if letters.len() <= most {
+        return text.to_owned();
+    }
+    let (head, tail) = (most.saturating_sub(1) / 2, most / 2);
+    letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
+}
+
+/// The nearest spelling of a letter, for where it cannot be written.
+pub(crate) fn in_ascii(letter: char) -> &'static str {
+    deunicode::deunicode_char(letter)
+        .map_or("?", |ascii| if ascii == " " { ascii } else { ascii.trim_end() })
+}

@@ -44,6 +44,7 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
             Some(
                 Error::Database { cause: StoreError::Filter { .. }, .. }
                     | Error::NothingSelected(_)
+                    | Error::BadMargin(_)
                     | Error::UnknownModel(_)
                     | Error::UnknownSource(_)
             )

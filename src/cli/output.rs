@@ -40,9 +40,9 @@ pub(crate) fn require_format(path: &Path, written: &[&str]) -> Result<(), Usage>
     Ok(())
 }
 
-pub(crate) fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     create(path)?
-        .write_all(text.as_bytes())
+        .write_all(content.as_ref())
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -182,7 +182,7 @@ fn a_sound_file_draws_no_warning_and_its_page_counts_each_row_once() {
     let report = folder.json("report d.db --json --tables t");
     assert_eq!(report["ranking"]["warnings"], serde_json::json!([]));
     assert_eq!(model(&report["ranking"], "majority")["pareto"], false);
-    let classes = std::fs::read_to_string(folder.path("t/source-1-classes.md")).unwrap();
+    let classes = std::fs::read_to_string(folder.path("t/source-d-classes.md")).unwrap();
     assert!(classes.contains("| nb | 1 | 30 | 1.000 | 1.000 | 1.000 | 0 | 30 |"), "{classes}");
 }
 

@@ -20,6 +20,20 @@ pub(super) enum Shape {
     Down,
 }
 
+impl Shape {
+    /// About the marker's centre. A circle has none.
+    pub(super) fn corners(self, radius: f64) -> Option<Vec<[f64; 2]>> {
+        let (r, tip, base) = (radius, 1.25 * radius, 0.75 * radius);
+        match self {
+            Self::Circle => None,
+            Self::Square => Some(vec![[-r, -r], [-r, r], [r, r], [r, -r]]),
+            Self::Up => Some(vec![[0.0, -tip], [-tip, base], [tip, base]]),
+            Self::Diamond => Some(vec![[0.0, -tip], [-tip, 0.0], [0.0, tip], [tip, 0.0]]),
+            Self::Down => Some(vec![[0.0, tip], [tip, -base], [-tip, -base]]),
+        }
+    }
+}
+
 /// How one series is drawn.
 #[derive(Clone, Copy)]
 pub(crate) struct Ink {
@@ -31,7 +45,8 @@ pub(crate) struct Ink {
 impl Ink {
     /// For what belongs to no model.
     pub(crate) const NEUTRAL: Self = Self { colour: "#8a94a0", shape: Shape::Circle, dashed: true };
-    pub(super) const TEXT: Self = Self { colour: super::svg::TEXT, dashed: false, ..Self::NEUTRAL };
+    pub(crate) const TEXT: Self =
+        Self { colour: super::canvas::TEXT, dashed: false, ..Self::NEUTRAL };
     pub(crate) const RAMP_STEPS: usize = RAMP.len();
 
     pub(crate) fn nth(index: usize) -> Self {
@@ -51,10 +66,18 @@ impl Ink {
 
     /// Whether white is easier to read on it than black.
     pub(super) fn is_dark(self) -> bool {
-        let [_, red, green, blue] =
-            u32::from_str_radix(&self.colour[1..], 16).unwrap_or(0).to_be_bytes();
-        0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue) < 135.0
+        let [red, green, blue] = channels(self.colour);
+        0.299 * red + 0.587 * green + 0.114 * blue < 135.0
     }
+}
+
+/// The red, green and blue of `#rgb` or `#rrggbb`, from 0 to 255.
+pub(super) fn channels(colour: &str) -> [f64; 3] {
+    let digits = (colour.len() - 1) / 3;
+    [0, 1, 2].map(|channel| {
+        let hex = colour[1 + channel * digits..][..digits].repeat(2 / digits);
+        u8::from_str_radix(&hex, 16).map_or(0.0, f64::from)
+    })
 }
 
 /// The models that the charts show, each with the one ink that it has throughout.
@@ -64,6 +87,9 @@ pub(crate) struct Palette {
 
 impl Palette {
     pub(crate) const SIZE: usize = COLOURS.len();
+
+    /// The most models in a chart or a table that has a line or a column for each.
+    pub(crate) const MAX_NAMED: usize = 40;
 
     /// Takes the first [`Palette::SIZE`] models.
     pub(crate) fn new(models: impl IntoIterator<Item = String>) -> Self {
@@ -76,6 +102,11 @@ impl Palette {
 
     pub(crate) fn ink(&self, model: &str) -> Option<Ink> {
         self.position(model).map(Ink::nth)
+    }
+
+    /// For a chart that names each model beside its mark, and so needs no ink to tell them apart.
+    pub(crate) fn ink_or_grey(&self, model: &str) -> Ink {
+        self.ink(model).unwrap_or(Ink::NEUTRAL)
     }
 
     /// The same as [`Palette::shown`], in the order that every legend has.

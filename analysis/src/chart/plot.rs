@@ -1,6 +1,6 @@
 //! Charts with two numeric axes: lines, points and histograms.
 
-use super::svg::{Anchor, GRID, Point, RULE, Svg, name_width, polyline, rectangle, shorten};
+use super::canvas::{Anchor, Canvas, Chart, GRID, Point, RULE, name_width, rectangle, shorten};
 use super::{Ink, Scale, WIDTH};
 
 const TOP: f64 = 34.0;
@@ -8,7 +8,7 @@ const BOTTOM: f64 = 284.0;
 const RIGHT: f64 = WIDTH - 20.0;
 
 pub(crate) struct Plot {
-    svg: Svg,
+    canvas: Canvas,
     x: Scale,
     y: Scale,
     left: f64,
@@ -20,19 +20,19 @@ pub(crate) struct Plot {
 
 impl Plot {
     pub(crate) fn new(title: &str, x: Scale, y: Scale) -> Self {
-        let mut svg = Svg::new(title);
+        let mut canvas = Canvas::new(title);
         let ticks = y.ticks();
         let left = 36.0 + name_width(ticks.iter().map(|(_, text)| text));
-        let mut grid = String::new();
+        let mut grid = Vec::new();
         for (share, text) in ticks {
             let height = BOTTOM + share * (TOP - BOTTOM);
-            grid += &polyline([[left, height], [RIGHT, height]]);
-            svg.text([left - 6.0, height], Anchor::End, &text);
+            grid.push(vec![[left, height], [RIGHT, height]]);
+            canvas.text([left - 6.0, height], Anchor::End, &text);
         }
-        svg.stroke(&grid, GRID, 1.0);
-        svg.upright_text([14.0, (TOP + BOTTOM) / 2.0], &y.label);
-        horizontal_axis(&mut svg, &x, [left, TOP], [RIGHT, BOTTOM]);
-        Self { svg, x, y, left, legend: Vec::new(), has_lines: false, labels: Vec::new() }
+        canvas.strokes(grid, GRID, 1.0);
+        canvas.upright_text([14.0, (TOP + BOTTOM) / 2.0], &y.label);
+        horizontal_axis(&mut canvas, &x, [left, TOP], [RIGHT, BOTTOM]);
+        Self { canvas, x, y, left, legend: Vec::new(), has_lines: false, labels: Vec::new() }
     }
 
     pub(crate) fn line(&mut self, name: &str, ink: Ink, points: &[Point]) {
@@ -40,14 +40,15 @@ impl Plot {
         // A few markers, at other places on each line, tell the lines apart without colour.
         let marked = points.iter().skip(4 + 3 * self.legend.len() % 25).step_by(25);
         let marked: Vec<Point> = marked.map(|&point| self.place(point)).collect();
-        self.svg.markers(marked, ink, 2.5, 1.0);
+        self.canvas.markers(marked, ink, 2.5, 1.0);
         self.has_lines = true;
         self.legend.push((name.to_owned(), ink));
     }
 
     /// A line that has no entry in the legend.
     pub(crate) fn guide(&mut self, ink: Ink, points: &[Point]) {
-        self.svg.line(&polyline(points.iter().map(|&point| self.place(point))), ink);
+        let line: Vec<Point> = points.iter().map(|&point| self.place(point)).collect();
+        self.canvas.line(line, ink);
     }
 
     /// Marked points joined by a line, each with its interval. `nudge` moves them sideways by that
@@ -64,13 +65,13 @@ impl Plot {
             [x + nudge, y]
         };
         let bar = |&([x, _], ends): &(Point, Option<[f64; 2]>)| {
-            Some(polyline(ends?.map(|y| place([x, y]))))
+            Some(Vec::from(ends?.map(|y| place([x, y]))))
         };
-        let bars: String = points.iter().filter_map(bar).collect();
+        let bars = points.iter().filter_map(bar).collect();
         let centres: Vec<Point> = points.iter().map(|&(point, _)| place(point)).collect();
-        self.svg.stroke(&bars, ink.colour, 0.6);
-        self.svg.line(&polyline(centres.iter().copied()), ink);
-        self.svg.markers(centres, ink, 2.5, 1.0);
+        self.canvas.strokes(bars, ink.colour, 0.6);
+        self.canvas.line(centres.clone(), ink);
+        self.canvas.markers(centres, ink, 2.5, 1.0);
         self.has_lines = true;
         self.legend.push((name.to_owned(), ink));
     }
@@ -79,7 +80,7 @@ impl Plot {
     pub(crate) fn points(&mut self, name: &str, ink: Ink, points: &[Point]) {
         let (radius, opacity) = if points.len() > 1 { (2.5, 0.65) } else { (4.5, 1.0) };
         let placed: Vec<Point> = points.iter().map(|&point| self.place(point)).collect();
-        self.svg.markers(placed, ink, radius, opacity);
+        self.canvas.markers(placed, ink, radius, opacity);
         self.legend.push((name.to_owned(), ink));
     }
 
@@ -93,19 +94,19 @@ impl Plot {
             .iter()
             .any(|[a, b]| (0..2).all(|axis| a[axis] < to[axis] && from[axis] < b[axis]))
         {
-            self.svg.text([left + width / 2.0, y - 13.0], Anchor::Middle, &shorten(name));
+            self.canvas.text([left + width / 2.0, y - 13.0], Anchor::Middle, &shorten(name));
             self.labels.push([from, to]);
         }
     }
 
     pub(crate) fn bar(&mut self, ink: Ink, [from, to]: [f64; 2], height: f64) {
         let ([left, top], [right, bottom]) = (self.place([from, height]), self.place([to, 0.0]));
-        self.svg.fill(&rectangle([left + 0.5, top], [right - 0.5, bottom]), ink.colour, 0.9);
+        self.canvas.fill(rectangle([left + 0.5, top], [right - 0.5, bottom]), ink.colour, 0.9);
     }
 
-    pub(crate) fn finish(mut self) -> String {
-        let end = self.svg.legend(&self.legend, BOTTOM + 44.0, self.has_lines);
-        self.svg.finish(end + 4.0)
+    pub(crate) fn finish(mut self) -> Chart {
+        let end = self.canvas.legend(&self.legend, BOTTOM + 44.0, self.has_lines);
+        self.canvas.finish(end + 4.0)
     }
 
     fn place(&self, [x, y]: Point) -> Point {
@@ -118,18 +119,18 @@ impl Plot {
 
 /// Draws the axis under the frame with these corners, and its grid inside the frame.
 pub(super) fn horizontal_axis(
-    svg: &mut Svg,
+    canvas: &mut Canvas,
     scale: &Scale,
     [left, top]: Point,
     [right, bottom]: Point,
 ) {
-    let mut grid = String::new();
+    let mut grid = Vec::new();
     for (share, text) in scale.ticks() {
         let x = left + share * (right - left);
-        grid += &polyline([[x, top], [x, bottom]]);
-        svg.text([x, bottom + 12.0], Anchor::Middle, &text);
+        grid.push(vec![[x, top], [x, bottom]]);
+        canvas.text([x, bottom + 12.0], Anchor::Middle, &text);
     }
-    svg.stroke(&grid, GRID, 1.0);
-    svg.stroke(&polyline([[left, top], [left, bottom], [right, bottom]]), RULE, 1.0);
-    svg.text([(left + right) / 2.0, bottom + 30.0], Anchor::Middle, &scale.label);
+    canvas.strokes(grid, GRID, 1.0);
+    canvas.stroke([[left, top], [left, bottom], [right, bottom]], RULE, 1.0);
+    canvas.text([(left + right) / 2.0, bottom + 30.0], Anchor::Middle, &scale.label);
 }

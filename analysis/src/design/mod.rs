@@ -1,6 +1,7 @@
 //! Whether the way that a file is split can answer the question at all.
 
 mod copies;
+mod shape;
 
 #[cfg(test)]
 mod tests;
@@ -11,12 +12,14 @@ use bakeoff_shared::data::Dataset;
 use bakeoff_shared::learn::{Preprocessing, Split};
 
 use crate::words::{count, list, number, percent};
+pub(crate) use shape::Shape;
 
 /// What the analysis needs to know of a file and its splits: the flaws that would make its scores
-/// mislead, and the number of its groups.
+/// mislead, its size, and the number of its groups.
 #[derive(Clone, Debug, Default)]
 pub struct FileDesign {
     pub(crate) groups: Option<Groups>,
+    pub(crate) shape: Shape,
     flaws: Vec<Flaw>,
 }
 
@@ -71,7 +74,7 @@ impl FileDesign {
             time_ranks.and_then(|times| first.iter().find_map(|split| tied_cut(split, times))),
         ];
         let flaws = flaws.into_iter().flatten().chain(cut_categories(dataset)).collect();
-        Self { groups: Groups::of(dataset), flaws }
+        Self { groups: Groups::of(dataset), shape: Shape::of(dataset), flaws }
     }
 
     /// A few sentences on each flaw: what it is, what it does, and what to do. `source` names the file.

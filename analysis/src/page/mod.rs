@@ -1,9 +1,12 @@
 //! A document of sections, and its form as one HTML file that needs no other.
 
-use crate::chart::escape;
+mod files;
+
+use crate::chart::{Chart, escape};
 use crate::quantity::Quantity;
 use crate::text_table::TextTable;
 use crate::words::capital;
+pub(crate) use files::Stems;
 
 /// Even if a name were to slip through unescaped, the page could not load or send anything.
 const POLICY: &str =
@@ -28,15 +31,33 @@ pub(crate) enum Block {
     Figures(Vec<Figure>),
     /// Shown while the reader has picked this metric.
     Picked(Quantity, Vec<Block>),
+    /// One line, which opens when it is clicked or a link leads to `id`. That takes no script.
+    Folded {
+        id: String,
+        name: String,
+        gist: String,
+        blocks: Vec<Block>,
+    },
 }
 
 pub(crate) struct Figure {
-    pub(crate) svg: String,
+    pub(crate) chart: Chart,
     /// One sentence on what the chart shows.
     pub(crate) reading: String,
 }
 
 impl Block {
+    /// A large table, which the reader opens if it is wanted. `name` is its file's.
+    pub(crate) fn folded_table(name: &str, summary: &str, table: TextTable) -> Self {
+        let blocks = vec![Self::Table(name.to_owned(), table)];
+        Self::Folded {
+            id: format!("table-{name}"),
+            name: summary.into(),
+            gist: String::new(),
+            blocks,
+        }
+    }
+
     /// No block, if there are no figures.
     pub(crate) fn figures(figures: impl IntoIterator<Item = Figure>) -> Option<Self> {
         let figures: Vec<Figure> = figures.into_iter().collect();
@@ -82,20 +103,6 @@ impl Page {
         )
     }
 
-    /// The tables that the page shows when it opens, with their names.
-    pub(crate) fn tables(&self) -> Vec<(&str, &TextTable)> {
-        let blocks =
-            self.sections.iter().flat_map(|(_, blocks)| blocks).flat_map(|block| match block {
-                Block::Picked(metric, blocks) if self.metrics.first() == Some(metric) => blocks,
-                _ => std::slice::from_ref(block),
-            });
-        let tables = blocks.filter_map(|block| match block {
-            Block::Table(name, table) => Some((name.as_str(), table)),
-            _ => None,
-        });
-        tables.collect()
-    }
-
     fn picker(&self) -> String {
         if self.metrics.len() < 2 {
             return String::new();
@@ -130,6 +137,12 @@ impl Page {
                     figures.iter().map(Figure::html).collect::<String>()
                 )
             }
+            Block::Folded { id, name, gist, blocks } => format!(
+                r#"<details><summary><b>{}</b> {}</summary><div id="{id}">{}</div></details>"#,
+                escape(name),
+                escape(gist),
+                self.blocks(blocks)
+            ),
             Block::Picked(metric, blocks) => {
                 let hidden = if self.metrics.first() == Some(metric) { "" } else { " hidden" };
                 format!(
@@ -144,9 +157,14 @@ impl Page {
 
 impl Figure {
     fn html(&self) -> String {
-        let (svg, reading) = (&self.svg, escape(&self.reading));
+        let (mut svg, reading) = (self.chart.svg(), escape(&self.reading));
+        let mut class = "";
+        if let Some(width) = self.chart.unusual_width() {
+            class = r#" class="broad""#;
+            svg = format!(r#"<div style="--width: {width:.0}px">{svg}</div>"#);
+        }
         format!(
-            "<figure>{svg}<figcaption>{reading} <button>Download SVG</button></figcaption></figure>\n"
+            "<figure{class}>{svg}<figcaption>{reading} <button>Download SVG</button></figcaption></figure>\n"
         )
     }
 }

@@ -1,8 +1,11 @@
 //! The models in order of one measure, and which of their differences are real.
 
+mod against;
 mod caveats;
+mod equivalence;
 mod figures;
 mod groups;
+mod leaderboard;
 mod pairs;
 mod ranked;
 mod text;
@@ -24,10 +27,15 @@ use crate::conditions::Conditions;
 use crate::paired::Paired;
 use crate::quantity::Quantity;
 use crate::samples::{self, Basis, Design, Samples};
-use crate::stats::{self, Friedman, LEVEL, MIN_PAIRS};
+use crate::stats::{self, Friedman};
 use crate::table::{Census, ModelResults, Table, Tasks};
+use against::Against;
+pub use against::Question;
 use caveats::Caveats;
+use equivalence::Equivalence;
 use groups::Groups;
+pub(crate) use leaderboard::BOOTSTRAP_ROUNDS;
+use leaderboard::Leaderboard;
 pub(crate) use pairs::{Outcome, Pairs};
 pub use ranked::RankedModel;
 use ranked::mark_pareto_front;
@@ -68,6 +76,16 @@ pub struct Ranking {
     pub(crate) conditions: Conditions,
     #[serde(flatten)]
     caveats: Caveats,
+    /// Over several files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) leaderboard: Option<Leaderboard>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) against: Option<Against>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) equivalence: Option<Equivalence>,
+    /// The name of the only source, if that is a file.
+    #[serde(skip)]
+    file: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -125,28 +143,59 @@ impl Ranking {
         let datasets = table.all_datasets();
         let paired = Paired::of_all_models(table, measure.into(), &datasets);
         let is_needed = table.thinning.one_in().is_some() && paired.units().len() > 1;
-        let mut ranking = match census.filter(|_| is_needed && table.races.is_none()) {
-            None => Self::new(&paired, measure, Samples::of(&paired), &datasets, |it| it.tasks),
+        let (mut ranking, samples) = match census.filter(|_| is_needed && table.races.is_none()) {
+            None => {
+                let mut samples = Samples::of(&paired);
+                (Self::new(&paired, measure, &mut samples, &datasets, |it| it.tasks), samples)
+            }
             Some(census) => Self::exact(&paired, measure, census, &datasets),
         };
         ranking.conditions = Conditions::of(&paired, ranking.models.iter().map(|it| &it.model));
+        let samples = ranking.add_leaderboard(table, samples);
+        if measure == table.measure {
+            (ranking.against, ranking.equivalence) = table.question.answer(&samples, &paired);
+        }
         ranking
     }
 
-    fn exact(paired: &Paired, measure: Measure, census: Census, datasets: &[usize]) -> Self {
+    /// Returns the samples that further tests should see: the leaderboard's, if it covers every source.
+    fn add_leaderboard<'t>(&mut self, table: &'t Table, ranked: Samples<'t>) -> Samples<'t> {
+        let Some((mut suite, left_out)) = Samples::of_suite(table, ranked.quantity) else {
+            return ranked;
+        };
+        let board = Leaderboard::of(&mut suite, left_out, table.is_given);
+        for model in &mut self.models {
+            model.rating = board.rating_of(&model.model);
+        }
+        self.leaderboard = Some(board);
+        self.pairs.add_intervals(&ranked);
+        if table.cells.iter().all(|cell| cell.is_file()) { suite } else { ranked }
+    }
+
+    /// Whether just two models are compared.
+    pub(crate) fn has_one_pair(&self) -> bool {
+        self.leaderboard.as_ref().map_or(self.models.len(), |board| board.models.len()) == 2
+    }
+
+    fn exact<'t>(
+        paired: &Paired<'t>,
+        measure: Measure,
+        census: Census,
+        datasets: &[usize],
+    ) -> (Self, Samples<'t>) {
         let models: Vec<usize> = paired.models.iter().map(|it| paired.table.place_of(it)).collect();
         let cases = census.into_complete_cases(&models);
-        let samples = Samples::of_units(paired, cases.columns);
-        let mut ranking = Self::new(paired, measure, samples, datasets, |model| model.tasks);
+        let mut samples = Samples::of_units(paired, cases.columns);
+        let mut ranking = Self::new(paired, measure, &mut samples, datasets, |model| model.tasks);
         (ranking.datasets, ranking.datasets_left_out) = (cases.datasets, cases.left_out);
         ranking.caveats.set_exact();
-        ranking
+        (ranking, samples)
     }
 
     /// Over some of the data sets.
     pub(crate) fn on(table: &Table, measure: Measure, datasets: &[usize]) -> Self {
         let paired = Paired::of_all_models(table, measure.into(), datasets);
-        Self::new(&paired, measure, Samples::of(&paired), datasets, |model| {
+        Self::new(&paired, measure, &mut Samples::of(&paired), datasets, |model| {
             model.tasks_on(datasets)
         })
     }
@@ -154,17 +203,13 @@ impl Ranking {
     fn new(
         paired: &Paired,
         measure: Measure,
-        mut samples: Samples,
+        samples: &mut Samples,
         datasets: &[usize],
         tasks: impl Fn(&ModelResults) -> Tasks,
     ) -> Self {
         samples.sort();
         let columns: Vec<&[f64]> = samples.models.iter().map(|sample| &sample.values[..]).collect();
-        let has_omnibus = samples.design == Design::Independent
-            && columns.len() > 2
-            && samples.len() >= MIN_PAIRS;
-        let friedman = has_omnibus.then(|| stats::friedman(&columns)).flatten();
-        let pairs = Pairs::compare(&samples, friedman.is_none_or(|test| test.p < LEVEL));
+        let (friedman, pairs) = Pairs::after_omnibus(samples);
         let tested = pairs.are_tested();
 
         let (sign, ranks) = (samples.quantity.sign(), stats::mean_ranks(&columns));
@@ -181,6 +226,7 @@ impl Ranking {
                 best: tested && pairs.rivals(place, Outcome::Loses).next().is_none(),
                 pareto: false,
                 tasks: tasks(model),
+                rating: None,
                 role: model.role,
             })
         });
@@ -207,6 +253,13 @@ impl Ranking {
             conditions: Conditions::default(),
             verdict: Verdict::new(paired, measure, &models, &pairs),
             caveats: Caveats::new(paired, measure, datasets),
+            leaderboard: None,
+            against: None,
+            equivalence: None,
+            file: match paired.table.sources_of(datasets)[..] {
+                [only] if paired.table.cell(datasets[0]).is_file() => Some(only.to_owned()),
+                _ => None,
+            },
             models,
             unranked,
             friedman,

@@ -5,8 +5,12 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::samples::{Basis, Samples};
-use crate::stats::{self, Adjusted, LEVEL, MIN_PAIRS, SignedRanks};
+use crate::samples::{Basis, Design, Samples};
+use crate::stats::{self, Adjusted, Friedman, LEVEL, MIN_PAIRS, SignedRanks};
+use crate::words::p_clause;
+
+/// With more models, the pairs of a suite go without intervals, which are slow to find.
+const MAX_WITH_INTERVALS: usize = 100;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pairs {
@@ -16,7 +20,8 @@ pub(crate) struct Pairs {
     pairs: Vec<Pair>,
     /// For each pair; empty if there is not enough to tell.
     p_values: Vec<Adjusted>,
-    /// For each pair; empty unless models were stopped early, and so share only some repetitions.
+    /// For each pair, over the values that both have. Empty except for a suite, or models that were
+    /// stopped early.
     shared: Vec<Option<stats::Estimate>>,
     /// How many each model has.
     values: u32,
@@ -48,15 +53,25 @@ struct NamedPair<'p> {
     losses: u32,
     /// The mean of a − b.
     difference: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    interval: Option<[f64; 2]>,
     p: Option<f64>,
     p_holm: Option<f64>,
     /// The one that the test favours, if the difference is significant.
     winner: Option<&'p str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interval: Option<[f64; 2]>,
 }
 
 impl Pairs {
+    /// Friedman's test, where it applies, and the pairs that it lets differ.
+    pub(super) fn after_omnibus(samples: &Samples) -> (Option<Friedman>, Self) {
+        let columns: Vec<&[f64]> = samples.models.iter().map(|sample| &sample.values[..]).collect();
+        let has_omnibus = samples.design == Design::Independent
+            && columns.len() > 2
+            && samples.len() >= MIN_PAIRS;
+        let friedman = has_omnibus.then(|| stats::friedman(&columns)).flatten();
+        (friedman, Self::compare(samples, friedman.is_none_or(|test| test.p < LEVEL)))
+    }
+
     /// `samples` are in order of their means. No pair has a winner unless `any_differ`, which is the
     /// omnibus test's verdict.
     pub(crate) fn compare(samples: &Samples, any_differ: bool) -> Self {
@@ -93,6 +108,15 @@ impl Pairs {
         Self { models, pairs, p_values, shared, values: samples.len() as u32 }
     }
 
+    /// Adds the interval of each paired difference. `samples` are those that were compared.
+    pub(super) fn add_intervals(&mut self, samples: &Samples) {
+        let models = &samples.models;
+        if models.len() <= MAX_WITH_INTERVALS {
+            let estimate = |[a, b]: [usize; 2]| samples.estimate_difference(&models[a], &models[b]);
+            self.shared = places(models.len()).map(estimate).collect();
+        }
+    }
+
     pub(crate) fn are_tested(&self) -> bool {
         !self.p_values.is_empty()
     }
@@ -101,9 +125,26 @@ impl Pairs {
         self.pairs.iter().any(|pair| pair.outcome != Outcome::Level)
     }
 
-    /// The p-value, if there is just one pair.
-    pub(crate) fn only_p(&self) -> Option<f64> {
-        self.p_values.first().filter(|_| self.pairs.len() == 1).map(|only| only.p)
+    /// How the pairs were tested, in words.
+    pub(super) fn method(&self, design: Design, friedman: Option<Friedman>) -> String {
+        let test = design.test_name();
+        match (friedman, &self.p_values[..]) {
+            (_, [only]) => format!("{test}, {}", p_clause(only.p)),
+            (Some(omnibus), _) => format!(
+                "Friedman {}, then {test}s with Holm's correction, at 5%",
+                p_clause(omnibus.p)
+            ),
+            (None, _) => format!("{test}s with Holm's correction, at 5%"),
+        }
+    }
+
+    /// In the order that gives them their places.
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+        self.models.iter().map(|(name, _)| name)
+    }
+
+    pub(super) fn p_holm(&self, model: usize, rival: usize) -> Option<f64> {
+        Some(self.p_values.get(self.index(model, rival)?)?.p_holm)
     }
 
     /// Of the model at one place against that at another.
@@ -131,8 +172,12 @@ impl Pairs {
     }
 
     fn between(&self, model: usize, rival: usize) -> Option<&Pair> {
+        Some(&self.pairs[self.index(model, rival)?])
+    }
+
+    fn index(&self, model: usize, rival: usize) -> Option<usize> {
         let (a, b) = (model.min(rival), model.max(rival));
-        (a < b).then(|| &self.pairs[a * self.models.len() - a * (a + 1) / 2 + (b - a - 1)])
+        (a < b).then(|| a * self.models.len() - a * (a + 1) / 2 + (b - a - 1))
     }
 
     fn named(&self, index: usize, [a, b]: [usize; 2]) -> NamedPair<'_> {
@@ -173,8 +218,12 @@ pub(super) fn places(models: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..models).flat_map(move |a| (a + 1..models).map(move |b| [a, b]))
 }
 
-/// The fewest units on which a clean sweep (p = 2/2ⁿ) survives Holm's correction.
+/// The fewest units on which every pair of this many models can be tested.
 pub(super) fn units_needed(models: usize) -> usize {
-    let twice_the_pairs = (models * models.saturating_sub(1)) as f64;
-    MIN_PAIRS.max((twice_the_pairs / LEVEL).log2().floor() as usize + 1)
+    units_for(models * models.saturating_sub(1) / 2)
+}
+
+/// The fewest units on which a clean sweep (p = 2/2ⁿ) survives Holm's correction over these tests.
+pub(super) fn units_for(tests: usize) -> usize {
+    MIN_PAIRS.max((2.0 * tests as f64 / LEVEL).log2().floor() as usize + 1)
 }

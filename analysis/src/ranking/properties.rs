@@ -56,7 +56,8 @@ fn bars(ranking: &Ranking) -> Vec<BTreeSet<String>> {
         Block::Figures(figures) => &figures[..],
         _ => &[],
     });
-    let titles = figures.flat_map(|figure| figure.svg.split("<g><title>").skip(1));
+    let charts: Vec<String> = figures.map(|figure| figure.chart.svg()).collect();
+    let titles = charts.iter().flat_map(|svg| svg.split("<g><title>").skip(1));
     titles
         .map(|bar| bar.split('<').next().unwrap().split(", ").map(String::from).collect())
         .collect()

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::leaderboard::Rating;
 use crate::stats::{self, Estimate};
 use crate::table::{Role, Tasks};
 
@@ -24,6 +25,9 @@ pub struct RankedModel {
     pub(super) pareto: bool,
     #[serde(flatten)]
     pub(super) tasks: Tasks,
+    /// Over several files.
+    #[serde(flatten)]
+    pub(super) rating: Option<Rating>,
     #[serde(skip)]
     pub(super) role: Role,
 }
@@ -47,6 +51,21 @@ impl RankedModel {
     /// The mean of its ranks among the models, where 1 is best.
     pub fn mean_rank(&self) -> f64 {
         self.mean_rank
+    }
+
+    /// Over several files, its Elo rating. The models' mean is 1000.
+    pub fn elo(&self) -> Option<f64> {
+        self.rating.map(|rating| rating.elo)
+    }
+
+    /// Over several files, the share of the other models that it beats on a file, with a tie as half.
+    pub fn win_rate(&self) -> Option<f64> {
+        self.rating.map(|rating| rating.win_rate)
+    }
+
+    /// Over several files, the mean share of its error that the best model of a file avoids.
+    pub fn improvability(&self) -> Option<f64> {
+        self.rating?.improvability
     }
 
     /// The mean time of one of its tasks, in seconds.

@@ -9,6 +9,7 @@ use ndarray::Array2;
 
 use super::*;
 use crate::FileDesign;
+use crate::stats::LEVEL;
 use crate::testing::{Dice, add_folds, fold, generated, on_file, table};
 
 const TRIALS: u64 = 150;
@@ -18,19 +19,19 @@ const AT_CHANCE: [Measure; 4] =
     [Measure::BALANCED_ACCURACY, Measure::KAPPA, Measure::MCC, Measure::ROC_AUC];
 
 #[derive(Clone, Copy)]
-struct Study {
-    rows: usize,
+pub(super) struct Study {
+    pub(super) rows: usize,
     /// One row in this many is positive; with groups, one group.
-    rarity: usize,
-    rows_per_group: usize,
+    pub(super) rarity: usize,
+    pub(super) rows_per_group: usize,
     /// Features are rounded to multiples of this.
-    grain: f64,
-    learner: Rule,
-    splitting: Splitting,
+    pub(super) grain: f64,
+    pub(super) learner: Rule,
+    pub(super) splitting: Splitting,
 }
 
 #[derive(Clone, Copy)]
-enum Rule {
+pub(super) enum Rule {
     /// A normal law for each class, with this prior for the positive one, or else its share.
     Means(Option<f64>),
     /// The class of the nearest training row.
@@ -38,7 +39,7 @@ enum Rule {
 }
 
 #[derive(Clone, Copy)]
-enum Splitting {
+pub(super) enum Splitting {
     Folds {
         folds: usize,
         repetitions: usize,
@@ -48,7 +49,7 @@ enum Splitting {
     DataSets(usize),
 }
 
-const PLAIN: Study = Study {
+pub(super) const PLAIN: Study = Study {
     rows: 100,
     rarity: 2,
     rows_per_group: 1,
@@ -59,7 +60,7 @@ const PLAIN: Study = Study {
 
 impl Study {
     /// Two learners have a feature each, in which the classes are `shifts` apart.
-    fn run(self, seed: u64, shifts: [f64; 2], with_baseline: bool) -> Table {
+    pub(super) fn run(self, seed: u64, shifts: [f64; 2], with_baseline: bool) -> Table {
         let (protocol, repetitions) = match self.splitting {
             Splitting::Folds { repetitions, .. } => (Protocol::Kfold, repetitions),
             Splitting::HoldOuts(count) | Splitting::DataSets(count) => (Protocol::Holdout, count),
@@ -147,7 +148,7 @@ impl Study {
 
     #[track_caller]
     fn check(self, name: &str) {
-        let trials = std::env::var("BAKEOFF_TRIALS").map_or(TRIALS, |text| text.parse().unwrap());
+        let trials = trials();
         let differ = |ranking: &Ranking| ranking.pairs.any_differ();
         let equal = worst(trials, |seed| self.run(seed, [1.0, 1.0], false), differ);
         let misleads = |ranking: &Ranking| {
@@ -172,6 +173,10 @@ impl Study {
         assert!(equal.1 < at_most && noise.1 < at_most, "{equal:?} and {noise:?}");
         assert!(found >= 0.5, "{found}");
     }
+}
+
+pub(super) fn trials() -> u64 {
+    std::env::var("BAKEOFF_TRIALS").map_or(TRIALS, |text| text.parse().unwrap())
 }
 
 /// The measure whose ranking makes the claim most often, and in what share of the trials.

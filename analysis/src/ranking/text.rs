@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::verdict::Verdict;
-use super::{ALSO_SHOWN, RankedModel, Ranking, pairs};
+use super::{ALSO_SHOWN, Equivalence, RankedModel, Ranking, pairs};
 use crate::quantity::Quantity;
 use crate::samples::{Basis, Design, Lack};
 use crate::stats::MIN_RESAMPLES;
@@ -46,7 +46,7 @@ impl Ranking {
             row.extend(any_failed.then(|| words::number(model.tasks.failed)));
             table.push(row);
         }
-        table
+        table.without_empty_columns()
     }
 
     fn title(&self) -> String {
@@ -54,11 +54,18 @@ impl Ranking {
             Design::Independent => count(self.samples, "data set"),
             Design::Resampled { .. } => format!("{} of one file", count(self.samples, "resample")),
             Design::Ordered => "one file, in its own order".to_owned(),
+            Design::Given => format!("{} of one data set", count(self.samples, "score")),
             Design::Stopped { cells, datasets, .. } => {
                 format!("{} in {}", count(datasets, "data set"), count(cells, "cell"))
             }
         };
-        format!("Ranking by {}, over {over}", Quantity::from(self.measure).title())
+        let file = self.file.as_ref().map(|file| format!(" ({file})")).unwrap_or_default();
+        format!("Ranking by {}, over {over}{file}", Quantity::from(self.measure).title())
+    }
+
+    /// Names the file, if there is just one.
+    pub(super) fn on_file(&self) -> String {
+        self.file.as_ref().map(|file| format!(" on {file}")).unwrap_or_default()
     }
 
     /// What follows "95% interval".
@@ -68,6 +75,12 @@ impl Ranking {
             Basis::Stopped(_) => " (sequential)",
             Basis::Units | Basis::Resamples(_) | Basis::Lacking(_) => "",
         }
+    }
+
+    /// What comes before [`Self::findings`]: the answer to what was asked, and the leaderboard's.
+    pub(crate) fn first_findings(&self) -> Vec<String> {
+        let against = self.against.iter().map(|against| against.verdict());
+        against.chain(self.leaderboard.iter().flat_map(|board| board.findings.clone())).collect()
     }
 
     /// What the verdict would hide, the verdict, the warnings, and then what else there is to say, a
@@ -81,6 +94,7 @@ impl Ranking {
             self.on_intervals(),
             self.on_stopping(),
             self.alike(),
+            self.equivalence.as_ref().filter(|_| self.against.is_none()).map(Equivalence::finding),
             self.pareto_front(),
             self.gaps(),
         ];
@@ -100,6 +114,20 @@ impl Ranking {
             (!self.warnings().is_empty()).then(|| doubt.to_owned()),
         ];
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The verdict in a few words.
+    pub(crate) fn gist(&self) -> String {
+        let Some((leader, verdict)) = self.leader().zip(self.verdict.as_ref()) else {
+            return "has no result".to_owned();
+        };
+        let lead = match verdict.level_with_leader.len() {
+            _ if !self.tested => String::new(),
+            0 => ", which beats every other model".to_owned(),
+            level => format!(", which cannot be told from {}", count(level, "other")),
+        };
+        let warnings = if self.warnings().is_empty() { "" } else { "; see the warnings" };
+        format!("is led by {} ({}){lead}{warnings}", leader.model, score(leader.score.mean))
     }
 
     fn lead(&self, leader: &RankedModel, verdict: &Verdict) -> String {
@@ -133,7 +161,7 @@ impl Ranking {
                 if beats_some { "; it beats the rest" } else { "" }
             )
         };
-        format!("{lead}, {outcome} ({}).", self.method())
+        format!("{lead}, {outcome} ({}).", self.pairs.method(self.design, self.friedman))
     }
 
     fn on_guessing(&self, leader: &RankedModel, verdict: &Verdict) -> Option<String> {
@@ -149,22 +177,6 @@ impl Ranking {
         Some(format!("It {claim} guessing{by}."))
     }
 
-    fn method(&self) -> String {
-        let test = match self.design {
-            Design::Independent => "Wilcoxon signed-rank test",
-            Design::Resampled { .. } | Design::Ordered => "Nadeau-Bengio corrected t-test",
-            Design::Stopped { .. } => "sequential test",
-        };
-        match (self.friedman, self.pairs.only_p()) {
-            (_, Some(p)) => format!("{test}, {}", words::p_clause(p)),
-            (Some(omnibus), None) => format!(
-                "Friedman {}, then {test}s with Holm's correction, at 5%",
-                words::p_clause(omnibus.p)
-            ),
-            (None, None) => format!("{test}s with Holm's correction, at 5%"),
-        }
-    }
-
     fn shortfall(&self) -> String {
         let takes = |needed, units| {
             let models = count(self.models.len(), "model");
@@ -178,6 +190,7 @@ impl Ranking {
         };
         match (self.basis, self.design) {
             (Basis::Units, _) => takes(pairs::units_needed(self.models.len()), "data sets"),
+            (_, Design::Given) => "the table does not give its folds".to_owned(),
             (Basis::Stopped(_), _) => "they share too few repetitions".to_owned(),
             (Basis::TestRows(_), Design::Ordered) => {
                 "one pass over a file in its own order gives no p-value".to_owned()
@@ -262,6 +275,16 @@ impl fmt::Display for Ranking {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.models.is_empty() && self.unranked.is_empty() {
             return writeln!(f, "No results yet.");
+        }
+        if let Some(board) = &self.leaderboard {
+            writeln!(f, "{}", board.table())?;
+            for finding in &board.findings {
+                writeln!(f, "{}", words::printable(finding))?;
+            }
+            writeln!(f)?;
+        }
+        if let Some(against) = &self.against {
+            writeln!(f, "{against}")?;
         }
         writeln!(f, "{}", self.table())?;
         for finding in self.findings() {

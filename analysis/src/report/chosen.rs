@@ -45,7 +45,7 @@ impl Chosen {
             .filter(|&(_, &most)| most > 0)?;
         let (title, searches) =
             (format!("{parameter} chosen by {model}"), Scale::counts("Searches", most));
-        let (svg, favourite) = match space {
+        let (chart, favourite) = match space {
             SearchSpace::Values(values) => {
                 let names: Vec<String> = values.iter().map(Value::to_string).collect();
                 let mut rows = Rows::new(&title, searches, &names);
@@ -74,7 +74,7 @@ impl Chosen {
         let total: usize = counts.iter().sum();
         let share = percent(most as f64 / total as f64);
         Some(Figure {
-            svg,
+            chart,
             reading: format!(
                 "The most frequent choice is {favourite}: {share} of {}.",
                 count(total, "tuned fit")

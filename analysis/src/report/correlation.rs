@@ -105,7 +105,7 @@ impl Correlations {
         let reading = format!(
             "Over all tasks, Kendall's tau-b is {tau:.2}; the points are the tasks of up to {SAMPLE} data sets."
         );
-        Some(Figure { svg: plot.finish(), reading })
+        Some(Figure { chart: plot.finish(), reading })
     }
 
     pub(super) fn blocks(&self) -> Vec<Block> {

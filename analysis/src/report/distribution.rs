@@ -88,7 +88,7 @@ pub(super) fn violins(profile: &Profile, palette: &Palette) -> Option<Figure> {
     }
     let reading =
         format!("{}; the black line spans the middle half of the tasks.", medians(&shown, score)?);
-    Some(Figure { svg: rows.finish(), reading })
+    Some(Figure { chart: rows.finish(), reading })
 }
 
 pub(super) fn boxes(profile: &Profile, palette: &Palette) -> Option<Figure> {
@@ -107,7 +107,7 @@ pub(super) fn boxes(profile: &Profile, palette: &Palette) -> Option<Figure> {
         "{}; boxes span the quartiles, and whiskers 90% of the tasks.",
         medians(&shown, seconds)?
     );
-    Some(Figure { svg: rows.finish(), reading })
+    Some(Figure { chart: rows.finish(), reading })
 }
 
 fn medians(shown: &[(&Distribution, Ink)], format: fn(f64) -> String) -> Option<String> {

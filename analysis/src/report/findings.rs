@@ -85,6 +85,6 @@ pub(super) fn write<'a>(
     Ok(())
 }
 
-pub(super) fn verdict_on(source: &str, ranking: &Ranking) -> String {
+fn verdict_on(source: &str, ranking: &Ranking) -> String {
     format!("On {source}: {}", ranking.verdict())
 }

@@ -9,15 +9,18 @@ impl Report {
     pub(super) fn page(&self) -> Page {
         let sections = vec![
             ("Findings", self.answer()),
+            ("Leaderboard", self.leaderboard()),
+            ("One against the rest", self.against()),
             ("Ranking", self.picked(|part| part.ranking.blocks(&self.palette))),
             ("Variants", variants::blocks(&self.variants)),
-            ("Data sources", source::blocks(&self.sources, &self.palette)),
+            ("Data sources", self.data_sources()),
             ("Conditions", self.conditions()),
             ("Regret", self.regret()),
             ("Distributions", self.distributions()),
             ("Time", self.time()),
             ("Degenerate results", self.degenerate.blocks()),
             ("Tuning", self.tuning()),
+            ("Methods", vec![Block::Text(self.methods.clone())]),
             ("Provenance", self.about.blocks()),
         ];
         Page {
@@ -29,7 +32,9 @@ impl Report {
     }
 
     fn answer(&self) -> Vec<Block> {
-        let mut blocks = self.picked(|part| vec![Block::Findings(part.ranking.findings())]);
+        let mut blocks = self.picked(|ByMeasure { ranking, .. }| {
+            vec![Block::Findings([ranking.first_findings(), ranking.findings()].concat())]
+        });
         blocks.push(Block::Findings(self.notes.clone()));
         if let Design::Stopped { first_round, .. } = self.asked.ranking.design {
             blocks.push(Block::Text(format!(
@@ -40,10 +45,43 @@ impl Report {
         }
         if self.about.models.len() > Palette::SIZE {
             let (most, metric) = (Palette::SIZE, self.asked.profile.measure.label());
-            blocks
-                .push(Block::Text(format!("The charts show the best {most} models by {metric}.")));
+            blocks.push(Block::Text(format!(
+                "Charts with a legend show the best {most} models by {metric}."
+            )));
         }
         blocks.extend(self.about.failures());
+        blocks
+    }
+
+    fn leaderboard(&self) -> Vec<Block> {
+        self.picked(|part| {
+            part.ranking.leaderboard.iter().flat_map(|it| it.blocks(&self.palette)).collect()
+        })
+    }
+
+    fn against(&self) -> Vec<Block> {
+        self.picked(|part| {
+            part.ranking.against.iter().flat_map(|it| it.blocks(&self.palette)).collect()
+        })
+    }
+
+    /// Of several files, a heat map, whose rows lead to details that are folded away.
+    fn data_sources(&self) -> Vec<Block> {
+        let (ranking, stems) = (&self.asked.ranking, source::stems(&self.sources));
+        let heat_maps = self.scores.heat_maps(ranking.measure.into(), &stems);
+        let is_suite = heat_maps.is_some();
+        let tables = [
+            ("scores", "Every score, as a table", self.scores.table(ranking)),
+            ("datasets", "The size of each data set", self.datasets.table()),
+        ];
+        let mut blocks = Vec::from_iter(heat_maps);
+        for (name, summary, table) in tables {
+            blocks.extend(table.map(|table| match is_suite {
+                true => Block::folded_table(name, summary, table),
+                false => Block::Table(name.into(), table),
+            }));
+        }
+        blocks.extend(source::blocks(&self.sources, &stems, is_suite, &self.palette));
         blocks
     }
 

@@ -10,8 +10,10 @@ mod distribution;
 mod findings;
 mod growth;
 mod layout;
+mod methods;
 mod overlap;
 mod source;
+mod suite;
 mod trend;
 mod tuning;
 mod variants;
@@ -26,10 +28,12 @@ use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
 use crate::chart::Palette;
+use crate::latex;
 use crate::paired::Paired;
 use crate::quantity::Quantity;
 use crate::ranking::Ranking;
 use crate::table::{Census, Table};
+use crate::text_table::markdown;
 pub use about::{About, Worker};
 pub use findings::Findings;
 
@@ -55,6 +59,10 @@ pub struct Report {
     tuning: Vec<tuning::Effect>,
     chosen_parameters: Vec<chosen::Chosen>,
     sources: Vec<source::SourceReport>,
+    scores: suite::Scores,
+    datasets: suite::Shapes,
+    /// A paragraph for a paper.
+    methods: String,
     /// The findings that hold whatever the metric.
     #[serde(skip)]
     notes: Vec<String>,
@@ -105,6 +113,7 @@ impl Report {
             let paired = paired(ranking.measure.into());
             ByMeasure { ranking, winners: winners::maps(&paired), profile: Profile::of(&paired) }
         };
+        let classes_of = |source: &str| Some(about.campaign.file(source)?.classes.clone());
         let is_defined = |measure: Measure| table.models.iter().any(|model| model.has(measure));
         let others = Measure::all().filter(|&other| {
             other != measure
@@ -126,7 +135,10 @@ impl Report {
             degenerate: degenerate::Degenerates::of(table, about.campaign),
             tuning: tuning::effects(table, about.campaign, measure),
             chosen_parameters: chosen::tally(table, about.campaign),
-            sources: source::sources(table, about.campaign, measure, files),
+            sources: source::sources(table, classes_of, measure, files),
+            scores: suite::Scores::of(table, &ranking),
+            datasets: suite::Shapes::of(table),
+            methods: methods::of_run(table, about, &ranking),
             palette: palette(about, &ranking),
             asked: by_measure(ranking),
             variants,
@@ -139,13 +151,19 @@ impl Report {
         self.page().html()
     }
 
-    /// The page's tables as Markdown and as LaTeX: each file's name, and its text.
+    /// The page's tables and the methods paragraph, as Markdown and as LaTeX: each file's name, and
+    /// its text.
     pub fn tables(&self) -> Vec<(String, String)> {
-        let page = self.page();
-        let files = page.tables().into_iter().flat_map(|(name, table)| {
-            [(format!("{name}.md"), table.markdown()), (format!("{name}.tex"), table.latex())]
-        });
-        files.collect()
+        let mut files = self.page().table_files();
+        files.push(("methods.md".to_owned(), markdown(&self.methods) + "\n"));
+        files.push(("methods.tex".to_owned(), latex::paragraph(&self.methods)));
+        files
+    }
+
+    /// The page's charts as SVG and as PDF, and `figures.tex` with their captions: each file's name,
+    /// and its bytes.
+    pub fn figures(&self) -> Vec<(String, Vec<u8>)> {
+        self.page().figure_files()
     }
 }
 

@@ -73,7 +73,7 @@ impl Overlap {
             (most as f64 / self.histogram.iter().sum::<usize>() as f64, range(fullest).map(short));
         let reading =
             format!("The fullest bin, {low} to {high}, holds {} of the data sets.", percent(share));
-        Some(Figure { svg: plot.finish(), reading })
+        Some(Figure { chart: plot.finish(), reading })
     }
 }
 
@@ -125,6 +125,6 @@ impl Interaction {
         };
         let (first, last) = (course(series.first()?)?, course(series.last()?)?);
         let reading = format!("As {against} grows, the models' average goes {first}, and {last}.");
-        Some(Figure { svg: self.trend.draw(&title, &inked), reading })
+        Some(Figure { chart: self.trend.draw(&title, &inked), reading })
     }
 }

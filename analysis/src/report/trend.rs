@@ -4,7 +4,7 @@ use bakeoff_shared::Axis;
 use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
-use crate::chart::{Ink, Palette, Plot, Scale};
+use crate::chart::{Chart, Ink, Palette, Plot, Scale};
 use crate::levels::{Condition, Levels, Scope, in_sweep};
 use crate::page::Figure;
 use crate::paired::{Paired, Unit};
@@ -129,10 +129,10 @@ impl Trend {
         } else {
             capital(&subject)
         };
-        Some(Figure { reading: self.reading()?, svg: self.draw(&title, &shown) })
+        Some(Figure { reading: self.reading()?, chart: self.draw(&title, &shown) })
     }
 
-    pub(super) fn draw(&self, title: &str, series: &[(&Series, Ink)]) -> String {
+    pub(super) fn draw(&self, title: &str, series: &[(&Series, Ink)]) -> Chart {
         let points = || series.iter().flat_map(|(series, _)| &series.points);
         // The interval of a thin level would squeeze the full ones into a line, so it is cut off.
         let thin = points().map(|point| point.y.n).max().unwrap_or(0).min(MIN_PAIRS);

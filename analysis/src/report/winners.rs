@@ -119,7 +119,7 @@ impl Map {
             rows: self.y_levels.iter().rev().cloned().collect(),
             tiles: self.cells.iter().map(tile).collect(),
         };
-        Figure { svg: tiles.draw(), reading: self.reading() }
+        Figure { chart: tiles.draw(), reading: self.reading() }
     }
 
     fn reading(&self) -> String {

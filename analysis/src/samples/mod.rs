@@ -2,11 +2,13 @@
 //! it, so the quantity that is tested is the one that is estimated. Where models were [stopped] early,
 //! its runs take their place in that, and its values, which are of the first round, give only ranks.
 
+mod equivalence;
 mod folds;
 mod one_file;
 mod one_pass;
 mod reach;
 mod stopped;
+mod suite;
 
 #[cfg(test)]
 mod tests;
@@ -61,6 +63,8 @@ pub(crate) enum Design {
     Resampled { test_ratio: f64 },
     /// One for each pass over a single file in its own order.
     Ordered,
+    /// One for each score of a single data set that was made elsewhere, on splits that are not known.
+    Given,
     /// One for each data set of the first round. `datasets` counts the later ones too.
     Stopped { cells: usize, datasets: usize, first_round: u32 },
 }
@@ -70,7 +74,18 @@ impl Design {
     pub(crate) fn datasets(self) -> Option<usize> {
         match self {
             Self::Stopped { datasets, .. } => Some(datasets),
-            Self::Independent | Self::Resampled { .. } | Self::Ordered => None,
+            Self::Independent | Self::Resampled { .. } | Self::Ordered | Self::Given => None,
+        }
+    }
+
+    /// The test that compares two models.
+    pub(crate) fn test_name(self) -> &'static str {
+        match self {
+            Self::Independent => "Wilcoxon signed-rank test",
+            Self::Resampled { .. } | Self::Ordered | Self::Given => {
+                "Nadeau-Bengio corrected t-test"
+            }
+            Self::Stopped { .. } => "sequential test",
         }
     }
 }
@@ -201,12 +216,14 @@ impl<'t> Samples<'t> {
         Estimate { mean, interval, n: sample.values.len() }.within(self.quantity.range())
     }
 
-    /// The mean of a − b, with the interval that the basis allows.
+    /// The mean of a − b where neither failed, with the interval that the basis allows.
     pub(crate) fn estimate_difference(&self, a: &Sample, b: &Sample) -> Option<Estimate> {
         if let Basis::Stopped(measure) = self.basis {
             return a.runs.minus(&b.runs).estimate(measure);
         }
-        let differences = &stats::differences(&a.values, &b.values);
+        let finished =
+            a.values.iter().zip(&b.values).filter(|(a, b)| a.is_finite() && b.is_finite());
+        let differences = &finished.map(|(a, b)| stats::snap(a - b)).collect::<Vec<_>>();
         match self.correction() {
             Some(correction) => Estimate::corrected(differences, correction),
             None => Some(Estimate { interval: None, ..Estimate::of(differences)? }),
@@ -278,7 +295,7 @@ fn second_look(test: Test, [a, b]: [&Sample; 2], correction: Correction) -> Test
     let (gap, lift) = (a.mean - b.mean, a.to_chance - b.to_chance);
     let lift = if lift * gap < 0.0 { lift.clamp(-gap.abs(), gap.abs()) } else { 0.0 };
     let lifted = a.values.iter().zip(&b.values).map(|(a, b)| stats::snap(a - b + lift));
-    let wider = Correction { test_ratio: 2.0 * correction.test_ratio, ..correction };
+    let wider = correction.doubled();
     let cautious_p = stats::t_test(&lifted.collect::<Vec<_>>(), wider).map_or(1.0, |test| test.p);
     Test { cautious_p, ..test }.resting_on(reach::rows_to_close(gap, [&a.reach, &b.reach]))
 }

@@ -23,9 +23,11 @@ pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
     };
     let design = match test_ratio.filter(|_| !table.protocol.is_ordered()) {
         Some(test_ratio) => Design::Resampled { test_ratio },
+        None if table.is_given => Design::Given,
         None => Design::Ordered,
     };
     let basis = match (design, folds.as_deref().zip(fold_count)) {
+        (Design::Given, _) => Basis::Lacking(Lack::Folds),
         _ if table.is_one_pass(repetitions) => Basis::TestRows(file.test_rows()),
         (Design::Resampled { test_ratio }, Some((folds, k))) => file.of_folds(folds, k, test_ratio),
         (Design::Resampled { test_ratio }, None) if table.protocol != Protocol::Kfold => {

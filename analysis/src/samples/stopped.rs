@@ -98,6 +98,12 @@ impl Runs {
         Some(Test::new(mean, sequential_p(n, mean, squares, measure)))
     }
 
+    /// The p-value of a mean as far from zero as `margin`, or further.
+    pub(super) fn equivalence_p(&self, measure: Measure, margin: f64) -> Option<f64> {
+        let Equivalent { n, mean, squares } = self.equivalent()?;
+        Some(sequential_p(n, (margin - mean.abs()).max(0.0), squares, measure))
+    }
+
     /// For one cell, it is that cell's own sample.
     fn equivalent(&self) -> Option<Equivalent> {
         let (mut means, mut reciprocals, mut variances) = (Vec::new(), 0.0, 0.0);

@@ -1,5 +1,7 @@
-//! Estimates and tests on plain slices of finite numbers. Every test is two-sided.
+//! Estimates and tests on plain slices of numbers, which only ranks allow to be infinite. Every test
+//! is two-sided.
 
+mod bradley_terry;
 mod kendall;
 mod ranks;
 mod student;
@@ -8,6 +10,7 @@ mod student;
 mod scipy;
 
 pub(crate) use bakeoff_shared::learn::mean;
+pub(crate) use bradley_terry::{elo, strengths};
 pub(crate) use kendall::{Ordinal, kendall_tau_b};
 pub(crate) use ranks::{Friedman, SignedRanks, friedman, mean_ranks, wilcoxon};
 pub(crate) use student::{
@@ -95,8 +98,9 @@ pub(crate) fn differences(a: &[f64], b: &[f64]) -> Vec<f64> {
     each_difference(a, b).collect()
 }
 
+/// Two equal infinities, as of two models that failed, are a tie.
 pub(crate) fn each_difference(a: &[f64], b: &[f64]) -> impl Iterator<Item = f64> {
-    a.iter().zip(b).map(|(a, b)| snap(a - b))
+    a.iter().zip(b).map(|(a, b)| if a == b { 0.0 } else { snap(a - b) })
 }
 
 /// How many of the [`differences`] are above zero, and how many below.

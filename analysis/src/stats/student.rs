@@ -22,6 +22,11 @@ impl Correction {
     pub(crate) const NONE: Self =
         Self { test_ratio: 0.0, most_values: usize::MAX, most_freedom: usize::MAX };
 
+    /// For claims that must be sure: the luck of a file also acts through the training rows.
+    pub(crate) fn doubled(self) -> Self {
+        Self { test_ratio: 2.0 * self.test_ratio, ..self }
+    }
+
     /// The standard error of the mean, and its degrees of freedom.
     fn error(self, values: &[f64]) -> Option<(f64, usize)> {
         let share = 1.0 / values.len().min(self.most_values) as f64 + self.test_ratio;

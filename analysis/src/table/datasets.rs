@@ -1,5 +1,7 @@
 //! The data sets of a table, and the cells that they are repetitions of.
 
+use std::collections::HashSet;
+
 use bakeoff_shared::learn::Named;
 use bakeoff_shared::{Axis, DataKind, DatasetId, TaskRow};
 
@@ -37,6 +39,12 @@ pub(crate) struct DatasetInfo {
 }
 
 impl Table {
+    /// The most that any cell has.
+    pub(crate) fn repetitions(&self) -> usize {
+        let numbers = self.datasets.iter().map(|dataset| dataset.repetition);
+        numbers.collect::<HashSet<_>>().len()
+    }
+
     pub(super) fn dataset_of(&mut self, row: &TaskRow) -> usize {
         if let Some(&index) = self.dataset_index.get(&row.dataset) {
             return index;

@@ -20,7 +20,7 @@ use bakeoff_shared::{Campaign, DatasetId, FoldPredictions, Protocol, Status, Tas
 use crate::confusion::{ConfusionMatrix, is_class_wise};
 use crate::design::FileDesign;
 use crate::quantity::Quantity;
-use crate::ranking::ALSO_SHOWN;
+use crate::ranking::{ALSO_SHOWN, Question};
 use crate::samples::{BlockVariances, FoldValues};
 pub(crate) use census::Census;
 pub(crate) use choices::{ChoiceCounts, Choices, SearchSpace};
@@ -43,6 +43,10 @@ pub struct Table {
     pub(crate) has_weights: bool,
     /// The one to rank by.
     pub(crate) measure: Measure,
+    /// What else is asked of that measure's ranking.
+    pub(crate) question: Question,
+    /// Whether the scores were made elsewhere, so that nothing else is known of their tasks.
+    pub(crate) is_given: bool,
     pub(crate) models: Vec<ModelResults>,
     pub(crate) datasets: Vec<DatasetInfo>,
     pub(crate) cells: Vec<GridCell>,
@@ -106,6 +110,8 @@ impl Table {
         Self {
             protocol,
             measure,
+            question: Question::default(),
+            is_given: false,
             models: Vec::new(),
             datasets: Vec::new(),
             cells: Vec::new(),
@@ -124,6 +130,12 @@ impl Table {
             dataset_index: HashMap::new(),
             cell_index: HashMap::new(),
         }
+    }
+
+    /// Has the ranking by the table's measure answer this too.
+    #[doc(hidden)]
+    pub fn ask(&mut self, question: Question) {
+        self.question = question;
     }
 
     /// Adds a finished task.

@@ -118,6 +118,11 @@ impl ModelResults {
         tasks
     }
 
+    /// Whether a task on any of these data sets failed or timed out.
+    pub(crate) fn has_failed_on(&self, datasets: &[usize]) -> bool {
+        self.tasks_on(datasets).failed > 0
+    }
+
     pub(super) fn set_value(&mut self, quantity: Quantity, dataset: usize, value: f64) {
         put(&mut self.columns[quantity.index()], dataset, value, f64::NAN);
     }

@@ -5,6 +5,7 @@
 //! beats what we would guess, and each guess goes into the [`Summary`] with the option that undoes it.
 
 mod assemble;
+mod cells;
 mod column;
 mod dates;
 mod duplicates;
@@ -33,6 +34,7 @@ mod weights;
 
 use std::path::{Path, PathBuf};
 
+pub use self::cells::TextCells;
 pub use self::error::{ReadError, ReadErrorKind};
 pub use self::formats::memory::Values;
 pub use self::options::FileOptions;

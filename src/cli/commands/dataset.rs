@@ -40,7 +40,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     };
     if let Some(path) = &args.plot {
         output::require_format(path, &["svg"])?;
-        return output::write(path, &bakeoff_analysis::plot_dataset(&dataset));
+        return output::write(path, bakeoff_analysis::plot_dataset(&dataset));
     }
     print(&dataset, &sides(dataset.labels.len(), &splits, evaluation.protocol), &mut out)
 }

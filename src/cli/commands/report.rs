@@ -1,6 +1,6 @@
 //! `bakeoff report`: from a database to an answer.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -21,31 +21,54 @@ pub(crate) struct Args {
     rank_by: RankBy,
     #[command(flatten)]
     filter: Filter,
-    /// Write the tables to this folder, as Markdown and as LaTeX
+    /// Test this model against each of the others, and show where it wins and loses
+    #[arg(long, value_name = "MODEL")]
+    against: Option<String>,
+    /// Call two models practically the same if their means are shown to differ by less than X
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    margin: Option<f64>,
+    /// Write the tables and a methods paragraph to this folder, as Markdown and as LaTeX
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
+    /// Write the charts to this folder, as SVG and as PDF
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut results = args.filter.open(&args.db)?;
     let measure = args.rank_by.metric.unwrap_or(results.default_measure());
+    if let Some(model) = &args.against {
+        results = results.against(model)?;
+    }
+    if let Some(margin) = args.margin {
+        results = results.with_margin(margin)?;
+    }
     if let Some(path) = &args.output {
         output::require_format(path, &["html"])?;
     }
     let control = &mut progress::for_reading();
-    if args.output.is_none() && args.tables.is_none() && !args.json {
+    if args.output.is_none() && args.tables.is_none() && args.figures.is_none() && !args.json {
         return output::print_text(&results.findings(measure, control)?);
     }
     let report = results.report(measure, control)?;
     if let Some(path) = &args.output {
-        output::write(path, &report.html())?;
+        output::write(path, report.html())?;
     }
     if let Some(folder) = &args.tables {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        for (name, text) in report.tables() {
-            output::write(&folder.join(name), &text)?;
-        }
+        write_all(folder, report.tables())?;
+    }
+    if let Some(folder) = &args.figures {
+        write_all(folder, report.figures())?;
     }
     output::print(&report, args.json)
+}
+
+fn write_all(folder: &Path, files: Vec<(String, impl AsRef<[u8]>)>) -> anyhow::Result<()> {
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    for (name, content) in files {
+        output::write(&folder.join(name), content)?;
+    }
+    Ok(())
 }

@@ -20,7 +20,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let skew = Skew::compute();
     if let Some(path) = &args.output {
         output::require_format(path, &["html"])?;
-        output::write(path, &skew.html())?;
+        output::write(path, skew.html())?;
     }
     output::print(&skew, args.json)
 }

@@ -116,6 +116,6 @@ impl SourceReport {
             percent(recall),
             if best.repetitions > 1 { "; the counts are means over the repetitions" } else { "" }
         );
-        Some(Figure { svg: tiles.draw(), reading })
+        Some(Figure { chart: tiles.draw(), reading })
     }
 }

@@ -33,7 +33,7 @@ impl SourceReport {
         let reading = format!(
             "Averaged over the repetitions, the curve of {highest} lies highest; the diagonal is chance."
         );
-        Some(Figure { svg: plot.finish(), reading })
+        Some(Figure { chart: plot.finish(), reading })
     }
 
     fn precision_recall(&self, shown: &[(&OnSource, Ink)]) -> Option<Figure> {
@@ -46,7 +46,7 @@ impl SourceReport {
         let reading = format!(
             "Averaged over the repetitions, {highest} keeps the most precision as recall grows."
         );
-        Some(Figure { svg: plot.finish(), reading })
+        Some(Figure { chart: plot.finish(), reading })
     }
 
     fn over_time(&self, shown: &[(&OnSource, Ink)]) -> Option<Figure> {
@@ -65,7 +65,7 @@ impl SourceReport {
         let reading = format!(
             "Each row is predicted before it is learnt; over the whole stream, {highest} runs highest."
         );
-        Some(Figure { svg: plot.finish(), reading })
+        Some(Figure { chart: plot.finish(), reading })
     }
 
     fn importance(&self, shown: &[(&OnSource, Ink)]) -> Option<Figure> {
@@ -98,7 +98,7 @@ impl SourceReport {
             "Shuffling {top} costs the models most, {} on average; a feature near zero adds nothing of its own.",
             score(loss)
         );
-        Some(Figure { svg: rows.finish(), reading })
+        Some(Figure { chart: rows.finish(), reading })
     }
 }
 

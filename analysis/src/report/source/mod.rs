@@ -6,21 +6,19 @@ mod figures;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bakeoff_shared::Campaign;
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
-use super::findings::verdict_on;
 use crate::chart::Palette;
-use crate::page::Block;
+use crate::page::{Block, Stems};
 use crate::paired::Paired;
 use crate::ranking::Ranking;
 use crate::samples::Samples;
 use crate::table::Table;
-use crate::words::count;
 
-/// The page details this many sources, and gives one line to each of the rest.
-const MAX_DETAILED: usize = 12;
+/// The page has the rankings of this many sources, and the charts and classes of fewer.
+const MAX_SHOWN: usize = 240;
+const MAX_CHARTED: usize = 80;
 
 #[derive(Serialize)]
 pub(super) struct SourceReport {
@@ -50,12 +48,15 @@ struct OnSource {
 /// `rankings` are those of the files, if there are several sources.
 pub(super) fn sources(
     table: &Table,
-    campaign: &Campaign,
+    classes_of: impl Fn(&str) -> Option<Vec<String>>,
     measure: Measure,
     mut rankings: BTreeMap<String, Ranking>,
 ) -> Vec<SourceReport> {
     let mut datasets = table.datasets_by_source();
-    datasets.retain(|&name, _| table.models.iter().any(|model| model.details.contains_key(name)));
+    datasets.retain(|&name, _| {
+        rankings.contains_key(name) && table.is_given
+            || table.models.iter().any(|model| model.details.contains_key(name))
+    });
     let source = |(name, datasets): (&str, Vec<usize>)| {
         let own = rankings.remove(name);
         let order = own.as_ref().map_or_else(|| best_first(table, measure, &datasets), names_in);
@@ -79,7 +80,7 @@ pub(super) fn sources(
         });
         SourceReport {
             name: name.to_owned(),
-            classes: campaign.file(name).map(|file| file.classes.clone()).unwrap_or_default(),
+            classes: classes_of(name).unwrap_or_default(),
             models: models.collect(),
             ranking: own,
         }
@@ -103,35 +104,47 @@ fn best_first(table: &Table, measure: Measure, datasets: &[usize]) -> Vec<String
     samples.models.iter().map(|sample| sample.name).chain(unranked).map(str::to_owned).collect()
 }
 
-pub(super) fn blocks(sources: &[SourceReport], palette: &Palette) -> Vec<Block> {
-    let (detailed, rest) = sources.split_at(sources.len().min(MAX_DETAILED));
+/// What the id and the files of each source on the page are called.
+pub(super) fn stems(sources: &[SourceReport]) -> BTreeMap<&str, String> {
+    let (mut stems, shown) = (Stems::default(), sources.iter().take(MAX_SHOWN));
+    shown.map(|source| (&*source.name, stems.of(&format!("source-{}", source.name)))).collect()
+}
+
+pub(super) fn blocks(
+    sources: &[SourceReport],
+    stems: &BTreeMap<&str, String>,
+    is_folded: bool,
+    palette: &Palette,
+) -> Vec<Block> {
     let mut blocks = Vec::new();
-    for (index, source) in detailed.iter().enumerate() {
-        // A source's own name need not be fit for a file's.
-        let prefix = format!("source-{}", index + 1);
-        blocks.push(Block::Heading(source.name.clone()));
-        if let Some(ranking) = &source.ranking {
-            blocks.extend([
-                Block::Findings(ranking.findings()),
-                Block::Table(format!("{prefix}-ranking"), ranking.table()),
-            ]);
-        }
-        blocks.extend(Block::figures(source.figures(palette)));
-        blocks.extend(
-            source
-                .class_table(palette)
-                .map(|table| Block::Table(format!("{prefix}-classes"), table)),
-        );
+    if is_folded {
+        blocks.push(Block::Heading("Each data set".into()));
     }
-    if !rest.is_empty() {
-        blocks.push(Block::Heading(count(rest.len(), "more source")));
-        blocks.push(Block::Text(
-            "For the details of one, narrow the report with --where \"source = 'NAME'\".".into(),
-        ));
-        let verdicts = rest.iter().filter_map(SourceReport::named_ranking);
-        blocks.push(Block::Findings(
-            verdicts.map(|(name, ranking)| verdict_on(name, ranking)).collect(),
-        ));
+    for (index, source) in sources.iter().take(MAX_SHOWN).enumerate() {
+        let (name, stem) = (source.name.clone(), &stems[&*source.name]);
+        let mut details = Vec::new();
+        if let Some(ranking) = &source.ranking {
+            details.push(Block::Findings(ranking.findings()));
+            details.push(Block::Table(format!("{stem}-ranking"), ranking.table()));
+        }
+        if index < MAX_CHARTED {
+            details.extend(Block::figures(source.figures(palette)));
+            let classes = source.class_table(palette);
+            details.extend(classes.map(|table| Block::Table(format!("{stem}-classes"), table)));
+        }
+        if is_folded {
+            let gist = source.ranking.as_ref().map(Ranking::gist).unwrap_or_default();
+            blocks.push(Block::Folded { id: stem.clone(), name, gist, blocks: details });
+        } else if !details.is_empty() {
+            blocks.push(Block::Heading(name));
+            blocks.extend(details);
+        }
+    }
+    if sources.len() > MAX_CHARTED && sources.iter().any(|source| !source.models.is_empty()) {
+        blocks.push(Block::Text(format!(
+            "Only the first {MAX_CHARTED} sources have charts. For those of another, narrow the \
+             report with --where \"source = 'NAME'\"."
+        )));
     }
     blocks
 }

@@ -1,0 +1,153 @@
+//! A leaderboard in words, as a table and as charts.
+
+use super::{Leaderboard, Standing};
+use crate::chart::{Palette, Rows, Scale};
+use crate::page::{Block, Figure};
+use crate::ranking::{Outcome, figures, pairs};
+use crate::samples::Design;
+use crate::text_table::TextTable;
+use crate::words::{self, count, list, number, optional, percent, signed};
+
+impl Leaderboard {
+    pub(super) fn describe(&self, is_given: bool) -> Vec<String> {
+        let left_out = (self.datasets_left_out > 0).then(|| {
+            format!(
+                "The leaderboard leaves out {}, where results are still lacking or no model has one.",
+                count(self.datasets_left_out, "data set")
+            )
+        });
+        let findings = [Some(self.verdict()), self.failures(is_given), self.gulf(), left_out];
+        findings.into_iter().flatten().collect()
+    }
+
+    fn verdict(&self) -> String {
+        let Standing { model, rating, .. } = &self.models[0];
+        let is_shared = self.models[1].rating.win_rate == rating.win_rate;
+        let lead = format!(
+            "{model} {} the highest Elo, and wins {} of its comparisons",
+            if is_shared { "shares" } else { "has" },
+            percent(rating.win_rate)
+        );
+        if !self.pairs.are_tested() {
+            return format!(
+                "{lead}, but there is not enough to tell whether the models differ: that takes {} \
+                 data sets, not {}.",
+                pairs::units_needed(self.models.len()),
+                self.datasets
+            );
+        }
+        let rivals = |outcome| self.pairs.rivals(0, outcome).collect::<Vec<_>>();
+        let [beaten, level, ahead] = [Outcome::Beats, Outcome::Level, Outcome::Loses].map(rivals);
+        let mut clauses = Vec::new();
+        clauses.extend((!ahead.is_empty()).then(|| format!("loses to {}", list(&ahead, "and"))));
+        clauses.extend(
+            (!level.is_empty()).then(|| format!("cannot be told from {}", list(&level, "or"))),
+        );
+        if !beaten.is_empty() {
+            let whom = if clauses.is_empty() { "every other model" } else { "the rest" };
+            clauses.push(format!("beats {whom}"));
+        }
+        let method = self.pairs.method(Design::Independent, self.friedman);
+        format!("{lead}. It {} ({method}).", clauses.join(", and "))
+    }
+
+    fn failures(&self, is_given: bool) -> Option<String> {
+        let failed = self.models.iter().filter(|standing| standing.failed > 0);
+        let failed: Vec<_> =
+            failed.map(|it| format!("{} on {}", it.model, count(it.failed, "data set"))).collect();
+        let rule = match is_given {
+            true => {
+                "A model that lacks a score on a data set loses there to every model that has one"
+            }
+            false => {
+                "A model that failed or timed out on a data set loses there to every model that finished"
+            }
+        };
+        (!failed.is_empty()).then(|| format!("{rule}: {}.", list(failed, "and")))
+    }
+
+    /// The first place above which no model ever loses to one below, so that the data do not bound
+    /// the gap in Elo.
+    fn gulf(&self) -> Option<String> {
+        let is_gulf = |&above: &usize| {
+            let ranks: f64 = self.models[..above].iter().map(|standing| standing.mean_rank).sum();
+            ranks < (above * (above + 1) / 2) as f64 + 0.25 / self.datasets as f64
+        };
+        let above = (1..self.models.len()).find(is_gulf)?;
+        Some(format!(
+            "On every data set, {} and all below it lose to all above, so the size of that gap in Elo \
+             means nothing.",
+            self.models[above].model
+        ))
+    }
+
+    pub(crate) fn table(&self) -> TextTable {
+        let any_failed = self.models.iter().any(|standing| standing.failed > 0);
+        let title = format!(
+            "Leaderboard by {}, over {}",
+            self.quantity.title(),
+            count(self.datasets, "data set")
+        );
+        let header = ["Model", "Elo", "95% interval", "Win rate", "Mean rank", "Improvability"];
+        let header = header.into_iter().chain(["From first", "95% interval", "Failed"]);
+        let mut table = TextTable::new(title, header);
+        let whole = |elo: f64| format!("{elo:.0}");
+        for Standing { model, rating, mean_rank, failed, from_first } in &self.models {
+            table.push([
+                model.clone(),
+                whole(rating.elo),
+                optional(rating.elo_interval, |ends| words::interval(ends, whole)),
+                percent(rating.win_rate),
+                format!("{mean_rank:.2}"),
+                optional(rating.improvability, percent),
+                optional(*from_first, |difference| signed(difference.mean)),
+                optional(from_first.and_then(|it| it.interval), |ends| {
+                    words::interval(ends, signed)
+                }),
+                optional(any_failed.then_some(failed), number),
+            ]);
+        }
+        table.without_empty_columns().note(format!(
+            "Improvability is the share of a model's error that the best model of a data set avoids. \
+             From first is the mean paired difference in {} from the first model.{}",
+            self.quantity.label(),
+            if any_failed { " A data set on which a model failed counts as a loss for it." } else { "" }
+        ))
+    }
+
+    pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
+        let shown = &self.models[..self.models.len().min(Palette::MAX_NAMED)];
+        let figures = [Some(self.ratings(shown, palette)), self.differences(shown, palette)];
+        let table = Block::Table("leaderboard".into(), self.table());
+        [table].into_iter().chain(Block::figures(figures.into_iter().flatten())).collect()
+    }
+
+    fn ratings(&self, shown: &[Standing], palette: &Palette) -> Figure {
+        let ends =
+            |it: &Standing| it.rating.elo_interval.into_iter().flatten().chain([it.rating.elo]);
+        let mut rows = Rows::new(
+            &format!("Elo by {}", self.quantity.label()),
+            Scale::linear("Elo", shown.iter().flat_map(ends)),
+            shown.iter().map(|standing| &standing.model),
+        );
+        for (row, Standing { model, rating, .. }) in shown.iter().enumerate() {
+            rows.estimate(row, palette.ink_or_grey(model), rating.elo, rating.elo_interval);
+        }
+        let lines = match shown[0].rating.elo_interval {
+            Some(_) => "; the lines are 95% bootstrap intervals",
+            None => "",
+        };
+        let reading = format!(
+            "Over {}, where 400 points are odds of ten to one of winning on a data set{lines}.",
+            count(self.datasets, "data set")
+        );
+        Figure { chart: rows.finish(), reading }
+    }
+
+    fn differences(&self, shown: &[Standing], palette: &Palette) -> Option<Figure> {
+        let others: Vec<_> =
+            shown.iter().filter_map(|it| Some((&it.model, it.from_first?))).collect();
+        let compared = format!("each model less {}", shown[0].model);
+        figures::differences(self.quantity, &compared, &others, None, palette)
+    }
+}
