@@ -15,7 +15,7 @@ const REPETITIONS_EXAMINED: usize = 10;
 
 impl Results {
     /// What the commands rank by unless they are told: the measure that the campaign stops by, or
-    /// else balanced accuracy.
+    /// its cost, or else balanced accuracy.
     pub fn default_measure(&self) -> Measure {
         default_measure(self.campaign())
     }
@@ -87,7 +87,8 @@ pub(crate) fn checked_margin(margin: f64) -> Result<f64> {
 }
 
 fn default_measure(campaign: &Campaign) -> Measure {
-    campaign.stop().map_or(Measure::BALANCED_ACCURACY, |stop| stop.metric)
+    let cost = campaign.cost_table().map(|_| Measure::COST);
+    campaign.stop().map(|stop| stop.metric).or(cost).unwrap_or(Measure::BALANCED_ACCURACY)
 }
 
 /// For the status page, which must not hold up the run.

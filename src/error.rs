@@ -29,6 +29,9 @@ pub enum Error {
     UnknownSource(String),
     #[error("the margin must be a number above zero, such as 0.01, and not {0}")]
     BadMargin(f64),
+    /// Costs to score stored results by do not suit their classes.
+    #[error(transparent)]
+    Costs(bakeoff_shared::SpecError),
     #[error("no finished task meets `{0}`")]
     NothingSelected(String),
     /// A task was run again for its predictions, and did not give the stored row.

@@ -28,6 +28,7 @@
 
 mod analyse;
 mod control;
+mod costs;
 mod error;
 mod estimate;
 mod predictions;
@@ -40,8 +41,9 @@ pub use bakeoff_analysis::{Findings, RankedModel, Ranking, Report};
 pub use bakeoff_coordinator::{RunStatus, RunningTask, Snapshot, WaitReason, WaitingModel};
 pub use bakeoff_shared::data::{FileOptions, Keys, ReadError, Summary, Values, Vocabulary};
 pub use bakeoff_shared::learn::{
-    CutPoint, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs, ParamError,
-    PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting, StepKind, Value,
+    ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
+    ParamError, PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting, StepKind,
+    Threshold, Value,
 };
 pub use bakeoff_shared::{
     Axis, AxisValues, Campaign, CampaignError, CampaignSpec, DataKind, DataSpec, Evaluation,

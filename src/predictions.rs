@@ -7,6 +7,9 @@ use roaring::RoaringBitmap;
 use crate::recompute::{Purpose, Recomputation};
 use crate::{Control, Error, Event, Result, Results};
 
+/// A fold, and the weights of its rows if they have any.
+pub(crate) type WeightedFold<'a> = (&'a FoldPredictions, Option<Vec<f64>>);
+
 /// Which tasks' predictions to read. The default is all.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -86,6 +89,28 @@ impl Results {
             return Err(Error::UnknownSource(source.clone()));
         }
         self.read(|reader| reader.successes(model.as_deref(), source.as_deref()))
+    }
+
+    /// As [`Self::visit_predictions`], with the weights.
+    pub(crate) fn visit_weighted(
+        &self,
+        tasks: &RoaringBitmap,
+        control: &mut Control,
+        mut visit: impl FnMut(u32, &Address, &[WeightedFold]) -> Result<()>,
+    ) -> Result<()> {
+        let (mut weighed, mut weights) = (None, None);
+        self.visit_predictions(tasks, control, |position, address, folds| {
+            if weighed.as_ref() != Some(&address.source) {
+                weights = self.read(|reader| reader.weights(&address.source))?;
+                weighed = Some(address.source.clone());
+            }
+            let pick = |fold: &FoldPredictions, all: &Vec<f64>| -> Vec<f64> {
+                fold.rows.iter().map(|&row| all.get(row as usize).copied().unwrap_or(0.0)).collect()
+            };
+            let folds =
+                folds.iter().map(|fold| (fold, weights.as_ref().map(|all| pick(fold, all))));
+            visit(position, address, &folds.collect::<Vec<_>>())
+        })
     }
 
     pub(crate) fn visit_predictions<E: From<Error>>(

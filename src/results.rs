@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use bakeoff_analysis::Question;
-use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Campaign, FoldPredictions, TaskRow};
+use bakeoff_shared::learn::{Measure, mean};
+use bakeoff_shared::{Campaign, TaskRow};
 use bakeoff_store::{Counts, Reader, StoreError};
 
+use crate::predictions::WeightedFold;
 use crate::{Control, Error, Result};
 
 /// What a campaign has given so far, as of the moment that it was opened. Reading never changes the
@@ -124,23 +125,16 @@ impl Results {
         tasks: &roaring::RoaringBitmap,
         control: &mut Control,
     ) -> Result<()> {
-        let (mut scored, mut weighed, mut weights) = (Vec::new(), None, None);
-        self.visit_predictions(tasks, control, |position, address, folds| {
-            if weighed.as_ref() != Some(&address.source) {
-                weights = self.read(|reader| reader.weights(&address.source))?;
-                weighed = Some(address.source.clone());
-            }
-            let score = |FoldPredictions { rows, prediction, truth, .. }: &FoldPredictions| {
-                let pick = |all: &Vec<f64>| -> Vec<f64> {
-                    rows.iter().map(|&row| all.get(row as usize).copied().unwrap_or(0.0)).collect()
-                };
-                measure.of_weighted(prediction, truth, weights.as_ref().map(pick).as_deref())
+        let mut scored = Vec::new();
+        self.visit_weighted(tasks, control, |position, _, folds| {
+            let score = |(fold, weights): &WeightedFold| {
+                measure.of_weighted(&fold.prediction, &fold.truth, weights.as_deref())
             };
-            scored.push((position, folds.iter().map(score).collect()));
-            Ok::<_, Error>(())
+            scored.push((position, Vec::from_iter(folds.iter().map(score))));
+            Ok(())
         })?;
         for (position, folds) in scored {
-            self.reader.supply(position, measure, folds);
+            self.reader.supply(position, measure, mean(folds.iter().copied().flatten()), folds);
         }
         Ok(())
     }

@@ -1,12 +1,15 @@
 //! A confusion matrix, and the changes to it that the statistics ask about.
 
-use bakeoff_shared::learn::Measure;
+use std::sync::Arc;
+
+use bakeoff_shared::learn::{Costs, Measure};
 
 /// Classes × classes counts of test rows, row-major, with a row for each true class.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ConfusionMatrix {
     cells: Vec<u64>,
     classes: usize,
+    costs: Option<Arc<Costs>>,
 }
 
 impl ConfusionMatrix {
@@ -14,7 +17,12 @@ impl ConfusionMatrix {
     pub(crate) fn new(cells: Vec<u64>) -> Option<Self> {
         let classes = cells.len().isqrt();
         let is_sound = classes * classes == cells.len() && cells.iter().any(|&count| count > 0);
-        is_sound.then_some(Self { cells, classes })
+        is_sound.then_some(Self { cells, classes, costs: None })
+    }
+
+    /// Lets it score [`Measure::COST`].
+    pub(crate) fn costing(self, costs: Option<&Arc<Costs>>) -> Self {
+        Self { costs: costs.cloned(), ..self }
     }
 
     /// From the `confusion` column.
@@ -31,7 +39,10 @@ impl ConfusionMatrix {
     }
 
     pub(crate) fn score(&self, measure: Measure) -> Option<f64> {
-        measure.of_counts(&self.cells)
+        match &self.costs {
+            Some(costs) if measure == Measure::COST => costs.per_row_of_counts(&self.cells),
+            _ => measure.of_counts(&self.cells),
+        }
     }
 
     pub(crate) fn total(&self) -> u64 {
@@ -53,6 +64,12 @@ impl ConfusionMatrix {
         (0..self.classes).rev().max_by_key(|&class| self.size(class)).unwrap_or(0)
     }
 
+    /// The class to name for every row: the largest, or with costs the cheapest.
+    pub(crate) fn best_guess(&self) -> usize {
+        let sizes: Vec<_> = (0..self.classes).map(|class| self.size(class) as f64).collect();
+        self.costs.as_ref().map_or_else(|| self.largest_class(), |costs| costs.cheapest(&sizes))
+    }
+
     /// The number of rows outside the largest class.
     pub(crate) fn minority(&self) -> u64 {
         self.total() - self.size(self.largest_class())
@@ -69,7 +86,7 @@ impl ConfusionMatrix {
         for truth in 0..self.classes {
             cells[truth * self.classes + class] = self.size(truth);
         }
-        Self { cells, ..*self }
+        Self { cells, costs: self.costs.clone(), ..*self }
     }
 
     /// What naming the classes as often, but at random, would give, on a larger scale.
@@ -78,7 +95,7 @@ impl ConfusionMatrix {
             (0..self.classes).map(|class| self.rows().map(|row| row[class]).sum()).collect();
         let sizes = (0..self.classes).map(|class| self.size(class));
         let cells = sizes.flat_map(|size| named.iter().map(move |&n| size.saturating_mul(n)));
-        Self { cells: cells.collect(), ..*self }
+        Self { cells: cells.collect(), costs: self.costs.clone(), ..*self }
     }
 
     pub(crate) fn add(&mut self, other: &Self) {

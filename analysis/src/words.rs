@@ -64,6 +64,11 @@ pub(crate) fn number(value: impl Display) -> String {
     digits
 }
 
+/// A sum that is not negative: whole from 100 up, and with three significant digits below.
+pub(crate) fn amount(value: f64) -> String {
+    if value < 100.0 { short(value) } else { number(format!("{value:.0}")) }
+}
+
 pub(crate) fn count(value: impl Display, noun: &str) -> String {
     let value = number(value);
     format!("{value} {noun}{}", if value == "1" { "" } else { "s" })

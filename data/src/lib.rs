@@ -15,8 +15,8 @@ mod vocabulary;
 pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset};
 pub use files::{
-    FileOptions, Provenance, ReadError, ReadErrorKind, Summary, TextCells, Values, read_columns,
-    read_file, table_name,
+    FileOptions, Provenance, ReadError, ReadErrorKind, Summary, TextCells, Values, find_class,
+    read_columns, read_file, table_name,
 };
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_is_affordable, r_value_until};

@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bakeoff_learn::{Context, Estimator, MeanCurves, Measure, Model, Result, Seed, Split};
-use bakeoff_learn::{Examples, permutation_importance, select_rows, weighted_confusion};
+use bakeoff_learn::{
+    Costs, DecisionRule, Examples, permutation_importance, select_rows, weighted_confusion,
+};
 use bakeoff_shared::{Curves, FoldPredictions, FoldResult, Phase, Protocol, TaskResult};
 use bakeoff_shared::{TaskSpec, Times};
 
@@ -43,7 +45,7 @@ pub(crate) fn evaluate(
         let (seed, context) = (data.seed.derive("model").nth(k), &context.part());
         let fold = match (data.evaluation.protocol, predictor) {
             (Protocol::Prequential, Predictor::Trained(estimator)) => {
-                stream(data, estimator, context)?
+                stream(inputs, estimator, context)?
             }
             _ => hold_out(inputs, predictor, &data.splits[k], seed, context)?,
         };
@@ -83,7 +85,13 @@ fn hold_out(
         (BayesRule(data.population.as_ref()), || select_rows(examples.x, &split.test));
     let prediction = match &fitted {
         Some(fitted) => fitted.predict_rows(examples.x, extras, &split.test, context)?,
-        None => bayes_rule.predict(x().view(), context)?,
+        None => {
+            let posterior = bayes_rule.predict(x().view(), context)?;
+            match &inputs.costs {
+                Some(costs) => DecisionRule::by_expected_cost(costs).apply(posterior),
+                None => posterior,
+            }
+        }
     };
     let times = Times { train, test: stopwatch.wall() - train, cpu: stopwatch.cpu() };
 
@@ -102,29 +110,35 @@ fn hold_out(
     let (params, pareto) = fitted.map(|fitted| (fitted.params, fitted.pareto)).unwrap_or_default();
     let rows = split.test.iter().map(|&row| row as u32).collect();
     let predictions = FoldPredictions::new(rows, truth, prediction);
-    let scores =
-        score(&predictions, inputs.weights_of(&predictions.rows).as_deref(), split.train.len());
+    let weights = inputs.weights_of(&predictions.rows);
+    let scores = score(&predictions, weights.as_deref(), inputs.costs.as_ref(), split.train.len());
     let result = FoldResult { params, pareto, converged, ..scores };
     Ok(TestedFold { predictions, result, times, importance })
 }
 
-fn stream(data: &PreparedData, estimator: Estimator, context: &Context) -> Result<TestedFold> {
-    let stopwatch = Stopwatch::start(context);
+fn stream(inputs: &Inputs, estimator: Estimator, context: &Context) -> Result<TestedFold> {
+    let (data, stopwatch) = (inputs.data, Stopwatch::start(context));
     let streamed = estimator.prequential(&data.examples(), context)?;
     let test = streamed.predicting.as_secs_f64();
     let times = Times { train: stopwatch.wall() - test, test, cpu: stopwatch.cpu() };
 
     let (truth, rows) = (data.dataset.labels.clone(), data.dataset.labels.len());
     let predictions = FoldPredictions::new((0..rows as u32).collect(), truth, streamed.prediction);
-    let result =
-        FoldResult { params: streamed.params, converged: true, ..score(&predictions, None, rows) };
+    let scores = score(&predictions, None, inputs.costs.as_ref(), rows);
+    let result = FoldResult { params: streamed.params, converged: true, ..scores };
     Ok(TestedFold { predictions, result, times, importance: Vec::new() })
 }
 
 /// The counts, and every measure that they do not give.
-fn score(predictions: &FoldPredictions, weights: Option<&[f64]>, n_train: usize) -> FoldResult {
+fn score(
+    predictions: &FoldPredictions,
+    weights: Option<&[f64]>,
+    costs: Option<&Costs>,
+    n_train: usize,
+) -> FoldResult {
     let FoldPredictions { prediction, truth, .. } = predictions;
-    let measures = Measure::all().filter(|measure| measure.needs_scores());
+    let of_scores = Measure::all().filter(|measure| measure.needs_scores());
+    let measures = of_scores.chain(costs.map(|_| Measure::COST));
     let weigh = |weights| {
         weighted_confusion(truth, &prediction.labels, predictions.classes(), Some(weights))
     };
@@ -132,7 +146,9 @@ fn score(predictions: &FoldPredictions, weights: Option<&[f64]>, n_train: usize)
         n_train: n_train as u64,
         confusion: predictions.confusion(),
         weighted_confusion: weights.map(weigh).unwrap_or_default(),
-        measures: measures.map(|it| (it, it.of_weighted(prediction, truth, weights))).collect(),
+        measures: measures
+            .map(|it| (it, it.of_costed(prediction, truth, weights, costs)))
+            .collect(),
         ..FoldResult::default()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bakeoff_data::{Column, Dataset, Supplement};
-use bakeoff_learn::{Error, Examples, Extras, Preprocessing, Result};
+use bakeoff_learn::{Costs, Error, Examples, Extras, Preprocessing, Result};
 use bakeoff_shared::TaskSpec;
 use ndarray::{Array2, Axis};
 
@@ -44,6 +44,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) columns: Vec<&'a Column>,
     /// The table without the categories that stand in for text, where the model reads the text.
     narrowed: Option<(Array2<f64>, Preprocessing)>,
+    pub(crate) costs: Option<Costs>,
     weights: Option<&'a [f64]>,
     dates: Vec<&'a [f64]>,
     texts: Vec<&'a [String]>,
@@ -71,6 +72,7 @@ impl<'a> Inputs<'a> {
             names: names.map(String::as_str).collect(),
             columns: kept.iter().map(|&at| &columns[at]).collect(),
             narrowed: data.preprocessing.as_ref().filter(|_| !texts.is_empty()).map(narrow),
+            costs: pipeline.costs.as_ref().map(|costs| costs.for_classes(&data.dataset.classes)),
             weights: supplement.and_then(|supplement| supplement.weights.as_deref()),
             dates: dates.iter().map(|dates| &dates.seconds[..]).collect(),
             texts: texts.iter().map(|text| &text.values[..]).collect(),
@@ -88,6 +90,7 @@ impl<'a> Inputs<'a> {
     pub(crate) fn extras(&self) -> Extras<'_> {
         let mut extras = Extras::default();
         (extras.weights, extras.dates, extras.texts) = (self.weights, &self.dates, &self.texts);
+        extras.classes = &self.data.dataset.classes;
         extras
     }
 

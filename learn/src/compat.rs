@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    Build, Context, CutPoint, Direction, Estimator, Examples, FittedPipeline, LearnerSpec,
-};
+use crate::{Build, Context, Direction, Estimator, Examples, FittedPipeline, LearnerSpec};
 use crate::{Measure, Method, Named, ParamError, PipelineSpec, Prediction, Result, SearchSpec};
-use crate::{Seed, Setting, Streamed};
+use crate::{Seed, Setting, Streamed, Threshold};
 
 /// The earlier name of [`FittedPipeline`].
 pub type Fitted = FittedPipeline;
@@ -53,6 +51,20 @@ impl Metric {
     }
 }
 
+crate::named! {
+    /// The first two kinds of [`Threshold`].
+    pub enum CutPoint { Youden = "youden", F1 = "f1" }
+}
+
+impl From<CutPoint> for Threshold {
+    fn from(cut_point: CutPoint) -> Self {
+        match cut_point {
+            CutPoint::Youden => Self::Youden,
+            CutPoint::F1 => Self::F1,
+        }
+    }
+}
+
 /// A [`SearchSpec`] whose objectives are among the first sixteen measures.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Search {
@@ -91,7 +103,7 @@ impl From<&ModelSpec> for PipelineSpec {
         Self {
             settings: settings.clone(),
             search: SearchSpec { method, candidates, folds, objectives },
-            cut_point: *cut_point,
+            cut_point: cut_point.map(Into::into),
             ..Self::new(LearnerSpec::from_family(family.clone(), None))
         }
     }
@@ -103,7 +115,7 @@ impl From<&PipelineSpec> for ModelSpec {
             family: spec.learner.family().to_owned(),
             settings: spec.settings.clone(),
             search: (&spec.search).into(),
-            cut_point: spec.cut_point,
+            cut_point: spec.cut_point.and_then(Threshold::name).and_then(CutPoint::from_name),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! What becomes of a learner's scores: a calibration and a cut-point, both fitted out of fold.
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::Array2;
 
 use crate::measures::{Ranking, Truth};
 use crate::prepared::Classes;
 use crate::steps::calibrate::{Curve, FitCurve, ScoreKind, ScoredRow};
-use crate::{CutPoint, Prediction, Scores};
+use crate::{Costs, DecisionRule, Prediction, Scores, Threshold};
 
 /// A model's answer for training rows that it did not learn from.
 #[derive(Clone)]
@@ -27,48 +27,83 @@ impl OutOfFold<'_> {
 #[derive(Default)]
 pub(crate) struct Decision {
     calibration: Option<Calibration>,
-    pub(crate) threshold: Option<f64>,
+    pub(crate) rule: Option<DecisionRule>,
 }
 
 impl Decision {
     /// `classes` are those of all the training rows.
     pub(crate) fn fit(
         calibrate: Option<FitCurve>,
-        cut_point: Option<CutPoint>,
+        cut_point: Option<Threshold>,
+        costs: Option<&Costs>,
         classes: &Classes,
         folds: &[OutOfFold],
     ) -> Self {
         let calibration = calibrate.map(|fit| Calibration::fit(fit, classes, folds.iter()));
-        let mut decision = Self { calibration, threshold: None };
-        decision.threshold = cut_point.and_then(|rule| decision.best_threshold(rule, folds));
-        decision
+        let decision = Self { calibration, rule: None };
+        Self { rule: cut_point.and_then(|at| decision.rule_for(at, costs, folds)), ..decision }
     }
 
-    /// `None` if the pooled rows are all of one class.
-    fn best_threshold(&self, rule: CutPoint, folds: &[OutOfFold]) -> Option<f64> {
+    /// For a `cut_point` that is not learnt.
+    pub(crate) fn stated(cut_point: Option<Threshold>, costs: Option<&Costs>) -> Self {
+        let decision = Self::default();
+        Self { rule: cut_point.and_then(|at| decision.rule_for(at, costs, &[])), ..decision }
+    }
+
+    /// `None` if there is nothing to learn it from, as when the rows are all of one class.
+    fn rule_for(
+        &self,
+        cut_point: Threshold,
+        costs: Option<&Costs>,
+        folds: &[OutOfFold],
+    ) -> Option<DecisionRule> {
+        let by_ranking = |cut: fn(&Ranking) -> f64| {
+            let (scores, labels, weights) = self.pooled(folds)?;
+            let truth = Truth { labels: &labels, weights: Some(&weights) };
+            Some(DecisionRule::above(cut(&Ranking::of_positives(&scores, truth)?)))
+        };
+        match cut_point {
+            Threshold::Own => None,
+            Threshold::At(score) => Some(DecisionRule::above(score)),
+            Threshold::Youden => by_ranking(Ranking::youden_cut),
+            Threshold::F1 => by_ranking(Ranking::f1_cut),
+            Threshold::ExpectedCost => costs.map(DecisionRule::by_expected_cost),
+            Threshold::Cost => {
+                let (scores, labels, weights) = self.pooled(folds)?;
+                DecisionRule::fit(costs?, &scores, &labels, Some(&weights))
+            }
+        }
+    }
+
+    /// The calibrated scores, the classes and the weights of all the folds' rows.
+    fn pooled(&self, folds: &[OutOfFold]) -> Option<(Scores, Vec<u32>, Vec<f64>)> {
         let (mut scores, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-        for fold in folds.iter().filter(|fold| fold.tells_of(1)) {
+        let (mut kind, mut classes): (fn(_) -> _, _) = (Scores::Probabilities, None);
+        // A constant answer is not on the learner's scale.
+        for fold in folds.iter().filter(|fold| fold.classes.present.len() > 1) {
             let prediction = self.apply(fold.prediction.clone());
             for (row, label, weight) in fold.truth.rows() {
-                scores.push(prediction.scores.values()[[row, 1]]);
+                scores.extend(prediction.scores.values().row(row));
                 labels.push(label);
                 weights.push(weight);
             }
+            if let Scores::Decisions(_) = prediction.scores {
+                kind = Scores::Decisions;
+            }
+            classes = Some(prediction.scores.values().ncols());
         }
-        let truth = Truth { labels: &labels, weights: Some(&weights) };
-        Some(Ranking::new(ArrayView1::from(&scores), truth, 1)?.cut_point(rule))
+        let scores = Array2::from_shape_vec((labels.len(), classes?), scores).ok()?;
+        Some((kind(scores), labels, weights))
     }
 
     pub(crate) fn apply(&self, mut prediction: Prediction) -> Prediction {
         if let Some(calibration) = &self.calibration {
             prediction = calibration.apply(&prediction.scores);
         }
-        if let Some(threshold) = self.threshold {
-            let positive = prediction.scores.values().column(1);
-            prediction.labels =
-                positive.iter().map(|&score| u32::from(score > threshold)).collect();
+        match &self.rule {
+            Some(rule) => rule.apply(prediction),
+            None => prediction,
         }
-        prediction
     }
 }
 

@@ -8,8 +8,9 @@ use crate::decision::Decision;
 use crate::prepared::{Prepared, Trained};
 use crate::steps::{Encoder, Steps, encode};
 use crate::tuning::{CrossValidation, Folds, search};
+use crate::{ClassWeights, Costs, DecisionRule, Input, Prediction, Result, Scores, Seed, Step};
 use crate::{Context, Error, Examples, Extras, Family, Learner, Model, Params, PipelineSpec};
-use crate::{Input, Prediction, Result, Seed, Step, Value};
+use crate::{Threshold, Value};
 
 /// Makes a learner that lives outside this crate, from one value for each of the spec's settings.
 pub type Build<'a> = &'a (dyn Fn(&Params) -> Result<Box<dyn Learner>> + Sync);
@@ -62,19 +63,34 @@ impl<'a> Estimator<'a> {
             Factory::External(build) => {
                 let mut own = params.clone();
                 own.0.retain(|name, _| self.spec.steps.keys().all(|kind| kind.key() != name));
+                if self.spec.class_weights_in(params).is_some() {
+                    own.0.remove(ClassWeights::PARAMETER);
+                }
                 build(&own)
             }
         }
     }
 
     /// Refuses a learner that cannot take what the steps or the data would give it.
-    pub(crate) fn learner_for(&self, extras: Extras, params: &Params) -> Result<Box<dyn Learner>> {
-        let learner = self.learner(params)?;
+    pub(crate) fn learner_for(
+        &self,
+        examples: &Examples,
+        extras: Extras,
+        params: &Params,
+    ) -> Result<Box<dyn Learner>> {
+        let mut learner = self.learner(params)?;
+        if let Some(weights) = self.spec.class_weights_in(params) {
+            learner = weights.around(learner, &extras.class_names(examples.classes))?;
+        }
         self.spec.check_inputs(&*learner)?;
         if extras.weights.is_some() {
             self.spec.check_weights_suit(&*learner)?;
         }
         Ok(learner)
+    }
+
+    pub(crate) fn costs(&self, examples: &Examples, extras: Extras) -> Option<Costs> {
+        Some(self.spec.costs.as_ref()?.for_classes(&extras.class_names(examples.classes)))
     }
 
     pub(crate) fn steps(
@@ -115,11 +131,14 @@ impl<'a> Estimator<'a> {
         context: &Context,
     ) -> Result<FittedPipeline> {
         let spec = self.spec;
-        if spec.cut_point.is_some() && examples.classes != 2 {
+        if spec.cut_point.is_some_and(Threshold::needs_two_classes) && examples.classes != 2 {
             return Err(Error::Failed(format!(
                 "`cut_point` needs two classes, and the data has {}; remove it",
                 examples.classes
             )));
+        }
+        if let Some(key) = spec.wants_costs().filter(|_| spec.costs.is_none()) {
+            return Err(Error::Failed(format!("its `{key}` needs costs, and there are none")));
         }
         extras.check_length(examples.x.nrows())?;
         let rows = &*extras.weighty_rows(rows)?;
@@ -127,14 +146,21 @@ impl<'a> Estimator<'a> {
             let steps = self.steps(examples, extras, params)?;
             Prepared::new(examples, extras, rows, steps, can_pick, seed.derive("steps"), context)
         };
+        let costs = self.costs(examples, extras);
         let (mut params, mut pareto, mut decision) =
-            (spec.base_params(), Vec::new(), Decision::default());
+            (spec.base_params(), Vec::new(), Decision::stated(spec.cut_point, costs.as_ref()));
         let mut shared = None;
         if spec.is_tuned() || spec.needs_out_of_fold_scores() {
             shared = (!spec.tunes_features()).then(|| prepare(&params, false)).transpose()?;
             // A large table is made again after the search, so that it and a fold never coexist.
             shared = shared.filter(|whole| CrossValidation::can_keep(whole, spec.search.folds));
-            let folds = Folds::new(examples, extras, rows, spec.search.folds, seed)?;
+            let split = |count| Folds::new(examples, extras, rows, count, seed);
+            // Costs impose these folds on every model, so few rows or groups make fewer of them.
+            let fewest =
+                if spec.cut_point == Some(Threshold::Cost) { 2 } else { spec.search.folds };
+            let folds = split(spec.search.folds).or_else(|error| {
+                (fewest..spec.search.folds).rev().find_map(|count| split(count).ok()).ok_or(error)
+            })?;
             let validation = CrossValidation::new(*self, &folds, shared.as_ref(), seed, context)?;
             if spec.is_tuned() {
                 let score = |candidates: &[Params]| validation.scores(candidates, context);
@@ -142,7 +168,7 @@ impl<'a> Estimator<'a> {
             }
             decision = validation.decision(&params, context)?;
         }
-        let learner = self.learner_for(extras, &params)?;
+        let learner = self.learner_for(examples, extras, &params)?;
         let can_pick = learner.accepts(Input::PickedRows);
         let prepared = shared.map_or_else(|| prepare(&params, can_pick), Ok)?;
         let trained = prepared.fit(examples.x, rows, &*learner, seed.derive("fit"), context)?;
@@ -151,7 +177,8 @@ impl<'a> Estimator<'a> {
         let pareto =
             pareto.into_iter().map(|(params, scores)| (recorded(params), scores)).collect();
         let mut params = recorded(params);
-        params.0.extend(decision.threshold.map(|cut| ("cut_point".to_owned(), Value::Float(cut))));
+        let threshold = decision.rule.as_ref().and_then(DecisionRule::threshold);
+        params.0.extend(threshold.map(|cut| (Threshold::KEY.to_owned(), Value::Float(cut))));
         Ok(FittedPipeline { encoder: prepared.encoder, trained, decision, params, pareto })
     }
 }
@@ -185,7 +212,15 @@ impl FittedPipeline {
         features: ArrayView2<f64>,
         context: &Context,
     ) -> Result<Prediction> {
-        Ok(self.decision.apply(self.trained.predict(features, context)?))
+        let prediction = self.decision.apply(self.trained.predict(features, context)?);
+        if matches!(prediction.scores, Scores::Decisions(_))
+            && self.decision.rule.as_ref().is_some_and(DecisionRule::needs_probabilities)
+        {
+            return Err(Error::failed(
+                "cut_point = \"expected_cost\" needs probabilities, and the model gives none; use \"cost\"",
+            ));
+        }
+        Ok(prediction)
     }
 }
 

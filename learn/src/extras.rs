@@ -7,7 +7,7 @@ use crate::{Error, Result};
 /// Beyond this, sums of weights and their squares could overflow.
 const LARGEST_WEIGHT: f64 = 1e30;
 
-/// What travels beside [`Examples`](crate::Examples). Every slice has an item for each of its rows.
+/// What travels beside [`Examples`](crate::Examples). Every column has an item for each of its rows.
 ///
 /// ```
 /// let (weights, ordered_at) = ([1.0, 2.5], [1_700_000_000.0, f64::NAN]);
@@ -25,9 +25,18 @@ pub struct Extras<'a> {
     pub dates: &'a [&'a [f64]],
     /// Columns of free text, which is empty for a gap.
     pub texts: &'a [&'a [String]],
+    /// The name of each class, for costs and class weights. If empty, they are called by their numbers.
+    pub classes: &'a [String],
 }
 
-impl Extras<'_> {
+impl<'a> Extras<'a> {
+    pub(crate) fn class_names(&self, count: usize) -> Cow<'a, [String]> {
+        if self.classes.len() == count {
+            return self.classes.into();
+        }
+        (0..count).map(|class| class.to_string()).collect()
+    }
+
     pub(crate) fn has_columns(&self) -> bool {
         !(self.dates.is_empty() && self.texts.is_empty())
     }

@@ -1,7 +1,9 @@
 //! Classifiers, preprocessing, splits, tuning and measures. Arrays in, numbers out.
 
+mod class_weights;
 mod compat;
 mod context;
+mod costs;
 mod crew;
 mod decision;
 mod discriminant;
@@ -36,8 +38,10 @@ mod tuning;
 #[doc(hidden)]
 pub use serde;
 
+pub use class_weights::ClassWeights;
 pub use compat::*;
 pub use context::{Cancel, Context, IdleThreads};
+pub use costs::{CostTable, Costs, DecisionRule};
 pub use error::{Error, Result};
 pub use estimator::{Build, Estimator, FittedPipeline};
 pub use examples::{Examples, select_rows};
@@ -54,6 +58,6 @@ pub use named::Named;
 pub use params::{Param, ParamError, Params, Value};
 pub use prequential::Streamed;
 pub use seed::Seed;
-pub use spec::{CutPoint, LearnerSpec, Method, PipelineSpec, PythonClass, SearchSpec, Setting};
+pub use spec::{LearnerSpec, Method, PipelineSpec, PythonClass, SearchSpec, Setting, Threshold};
 pub use split::{Order, Split, Splitter};
 pub use steps::{Preprocessing, Step, StepKind, steps};

@@ -22,6 +22,8 @@ pub struct Metadata<'a> {
     /// If present, [`Training::x`] is a whole table, and only these of its rows may be read.
     #[doc(hidden)]
     pub picked_rows: Option<&'a [usize]>,
+    /// The data set's number for each of the training rows' classes. Empty if they are the same.
+    pub(crate) classes: &'a [u32],
 }
 
 /// What a learner is given only if it [accepts](crate::Learner::accepts) it.

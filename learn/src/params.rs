@@ -82,7 +82,7 @@ impl Param {
     pub(crate) const CLASS_WEIGHT: Self = Self {
         name: "class_weight",
         default: Value::None,
-        help: "\"balanced\" weighs each class by the inverse of its size",
+        help: "\"balanced\" weighs each class by the inverse of its size; or a table, as { yes = 10 }",
     };
 
     pub(crate) const ENGINE: Self = Self {
@@ -151,9 +151,14 @@ impl Params {
         })
     }
 
-    /// Reads [`Param::CLASS_WEIGHT`].
+    /// Reads [`Param::CLASS_WEIGHT`]. A table reaches the learner as the rows' weights.
     pub(crate) fn is_balanced(&self) -> Result<bool, ParamError> {
         let name = Param::CLASS_WEIGHT.name;
-        Ok(*self.get(name) != Value::None && self.choice(name, &[("balanced", true)])?)
+        match self.get(name) {
+            Value::None => Ok(false),
+            Value::Text(word) if word == "balanced" => Ok(true),
+            table if crate::ClassWeights::in_value(table).is_some() => Ok(false),
+            _ => Err(self.reject(name, "\"balanced\" or a table such as { yes = 10 }")),
+        }
     }
 }

@@ -98,6 +98,7 @@ impl Prepared {
             ordered: self.ordered,
             weights: self.weights.as_deref(),
             picked_rows: None,
+            classes: &self.classes.present,
         }
     }
 

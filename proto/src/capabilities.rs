@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use bakeoff_shared::learn::{LearnerSpec, Measure, Named, PipelineSpec, families, steps};
+use bakeoff_shared::learn::{
+    LearnerSpec, Measure, Named, PipelineSpec, Threshold, families, steps,
+};
 use bakeoff_shared::{Campaign, NamedModel};
 
 /// What a worker declared when it joined.
@@ -34,6 +36,8 @@ impl Capabilities {
         }
         declared.extend(steps().iter().map(|one| step(one.kind().name(), one.name)));
         declared.extend(Measure::all().map(measure));
+        declared.extend(Threshold::names().map(|name| cut_point(Some(name))));
+        declared.extend([cut_point(None), CLASS_WEIGHTS.to_owned()]);
         Self { allows_python, declared }
     }
 
@@ -68,12 +72,23 @@ fn requirements(pipeline: &PipelineSpec) -> impl Iterator<Item = String> {
         .iter()
         .flat_map(|(kind, setting)| setting.words().map(|name| step(kind.name(), name)));
     let measures = pipeline.search.objectives.iter().copied().map(measure);
-    ours.map(learner).into_iter().chain(parameters).chain(steps).chain(measures)
+    let decisions = [
+        pipeline.costs.as_ref().map(|_| measure(Measure::COST)),
+        pipeline.cut_point.map(|threshold| cut_point(threshold.name())),
+        (!pipeline.class_weight_tables().is_empty()).then(|| CLASS_WEIGHTS.to_owned()),
+    ];
+    let decisions = decisions.into_iter().flatten();
+    ours.map(learner).into_iter().chain(parameters).chain(steps).chain(measures).chain(decisions)
 }
 
 // These texts are part of the protocol, and also what a user is told.
 
 const SUPPLEMENTS: &str = "support for weights, test files, dates and text";
+const CLASS_WEIGHTS: &str = "class_weight as a table";
+
+fn cut_point(name: Option<&str>) -> String {
+    format!("cut_point = {}", name.unwrap_or("a number"))
+}
 
 fn learner(learner: &LearnerSpec) -> String {
     let numerics = PipelineSpec::new(learner.clone()).family_numerics();
@@ -95,8 +110,8 @@ fn measure(measure: Measure) -> String {
 #[cfg(test)]
 mod tests {
     use bakeoff_shared::data::Values;
-    use bakeoff_shared::learn::{PythonClass, StepKind};
-    use bakeoff_shared::{CampaignSpec, DataSpec};
+    use bakeoff_shared::learn::{CostTable, PythonClass, StepKind};
+    use bakeoff_shared::{CampaignSpec, DataSpec, ModelChoice};
 
     use super::*;
 
@@ -136,7 +151,12 @@ mod tests {
     fn a_worker_is_barred_only_from_the_models_that_need_what_it_lacks() {
         let mut tuned = builtin("nb_tuned");
         tuned.search.objectives = vec![Measure::ECE];
+        let named = |name: &str| ModelChoice::from(name).resolve().unwrap().pipeline;
+        let costs = CostTable::new().wrong("1", 2.0);
         for (lacking, needs_it) in [
+            ("the measure cost", named("nb[cut_point=none]").under_costs(Some(&costs))),
+            ("cut_point = a number", named("nb[cut_point=0.2]")),
+            ("class_weight as a table", named("nb[class_weight={1=2}]")),
             ("the model rf with numerics 1", builtin("rf")),
             ("the parameter n_neighbors of knn", builtin("knn").set("n_neighbors", 3)),
             ("the step scale = robust", builtin("knn").step(StepKind::Scale, "robust")),
@@ -146,6 +166,7 @@ mod tests {
             worker.declared.remove(lacking);
             assert_eq!(worker.lack_for(&needs_it), Some(Lack::Feature(lacking.to_owned())));
             assert_eq!(worker.lack_for(&builtin("knn")), None);
+            assert_eq!(Capabilities::of_this_build(false).lack_for(&needs_it), None);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bakeoff_shared::learn::{Estimator, LearnerSpec, Measure, Named, Params, PipelineSpec};
-use bakeoff_shared::learn::{PythonClass, Setting, Value};
+use bakeoff_shared::learn::{PythonClass, Setting, Threshold, Value};
 
 use crate::wire::{setting, value};
 use crate::{Malformed, named, wire};
@@ -24,7 +24,7 @@ impl From<&PipelineSpec> for wire::Model {
             search_candidates: search.candidates as u64,
             search_folds: search.folds as u64,
             search_objectives: search.objectives.iter().map(|it| it.name().to_owned()).collect(),
-            cut_point: cut_point.map(|cut_point| cut_point.name().to_owned()),
+            cut_point: cut_point.and_then(Threshold::name).map(str::to_owned),
             python_class: pipeline.python().map(|class| class.name.clone()),
             python_source: pipeline.python().and_then(|class| class.source.clone()),
             spec: None,
@@ -48,7 +48,9 @@ impl wire::Model {
         search.folds = self.search_folds as usize;
         search.objectives =
             self.search_objectives.iter().map(objective).collect::<Result<_, _>>()?;
-        pipeline.cut_point = self.cut_point.as_deref().map(named).transpose()?;
+        let threshold = |name: String| Threshold::try_from(Value::Text(name.into()));
+        let cut_point = self.cut_point.map(threshold).transpose();
+        pipeline.cut_point = cut_point.map_err(|_| Malformed("an unknown cut-point"))?;
         Ok(pipeline)
     }
 }

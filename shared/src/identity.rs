@@ -4,7 +4,7 @@
 //! setting changes no old id. Any other change here orphans every stored result.
 
 use bakeoff_data::Recipe;
-use bakeoff_learn::{Named, PipelineSpec, SearchSpec, Setting, Value};
+use bakeoff_learn::{Named, PipelineSpec, SearchSpec, Setting, Threshold, Value};
 use sha2::{Digest, Sha256};
 
 use crate::{Axis, ContentHash, DatasetId, Evaluation, NamedModel, Origin, TaskId};
@@ -164,7 +164,7 @@ impl Encoder {
     }
 
     fn pipeline(&mut self, pipeline: &PipelineSpec) {
-        let PipelineSpec { learner, settings, search, cut_point, .. } = pipeline;
+        let PipelineSpec { learner, settings, search, cut_point, costs, .. } = pipeline;
         self.text("family", learner.family());
         for (name, setting) in settings {
             self.text("parameter", name);
@@ -182,8 +182,17 @@ impl Encoder {
                 self.text("search.objective", objective.name());
             }
         }
-        if let Some(cut_point) = cut_point {
-            self.text("cut_point", cut_point.name());
+        match *cut_point {
+            Some(Threshold::At(score)) => self.number("cut_point.at", score),
+            Some(named) => self.text("cut_point", named.name().unwrap_or_default()),
+            None => {}
+        }
+        for (class, predicted, cost) in costs.iter().flat_map(|costs| costs.entries()) {
+            self.text("cost.class", class);
+            if let Some(predicted) = predicted {
+                self.text("cost.predicted", predicted);
+            }
+            self.number("cost", cost);
         }
     }
 

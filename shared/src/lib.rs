@@ -35,7 +35,7 @@ pub use row::{DataKind, FoldRow, TaskRow};
 pub use spec::{
     AxisValues, CampaignSpec, DataSpec, FileInfo, LoadedFile, ModelChoice, SpecError, SweepSpec,
 };
-pub use stop::{CellState, Fate, Interval, Race, Standing, Stop, sequential_p};
+pub use stop::{CellState, Fate, Interval, Race, Standing, Stop, Unseen, sequential_p};
 pub use supplements::SupplementInfo;
 pub use task::{Keep, NamedModel, Origin, Phase, TaskSpec};
 

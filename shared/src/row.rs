@@ -30,6 +30,8 @@ pub struct TaskRow<'a> {
     pub n_train: Option<u64>,
     /// The sum over the folds.
     pub n_test: Option<u64>,
+    /// The sum of the test rows' weights, if they have any.
+    pub test_weight: Option<f64>,
     pub measures: MeasureValues,
     /// For a file, each fold; a protocol with one split has one. For a sweep, none.
     pub folds: Vec<FoldRow>,
@@ -83,6 +85,7 @@ impl<'a> TaskRow<'a> {
             balanced_bayes_error: None,
             n_train: None,
             n_test: None,
+            test_weight: None,
             measures: MeasureValues::default(),
             folds: Vec::new(),
             times: None,

@@ -121,7 +121,7 @@ impl Filter {
 
 #[derive(clap::Args)]
 pub(crate) struct RankBy {
-    /// The metric to rank by [default: the one that the campaign stops by, or balanced_accuracy]
+    /// The metric to rank by [default: the one that the campaign stops by, cost if it has costs, or balanced_accuracy]
     #[arg(long, value_parser = measure())]
     pub(crate) metric: Option<Measure>,
 }

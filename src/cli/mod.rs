@@ -3,6 +3,7 @@
 
 mod campaign_arg;
 mod commands;
+mod cost_flags;
 mod exit;
 mod flags;
 mod logging;

@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use bakeoff_shared::learn::{Measure, MeasureValues, Needs, mean};
+use bakeoff_shared::Campaign;
+use bakeoff_shared::learn::{Measure, MeasureValues, Needs};
 use roaring::RoaringBitmap;
 
 use crate::columns::text;
@@ -24,9 +25,16 @@ pub(crate) fn with_columns() -> impl Iterator<Item = Measure> {
     Measure::all().filter(|measure| measure.is_in_first_release())
 }
 
-/// The measures and the confusion matrix, from the [`COLUMNS`] that begin at `first`. The
-/// matrix is empty if the measures are weighted, as they do not follow from it.
-pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<(MeasureValues, Vec<u64>)> {
+/// What is stored of a task or a fold.
+pub(crate) struct Stored {
+    pub(crate) values: MeasureValues,
+    /// Empty if the measures are weighted, as they do not follow from it.
+    pub(crate) confusion: Vec<u64>,
+    pub(crate) total_weight: Option<f64>,
+}
+
+/// From the [`COLUMNS`] that begin at `first`.
+pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<Stored> {
     let mut values = MeasureValues::default();
     let mut columns = first..;
     for (measure, column) in with_columns().zip(&mut columns) {
@@ -39,12 +47,12 @@ pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<(MeasureValues, 
         {
             values[measure] = value;
         }
-        if named.contains_key(TOTAL_WEIGHT) {
-            return Ok((values, Vec::new()));
+        if let Some(&total_weight) = named.get(TOTAL_WEIGHT) {
+            return Ok(Stored { values, confusion: Vec::new(), total_weight });
         }
     }
     let counts = text(row, columns.start + 1)?.map(counts).transpose()?.unwrap_or_default();
-    Ok((values.with_counts(&counts, None), counts))
+    Ok(Stored { values: values.with_counts(&counts, None), confusion: counts, total_weight: None })
 }
 
 fn counts(json: &str) -> Result<Vec<u64>> {
@@ -52,19 +60,42 @@ fn counts(json: &str) -> Result<Vec<u64>> {
     numbers.map(|number| number.trim().parse().map_err(StoreError::damaged)).collect()
 }
 
-/// Values that the database lacks, by position and measure: one for each fold.
+/// What a reader shows that the database lacks.
 #[derive(Default)]
-pub(crate) struct Supplied(BTreeMap<u32, BTreeMap<Measure, Vec<Option<f64>>>>);
+pub(crate) struct Supplied {
+    /// By position and measure.
+    values: BTreeMap<u32, BTreeMap<Measure, TaskValues>>,
+    /// The campaign has other costs than the stored rows were scored by.
+    is_rescored: bool,
+}
 
-impl Supplied {
-    /// Fills in a task's values, or with `fold`, that fold's.
-    pub(crate) fn fill(&self, position: u32, fold: Option<usize>, values: &mut MeasureValues) {
-        for (&measure, folds) in self.0.get(&position).into_iter().flatten() {
-            values[measure] = match fold {
-                Some(fold) => folds.get(fold).copied().flatten(),
-                None => mean(folds.iter().copied().flatten()),
+struct TaskValues {
+    of_task: Option<f64>,
+    by_fold: Vec<Option<f64>>,
+}
+
+impl Reader {
+    /// As [`read`], with what was supplied for the task at `position`, or for one of its folds.
+    pub(crate) fn measures(
+        &self,
+        (row, first): (&rusqlite::Row, usize),
+        source: &str,
+        position: u32,
+        fold: Option<usize>,
+    ) -> Result<Stored> {
+        let mut stored = read(row, first)?;
+        if self.supplied.is_rescored {
+            let costs = self.campaign().costs(source);
+            stored.values[Measure::COST] =
+                costs.and_then(|it| it.per_row_of_counts(&stored.confusion));
+        }
+        for (&measure, values) in self.supplied.values.get(&position).into_iter().flatten() {
+            stored.values[measure] = match fold {
+                Some(fold) => values.by_fold.get(fold).copied().flatten(),
+                None => values.of_task,
             };
         }
+        Ok(stored)
     }
 }
 
@@ -84,9 +115,21 @@ impl Reader {
         Ok(statement.query_map([], |row| row.get::<_, u32>(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// Makes this reader show each fold's value of a measure as if it were stored. The file is not
-    /// changed.
-    pub fn supply(&mut self, position: u32, measure: Measure, folds: Vec<Option<f64>>) {
-        self.supplied.0.entry(position).or_default().insert(measure, folds);
+    /// Makes this reader show the values of a measure as if they were stored. The file is not changed.
+    pub fn supply(
+        &mut self,
+        position: u32,
+        measure: Measure,
+        of_task: Option<f64>,
+        by_fold: Vec<Option<f64>>,
+    ) {
+        let values = TaskValues { of_task, by_fold };
+        self.supplied.values.entry(position).or_default().insert(measure, values);
+    }
+
+    /// Makes this reader score by the costs of `campaign`, which has the same tasks. Rows with weights
+    /// have no cost until it is supplied.
+    pub fn rescore(&mut self, campaign: Campaign) {
+        (self.campaign, self.supplied.is_rescored) = (campaign, true);
     }
 }

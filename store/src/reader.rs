@@ -17,7 +17,7 @@ use crate::{Result, StoreError, file, rounds};
 pub struct Reader {
     pub(crate) connection: Connection,
     pub(crate) supplied: Supplied,
-    campaign: Campaign,
+    pub(crate) campaign: Campaign,
 }
 
 /// How far a campaign has come.

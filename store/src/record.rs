@@ -127,14 +127,17 @@ impl Record {
 
         let average = |measure| mean(folds.iter().filter_map(|fold| *fold.measures.get(&measure)?));
         let reported = folds.iter().take(1).flat_map(|fold| fold.measures.keys());
-        let averaged = reported.map(|&measure| (measure, average(measure)));
+        let combine =
+            |measure| if measure == Measure::COST { pooled_cost(folds) } else { average(measure) };
+        let averaged = reported.map(|&measure| (measure, combine(measure)));
         let weighted = pooled_weights(folds, cells);
         let values = match &weighted {
             Some(sums) => MeasureValues::from_iter(averaged).with_weighted_counts(sums),
             None => MeasureValues::from_iter(averaged).with_counts(&pooled, bayes_accuracy),
         };
         let is_known = |measure: &Measure| {
-            !measure.needs_scores() || folds.iter().all(|fold| fold.measures.contains_key(measure))
+            let follows_from_counts = !measure.needs_scores() && *measure != Measure::COST;
+            follows_from_counts || folds.iter().all(|fold| fold.measures.contains_key(measure))
         };
         let named = WITHOUT_COLUMNS.iter().copied().filter(is_known);
         let mut named: BTreeMap<_, _> = named.map(|it| (it.name(), values[it])).collect();
@@ -145,6 +148,21 @@ impl Record {
         }
         values
     }
+}
+
+/// The mean over the rows of all the folds.
+fn pooled_cost(folds: &[FoldResult]) -> Option<f64> {
+    let (mut total, mut rows) = (0.0, 0.0);
+    for fold in folds {
+        let weight = match &fold.weighted_confusion[..] {
+            [] => fold.confusion.iter().sum::<u64>() as f64,
+            cells => cells.iter().sum(),
+        };
+        if let Some(&Some(per_row)) = fold.measures.get(&Measure::COST) {
+            (total, rows) = (total + weight * per_row, rows + weight);
+        }
+    }
+    (rows > 0.0).then(|| total / rows)
 }
 
 /// The folds' weighted confusion matrices as one. `None` unless the rows have weights.

@@ -44,7 +44,7 @@ impl Replay {
             let (repetition, model) = contest.split(position);
             if scores[model].len() == repetition as usize {
                 let score =
-                    if has_column { row.get(1)? } else { measures::read(row, 1)?.0[metric] };
+                    if has_column { row.get(1)? } else { measures::read(row, 1)?.values[metric] };
                 scores[model].push(score);
             }
         }

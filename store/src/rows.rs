@@ -23,14 +23,16 @@ impl Reader {
         mut visit: impl FnMut(&[ColumnValue]) -> Result<(), E>,
     ) -> Result<(), E> {
         let stored: Vec<_> = stored_names().collect();
+        let source_column = stored.iter().position(|&name| name == "source").unwrap_or_default();
         let columns = format!("{}, position, {}", stored.join(", "), *measures::COLUMNS);
         let mut statement = self.select(&columns, "true", filter)?;
         let mut rows = statement.query([]).map_err(StoreError::from)?;
         while let Some(row) = rows.next().map_err(StoreError::from)? {
             let mut cells: Vec<_> =
                 (0..stored.len()).map(|column| value(row, column)).collect::<Result<_>>()?;
-            let (mut values, _) = measures::read(row, stored.len() + 1)?;
-            self.supplied.fill(row.get(stored.len()).map_err(StoreError::from)?, None, &mut values);
+            let position = row.get(stored.len()).map_err(StoreError::from)?;
+            let source = text(row, source_column)?.unwrap_or_default();
+            let values = self.measures((row, stored.len() + 1), source, position, None)?.values;
             let cell = |&measure| values[measure].map_or(ColumnValue::Null, ColumnValue::Real);
             cells.extend(WITHOUT_COLUMNS.iter().map(cell));
             visit(&cells)?;
@@ -95,10 +97,10 @@ impl Reader {
         (task.confusion, task.params) = (text(row, 19)?, text(row, 20)?);
         (task.curves, task.importance) = (text(row, 21)?, text(row, 22)?);
         task.axes = numbers(row, 23)?;
-        let confusion;
-        (task.measures, confusion) = measures::read(row, 23 + Axis::ALL.len())?;
+        let measures::Stored { values, confusion, total_weight } =
+            self.measures((row, 23 + Axis::ALL.len()), task.source, position, None)?;
+        (task.measures, task.test_weight) = (values, total_weight);
         task.measures[Measure::REGRET] = row.get(13)?;
-        self.supplied.fill(position, None, &mut task.measures);
 
         let campaign = self.campaign();
         task.unit = campaign.unit_of(task.source);
@@ -106,22 +108,22 @@ impl Reader {
             task.data = DataKind::File;
             task.folds = match (task.n_train, campaign.evaluation().protocol) {
                 (None, _) => Vec::new(),
-                (Some(_), Protocol::Kfold) => self.folds(id, position)?,
+                (Some(_), Protocol::Kfold) => self.folds(id, task.source, position)?,
                 (Some(n_train), _) => vec![FoldRow::new(n_train, confusion, task.measures)],
             };
         }
         Ok(task)
     }
 
-    fn folds(&self, outcome: i64, position: u32) -> Result<Vec<FoldRow>> {
+    fn folds(&self, outcome: i64, source: &str, position: u32) -> Result<Vec<FoldRow>> {
         let columns = &*measures::COLUMNS;
         let query =
             format!("SELECT n_train, {columns} FROM fold_outcomes WHERE outcome = ? ORDER BY fold");
         let mut statement = self.connection.prepare_cached(&query)?;
         let (mut rows, mut folds) = (statement.query([outcome])?, Vec::new());
         while let Some(row) = rows.next()? {
-            let (mut values, confusion) = measures::read(row, 1)?;
-            self.supplied.fill(position, Some(folds.len()), &mut values);
+            let measures::Stored { values, confusion, .. } =
+                self.measures((row, 1), source, position, Some(folds.len()))?;
             folds.push(FoldRow::new(row.get::<_, i64>(0)? as u64, confusion, values));
         }
         Ok(folds)

@@ -6,6 +6,7 @@ mod budget;
 mod columns;
 mod compare;
 mod conditions;
+mod costs;
 mod faults;
 mod files;
 mod growth;

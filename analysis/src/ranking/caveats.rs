@@ -97,7 +97,7 @@ impl Caveats {
         for baseline in &self.rescored {
             notes.push(format!(
                 "{baseline} guessed different classes in different folds, which biases its stored \
-                 score; it is ranked as if it had named the largest class throughout."
+                 score; it is ranked as if it had named the best single class throughout."
             ));
         }
         if let Some(Approximation { one_dataset_in, ranking_is_exact }) = self.approximated {

@@ -2,6 +2,7 @@
 
 mod against;
 mod caveats;
+mod costs;
 mod equivalence;
 mod figures;
 mod groups;
@@ -32,6 +33,7 @@ use crate::table::{Census, ModelResults, Table, Tasks};
 use against::Against;
 pub use against::Question;
 use caveats::Caveats;
+use costs::CostBasis;
 use equivalence::Equivalence;
 use groups::Groups;
 pub(crate) use leaderboard::BOOTSTRAP_ROUNDS;
@@ -52,6 +54,8 @@ pub(crate) const ALSO_SHOWN: [Measure; 4] =
 pub struct Ranking {
     #[serde(rename = "metric")]
     pub(crate) measure: Measure,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    costs: Option<CostBasis>,
     pub(crate) design: Design,
     /// The data sets on which every ranked model has a result.
     datasets: usize,
@@ -214,12 +218,14 @@ impl Ranking {
 
         let (sign, ranks) = (samples.quantity.sign(), stats::mean_ranks(&columns));
         let also = ALSO_SHOWN.map(|also| (also.name(), samples::means(paired, also)));
+        let costs = CostBasis::of(paired);
         let ranked = samples.models.iter().enumerate().filter_map(|(place, sample)| {
             let (model, rank) = (paired.table.model(sample.name)?, ranks[place]);
             let own = |(name, means): &(_, HashMap<_, _>)| (*name, means.get(sample.name).copied());
             Some(RankedModel {
                 model: model.name.clone(),
                 score: samples.estimate(sample),
+                total_cost: costs.as_ref().and_then(|costs| costs.total(sample.mean)),
                 mean_rank: if sign > 0.0 { (columns.len() + 1) as f64 - rank } else { rank },
                 also: also.iter().map(own).collect(),
                 seconds: paired.mean(model, Quantity::TotalTime),
@@ -241,6 +247,7 @@ impl Ranking {
         unranked.sort_by(|a, b| a.model.cmp(&b.model));
         Self {
             measure,
+            costs,
             design: samples.design,
             datasets: paired.datasets.len(),
             datasets_left_out: datasets.len() - paired.datasets.len(),

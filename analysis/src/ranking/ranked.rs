@@ -14,6 +14,9 @@ pub struct RankedModel {
     pub(crate) model: String,
     #[serde(flatten)]
     pub(super) score: Estimate,
+    /// Of a ranking by cost on one file: over the rows that a repetition tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) total_cost: Option<f64>,
     pub(super) mean_rank: f64,
     /// The means of the measures that stand beside the ranked one.
     pub(super) also: BTreeMap<&'static str, Option<f64>>,

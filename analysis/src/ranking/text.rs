@@ -24,6 +24,8 @@ impl Ranking {
             format!("95% interval{}", self.scope_of_intervals()),
             "Mean rank".into(),
         ];
+        let has_totals = self.leader().is_some_and(|leader| leader.total_cost.is_some());
+        header.splice(3..3, has_totals.then(|| "Total cost".to_owned()));
         header.extend(also.clone().map(|measure| capital(measure.label())));
         header.push("Time".into());
         header.extend(any_failed.then(|| "Failed".into()));
@@ -35,6 +37,7 @@ impl Ranking {
                 optional(ranked.score.interval, |ends| words::interval(ends, score)),
                 format!("{:.2}", ranked.mean_rank),
             ];
+            row.splice(3..3, ranked.total_cost.map(words::amount));
             row.extend(also.clone().map(|measure| optional(ranked.also[measure.name()], score)));
             row.push(optional(ranked.seconds, words::seconds));
             row.extend(any_failed.then(|| words::number(ranked.tasks.failed)));
@@ -89,6 +92,7 @@ impl Ranking {
         let mut findings = Vec::from_iter(self.conditions.headline.clone());
         findings.push(self.verdict());
         findings.extend(self.caveats.warning_lines());
+        findings.extend(self.costs.iter().flat_map(|costs| costs.notes()));
         findings.extend(self.conditions.findings.iter().cloned());
         let more = [
             self.on_intervals(),
@@ -166,7 +170,8 @@ impl Ranking {
 
     fn on_guessing(&self, leader: &RankedModel, verdict: &Verdict) -> Option<String> {
         if leader.is_baseline() {
-            return Some("It only guesses the largest class.".to_owned());
+            let class = if self.costs.is_some() { "cheapest" } else { "largest" };
+            return Some(format!("It only guesses the {class} class."));
         }
         let claim = if verdict.beats_guessing? { "beats" } else { "is not shown to beat" };
         let by = if verdict.guessing_metric == self.measure {

@@ -46,7 +46,10 @@ impl Findings {
         let summary = RunSummary::new(table, about, census.as_ref());
         let ranking = Ranking::overall(table, measure, census);
         let mut notes = summary.findings();
-        notes.extend(Degenerates::of(table, about.campaign).warning());
+        // Under costs, models give up accuracy on purpose.
+        if table.costs.as_ref().is_none_or(|costs| costs.is_rescored) {
+            notes.extend(Degenerates::of(table, about.campaign).warning());
+        }
         notes.extend(tuning::finding(table, about.campaign, measure));
         let variants = variants::groupings(table, measure);
         notes.extend(variants.iter().filter_map(Grouping::finding));

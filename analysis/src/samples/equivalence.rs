@@ -34,7 +34,7 @@ impl Samples<'_> {
                 }
                 two_one_sided(&differences, None, margin, correction.doubled())
             }
-            Basis::Stopped(measure) => a.runs.minus(&b.runs).equivalence_p(measure, margin),
+            Basis::Stopped(unseen) => a.runs.minus(&b.runs).equivalence_p(unseen, margin),
             Basis::Units | Basis::Resamples(_) | Basis::TestRows(_) | Basis::Lacking(_) => None,
         }
     }

@@ -28,6 +28,11 @@ impl FoldValues {
         let pooled = Pooled::new(folds);
         let of_measure = |measure: Measure| {
             let (without, informative) = match &pooled {
+                // A mean over rows, so each fold's own is its share.
+                _ if measure == Measure::COST => {
+                    let (without, defined) = averaged_without_each_fold(measure, folds);
+                    (without, pooled.as_ref().map_or(defined, |pooled| pooled.with_minority))
+                }
                 Some(pooled) if !measure.needs_scores() => pooled.without_each_fold(measure)?,
                 // With no counts, a fold's own score stands in, unless it is that of one class.
                 None if !measure.needs_scores() && !folds.iter().all(has_two_classes) => {

@@ -15,6 +15,7 @@ mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 
+use bakeoff_shared::Unseen;
 use bakeoff_shared::learn::Measure;
 use serde::{Serialize, Serializer};
 
@@ -99,8 +100,8 @@ pub(crate) enum Basis {
     Resamples(Correction),
     /// The rows of one split, and their number. They show nothing of other training rows, so models are not tested.
     TestRows(Option<u64>),
-    /// The spread of this measure within cells, whose repetitions ended when they were decided.
-    Stopped(Measure),
+    /// The spread within cells, whose repetitions ended when they were decided.
+    Stopped(Unseen),
     /// Nowhere: there is no interval, and no test.
     Lacking(Lack),
 }
@@ -200,12 +201,12 @@ impl<'t> Samples<'t> {
 
     /// A model's mean, with the interval that the basis allows.
     pub(crate) fn estimate(&self, sample: &Sample) -> Estimate {
-        if let Basis::Stopped(measure) = self.basis
-            && let Some(plain) = sample.runs.estimate(measure)
+        if let Basis::Stopped(unseen) = self.basis
+            && let Some(plain) = sample.runs.estimate(unseen)
         {
             let interval =
                 plain.interval.map(|ends| ends.map(|end| end - plain.mean + sample.mean));
-            return Estimate { mean: sample.mean, interval, ..plain }.within(measure.range());
+            return Estimate { mean: sample.mean, interval, ..plain }.within(self.quantity.range());
         }
         let (mean, [down, up]) = (sample.mean, sample.reach.of(INTERVAL_ROWS));
         let margin = match sample.row_error {
@@ -218,8 +219,8 @@ impl<'t> Samples<'t> {
 
     /// The mean of a − b where neither failed, with the interval that the basis allows.
     pub(crate) fn estimate_difference(&self, a: &Sample, b: &Sample) -> Option<Estimate> {
-        if let Basis::Stopped(measure) = self.basis {
-            return a.runs.minus(&b.runs).estimate(measure);
+        if let Basis::Stopped(unseen) = self.basis {
+            return a.runs.minus(&b.runs).estimate(unseen);
         }
         let finished =
             a.values.iter().zip(&b.values).filter(|(a, b)| a.is_finite() && b.is_finite());
@@ -235,7 +236,7 @@ impl<'t> Samples<'t> {
         let differences = stats::differences(&a.values, &b.values);
         match self.basis {
             Basis::Units => stats::paired_t_test(&differences),
-            Basis::Stopped(measure) => a.runs.minus(&b.runs).test(measure),
+            Basis::Stopped(unseen) => a.runs.minus(&b.runs).test(unseen),
             Basis::Resamples(correction) if differences.len() >= stats::MIN_RESAMPLES => {
                 let test = stats::t_test(&differences, correction)?;
                 Some(if test.p < LEVEL { second_look(test, [a, b], correction) } else { test })

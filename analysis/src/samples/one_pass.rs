@@ -7,7 +7,9 @@
 use std::collections::HashMap;
 
 use bakeoff_shared::FoldPredictions;
-use bakeoff_shared::learn::{Measure, MeasureValues, Prediction, Scores, confusion, select_rows};
+use bakeoff_shared::learn::{
+    Costs, Measure, MeasureValues, Prediction, Scores, confusion, select_rows,
+};
 
 use crate::confusion::ConfusionMatrix;
 use crate::stats::{self, MIN_RESAMPLES, Test};
@@ -67,6 +69,7 @@ impl BlockVariances {
         predictions: &FoldPredictions,
         groups: Option<&[u32]>,
         weights: Option<&[f64]>,
+        costs: Option<&Costs>,
     ) -> Option<Self> {
         let FoldPredictions { truth, prediction, .. } = predictions;
         let classes = prediction.scores.values().ncols();
@@ -92,8 +95,9 @@ impl BlockVariances {
             let weights: Option<Vec<f64>> = weights.and_then(|all| {
                 rest.iter().map(|&at| all.get(predictions.rows[at] as usize).copied()).collect()
             });
-            let score =
-                |measure: Measure| measure.of_weighted(&prediction, &truth, weights.as_deref());
+            let score = |measure: Measure| {
+                measure.of_costed(&prediction, &truth, weights.as_deref(), costs)
+            };
             measures.iter().map(|&measure| (measure, score(measure))).collect()
         };
         let without: Vec<MeasureValues> = (0..blocks).map(score_without).collect();

@@ -5,7 +5,7 @@
 //! share, with the intervals and tests of the stopping rule, which hold wherever it stopped.
 
 use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Interval, sequential_p};
+use bakeoff_shared::{Interval, Unseen, sequential_p};
 
 use super::{Basis, Design, Samples};
 use crate::paired::Paired;
@@ -38,7 +38,8 @@ impl Samples<'_> {
             datasets: cells.iter().map(|&cell| table.by_cell[cell].len()).sum(),
             first_round: races.rule.first_round(),
         };
-        Self { design, basis: Basis::Stopped(measure), ..self }
+        let unseen = Unseen::of(measure, table.costs.as_ref().map(|costs| &costs.table));
+        Self { design, basis: Basis::Stopped(unseen), ..self }
     }
 }
 
@@ -82,9 +83,9 @@ impl Runs {
         all.fold((Self::default(), 0.0), next).0
     }
 
-    pub(super) fn estimate(&self, measure: Measure) -> Option<Estimate> {
+    pub(super) fn estimate(&self, unseen: Unseen) -> Option<Estimate> {
         let Equivalent { n, mean, squares } = self.equivalent()?;
-        let interval = Interval::sequential(n, mean, squares, measure, LEVEL);
+        let interval = Interval::sequential(n, mean, squares, unseen, LEVEL);
         Some(Estimate {
             mean,
             interval: interval.radius.is_finite().then(|| [interval.low(), interval.high()]),
@@ -93,15 +94,15 @@ impl Runs {
     }
 
     /// Of a zero mean.
-    pub(super) fn test(&self, measure: Measure) -> Option<Test> {
+    pub(super) fn test(&self, unseen: Unseen) -> Option<Test> {
         let Equivalent { n, mean, squares } = self.equivalent()?;
-        Some(Test::new(mean, sequential_p(n, mean, squares, measure)))
+        Some(Test::new(mean, sequential_p(n, mean, squares, unseen)))
     }
 
     /// The p-value of a mean as far from zero as `margin`, or further.
-    pub(super) fn equivalence_p(&self, measure: Measure, margin: f64) -> Option<f64> {
+    pub(super) fn equivalence_p(&self, unseen: Unseen, margin: f64) -> Option<f64> {
         let Equivalent { n, mean, squares } = self.equivalent()?;
-        Some(sequential_p(n, (margin - mean.abs()).max(0.0), squares, measure))
+        Some(sequential_p(n, (margin - mean.abs()).max(0.0), squares, unseen))
     }
 
     /// For one cell, it is that cell's own sample.

@@ -36,6 +36,8 @@ pub(crate) struct DatasetInfo {
     pub(crate) classes: Option<u32>,
     /// n_test / n_train.
     pub(crate) test_ratio: Option<f64>,
+    /// The number of test rows, or the sum of their weights.
+    pub(crate) test_weight: Option<f64>,
 }
 
 impl Table {
@@ -56,6 +58,7 @@ impl Table {
             overlap: None,
             classes: None,
             test_ratio: None,
+            test_weight: None,
         };
         self.push_dataset(dataset)
     }

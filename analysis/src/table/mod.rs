@@ -2,6 +2,7 @@
 
 mod census;
 mod choices;
+mod costs;
 mod datasets;
 mod detail;
 mod model;
@@ -24,6 +25,7 @@ use crate::ranking::{ALSO_SHOWN, Question};
 use crate::samples::{BlockVariances, FoldValues};
 pub(crate) use census::Census;
 pub(crate) use choices::{ChoiceCounts, Choices, SearchSpace};
+use costs::CampaignCosts;
 use datasets::{CellKey, DatasetInfo, fingerprint};
 pub(crate) use datasets::{CellKind, GridCell};
 pub(crate) use detail::Detail;
@@ -41,6 +43,7 @@ pub struct Table {
     pub(crate) protocol: Protocol,
     /// Whether some file's scores are weighted, and so do not follow from its counts.
     pub(crate) has_weights: bool,
+    pub(crate) costs: Option<CampaignCosts>,
     /// The one to rank by.
     pub(crate) measure: Measure,
     /// What else is asked of that measure's ranking.
@@ -90,6 +93,7 @@ impl Table {
             has_weights: campaign
                 .sources()
                 .any(|source| campaign.supplement_of(source).is_weighted),
+            costs: CampaignCosts::of(campaign),
             thinning: Thinning::BOUNDED,
             races: Races::of(campaign),
             census: Some(Census::expecting(expected, campaign.named_models().len())),
@@ -118,6 +122,7 @@ impl Table {
             designs: BTreeMap::new(),
             numerics: BTreeMap::new(),
             has_weights: false,
+            costs: None,
             thinning: Thinning::NEVER,
             census: None,
             races: None,
@@ -145,8 +150,10 @@ impl Table {
             races.add(row);
         }
         let (index, is_selective) = (self.model_of(row.model), self.is_selective(row.repetition));
+        let costs = self.costs_of(row.source).cloned();
+        let counts = row.confusion.and_then(ConfusionMatrix::parse);
         let (model, counts) =
-            (&mut self.models[index], row.confusion.and_then(ConfusionMatrix::parse));
+            (&mut self.models[index], counts.map(|it| it.costing(costs.as_ref())));
         model.count(row);
         if row.status == Status::Ok && !is_selective {
             model.tally(row, counts.as_ref(), self.contents);
@@ -154,7 +161,7 @@ impl Table {
 
         let mut scores = TaskScores::new(row, counts);
         if model.role == Role::Baseline && self.protocol == Protocol::Kfold {
-            model.guess_varied |= scores.guess_one_class();
+            model.guess_varied |= scores.guess_one_class(costs.as_ref());
         }
         if scores.classes() == Some(1) {
             scores.forget(&self.class_wise);
@@ -208,7 +215,10 @@ impl Table {
             (self.dataset_index.get(&dataset), self.model_index.get(model))
         {
             let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
-            if let Some(variances) = BlockVariances::new(measures, predictions, groups, weights) {
+            let costs = self.costs_of(&self.cell(dataset).source).map(|costs| &**costs);
+            if let Some(variances) =
+                BlockVariances::new(measures, predictions, groups, weights, costs)
+            {
                 self.models[model].block_variances.insert(dataset, variances);
             }
         }
@@ -273,6 +283,7 @@ impl Table {
         dataset.overlap = row.overlap;
         dataset.classes = scores.classes();
         dataset.test_ratio = row.n_test.zip(row.n_train).map(|(a, b)| a as f64 / b.max(1) as f64);
+        dataset.test_weight = row.test_weight.or(row.n_test.map(|rows| rows as f64));
         if scores.folds.len() > 1 {
             let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
             let folds = FoldValues::of_task(measures, &scores.measures, &scores.folds);

@@ -1,8 +1,9 @@
 //! A task's scores as they are ranked, which are the stored ones except where those would mislead.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use bakeoff_shared::learn::{Measure, MeasureValues};
+use bakeoff_shared::learn::{Costs, Measure, MeasureValues};
 use bakeoff_shared::{FoldRow, Status, TaskRow};
 
 use crate::confusion::ConfusionMatrix;
@@ -35,7 +36,7 @@ impl<'r> TaskScores<'r> {
     /// Where classes are about as large, a fold's training rows have most of the class that its test
     /// rows have least of. Pooled, such guesses score below chance (0, under leave-one-out), and
     /// noise would beat them.
-    pub(super) fn guess_one_class(&mut self) -> bool {
+    pub(super) fn guess_one_class(&mut self, costs: Option<&Arc<Costs>>) -> bool {
         // Weighted folds have no counts, as their scores do not follow from them.
         if self.folds.iter().any(|fold| fold.confusion.is_empty()) {
             return false;
@@ -44,13 +45,13 @@ impl<'r> TaskScores<'r> {
         else {
             return false;
         };
-        let class = counts.largest_class();
+        let class = counts.best_guess();
         let regret = self.measures[Measure::REGRET].zip(self.measures[Measure::ACCURACY]);
         let bayes_accuracy = regret.map(|(regret, accuracy)| regret + accuracy);
         self.measures = rescored(&self.measures, &counts.all_named(class), bayes_accuracy);
         for fold in self.folds.to_mut() {
             if let Some(counts) = ConfusionMatrix::new(fold.confusion.clone()) {
-                let guessed = counts.all_named(class);
+                let guessed = counts.costing(costs).all_named(class);
                 fold.measures = rescored(&fold.measures, &guessed, None);
                 fold.confusion = guessed.cells().to_vec();
             }
@@ -65,6 +66,7 @@ fn rescored(
     bayes_accuracy: Option<f64>,
 ) -> MeasureValues {
     let of_scores = Measure::all().filter(|measure| measure.needs_scores());
-    let kept: MeasureValues = of_scores.map(|measure| (measure, stored[measure])).collect();
+    let mut kept: MeasureValues = of_scores.map(|measure| (measure, stored[measure])).collect();
+    kept[Measure::COST] = counts.score(Measure::COST);
     kept.with_counts(counts.cells(), bayes_accuracy)
 }

@@ -41,6 +41,7 @@ pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
 use self::raw::RawTable;
 pub use self::summary::Summary;
+pub use self::target::find_class;
 use crate::Dataset;
 
 const STANDARD_INPUT: &str = "-";

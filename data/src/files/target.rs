@@ -216,24 +216,25 @@ impl TargetColumn {
         Ok(())
     }
 
-    /// By exact name, then by name in any case, then by number.
     fn find(&self, name: &str) -> Result<usize, Refusal> {
-        let number = Decimal::Point.parse(name);
-        let position =
-            |is_same: &dyn Fn(&str) -> bool| self.classes.iter().position(|class| is_same(class));
-        position(&|class| class == name)
-            .or_else(|| position(&|class| fold(class) == fold(name)))
-            .or_else(|| {
-                position(&|class| number.is_some() && Decimal::Point.parse(class) == number)
-            })
-            .ok_or_else(|| {
-                let classes = listed(self.classes.iter().map(|class| quoted(class)));
-                let name = quoted(name);
-                refusal!(
-                    InvalidOption,
-                    option("positive"),
-                    ": there is no class {name}; choose one of {classes}"
-                )
-            })
+        find_class(&self.classes, name).ok_or_else(|| {
+            let classes = listed(self.classes.iter().map(|class| quoted(class)));
+            let name = quoted(name);
+            refusal!(
+                InvalidOption,
+                option("positive"),
+                ": there is no class {name}; choose one of {classes}"
+            )
+        })
     }
+}
+
+/// The class that a user means: by exact name, then by name in any case, then by number.
+#[doc(hidden)]
+pub fn find_class(classes: &[String], name: &str) -> Option<usize> {
+    let number = Decimal::Point.parse(name.trim());
+    let position = |is_same: &dyn Fn(&str) -> bool| classes.iter().position(|class| is_same(class));
+    position(&|class| class == name)
+        .or_else(|| position(&|class| fold(class) == fold(name)))
+        .or_else(|| position(&|class| number.is_some() && Decimal::Point.parse(class) == number))
 }

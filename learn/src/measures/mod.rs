@@ -3,10 +3,12 @@
 //! are averaged.
 
 mod confusion;
+mod cost;
 mod curves;
 mod ece;
 mod g_mean;
 mod labels;
+mod own;
 mod ranking;
 mod regret;
 mod scores;
@@ -19,7 +21,7 @@ use std::fmt;
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Prediction, Scores};
+use crate::{Costs, Prediction, Scores};
 use confusion::Confusion;
 pub use confusion::{confusion, weighted_confusion};
 pub use curves::MeanCurves;
@@ -36,7 +38,7 @@ macro_rules! registry {
         const DEFINITIONS: &[Definition] = &[$($definition),+];
 
         impl Measure {
-            $(pub const $constant: Self = Self(Index::$constant as u8);)+
+            $(pub const $constant: Self = Self::registered(Index::$constant as u8);)+
         }
     };
 }
@@ -63,6 +65,7 @@ registry! {
     G_MEAN = g_mean::MEASURE,
     SPECIFICITY = specificity::MEASURE,
     ECE = ece::MEASURE,
+    COST = cost::MEASURE,
 }
 
 /// A way to score a prediction against the truth.
@@ -76,13 +79,14 @@ registry! {
 /// assert_eq!(g_mean.direction(), Direction::Higher);
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Measure(u8);
+pub struct Measure {
+    index: u8,
+    own: Option<&'static own::Own>,
+}
 
-/// Which end of a measure's range is the better one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Higher,
-    Lower,
+crate::named! {
+    /// Which end of a measure's range is the better one.
+    pub enum Direction { Higher = "higher", Lower = "lower" }
 }
 
 /// What a measure is computed from. That also says how the folds of a task are combined.
@@ -98,6 +102,10 @@ pub enum Needs {
     /// The predicted classes, and what the optimal rule scores on the same rows, which is known
     /// only for generated data. The folds' counts are pooled.
     BayesRule,
+    /// The predicted classes, and the campaign's costs. The folds' counts are pooled.
+    Costs,
+    /// A user's own function of the predictions. The folds' values are averaged.
+    Python,
 }
 
 struct Definition {
@@ -116,14 +124,17 @@ enum Formula {
     Probabilities(fn(ArrayView2<f64>, Truth) -> Option<f64>),
     /// Also takes the optimal rule's accuracy.
     BayesRule(fn(&Confusion, f64) -> Option<f64>),
+    Costs,
+    Python,
 }
 
 impl Measure {
     /// The number of measures. It grows from one release to the next.
     pub const COUNT: usize = DEFINITIONS.len();
 
+    /// The built-in ones.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        (0..Self::COUNT as u8).map(Self)
+        (0..Self::COUNT as u8).map(Self::registered)
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -132,21 +143,21 @@ impl Measure {
 
     /// Its name in campaigns, in flags and in exports.
     pub fn name(self) -> &'static str {
-        self.definition().name
+        self.own.map_or(self.definition().name, |own| &own.name)
     }
 
     /// Its name inside a sentence.
     pub fn label(self) -> &'static str {
-        self.definition().label
+        self.own.map_or(self.definition().label, |own| &own.name)
     }
 
-    /// Its place in [`Self::all`].
+    /// Its place in [`Self::all`]. A campaign's own measures come after those.
     pub const fn index(self) -> usize {
-        self.0 as usize
+        self.index as usize
     }
 
     pub fn direction(self) -> Direction {
-        self.definition().direction
+        self.own.map_or(self.definition().direction, |own| own.direction)
     }
 
     /// The least and the most that it can be.
@@ -160,14 +171,16 @@ impl Measure {
             Formula::Scores(_) => Needs::Scores,
             Formula::Probabilities(_) => Needs::Probabilities,
             Formula::BayesRule(_) => Needs::BayesRule,
+            Formula::Costs => Needs::Costs,
+            Formula::Python => Needs::Python,
         }
     }
 
     /// Whether a confusion matrix is too little to compute it from.
     pub fn needs_scores(self) -> bool {
         match self.definition().formula {
-            Formula::Scores(_) | Formula::Probabilities(_) => true,
-            Formula::Labels(_) | Formula::BayesRule(_) => false,
+            Formula::Scores(_) | Formula::Probabilities(_) | Formula::Python => true,
+            Formula::Labels(_) | Formula::BayesRule(_) | Formula::Costs => false,
         }
     }
 
@@ -186,6 +199,30 @@ impl Measure {
         self.against(prediction, Truth { labels: truth, weights })
     }
 
+    /// As [`Self::of_weighted`], for [`Self::COST`] too.
+    #[doc(hidden)]
+    pub fn of_costed(
+        self,
+        prediction: &Prediction,
+        truth: &[u32],
+        weights: Option<&[f64]>,
+        costs: Option<&Costs>,
+    ) -> Option<f64> {
+        match self.needs() {
+            Needs::Costs => costs?.per_row(prediction, truth, weights),
+            _ => self.of_weighted(prediction, truth, weights),
+        }
+    }
+
+    /// As [`Self::of_costed`], from a [`weighted_confusion`] matrix.
+    #[doc(hidden)]
+    pub fn of_cells(self, cells: &[f64], costs: Option<&Costs>) -> Option<f64> {
+        match self.needs() {
+            Needs::Costs => costs?.per_row_of_cells(cells),
+            _ => self.of_confusion(&Confusion::new(cells)?, None),
+        }
+    }
+
     pub(crate) fn against(self, prediction: &Prediction, truth: Truth) -> Option<f64> {
         match (self.definition().formula, &prediction.scores) {
             (Formula::Labels(_), scores) => {
@@ -197,7 +234,8 @@ impl Measure {
             (Formula::Probabilities(formula), Scores::Probabilities(probabilities)) => {
                 formula(probabilities.view(), truth)
             }
-            (Formula::Probabilities(_), Scores::Decisions(_)) | (Formula::BayesRule(_), _) => None,
+            (Formula::Probabilities(_), Scores::Decisions(_))
+            | (Formula::BayesRule(_) | Formula::Costs | Formula::Python, _) => None,
         }
     }
 
@@ -210,12 +248,18 @@ impl Measure {
         match self.definition().formula {
             Formula::Labels(formula) => formula(confusion),
             Formula::BayesRule(formula) => formula(confusion, bayes_accuracy?),
-            Formula::Scores(_) | Formula::Probabilities(_) => None,
+            Formula::Scores(_) | Formula::Probabilities(_) | Formula::Costs | Formula::Python => {
+                None
+            }
         }
     }
 
+    const fn registered(index: u8) -> Self {
+        Self { index, own: None }
+    }
+
     fn definition(self) -> &'static Definition {
-        &DEFINITIONS[self.index()]
+        DEFINITIONS.get(self.index()).unwrap_or(&own::ANY)
     }
 }
 

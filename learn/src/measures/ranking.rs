@@ -3,7 +3,7 @@
 use ndarray::ArrayView1;
 
 use super::Truth;
-use crate::{CutPoint, Scores};
+use crate::{Costs, Direction, Measure, Scores};
 
 /// The weight of the rows that score at least `score`, of the class and of the rest.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +52,12 @@ impl Ranking {
         (all.hits > 0.0 && all.false_alarms > 0.0).then_some(Self { steps, all })
     }
 
+    /// Of the second class. `None` unless there are two, and rows of both.
+    pub(crate) fn of_positives(scores: &Scores, truth: Truth) -> Option<Self> {
+        let scores = Some(scores.values()).filter(|scores| scores.ncols() == 2)?;
+        Self::new(scores.column(1), truth, 1)
+    }
+
     /// The positive class of two, or else each class, where the test rows allow.
     pub(crate) fn per_class(scores: &Scores, truth: Truth) -> impl Iterator<Item = Self> {
         let scores = scores.values();
@@ -91,15 +97,35 @@ impl Ranking {
         self.steps.get(reached).unwrap_or(&self.all).precision()
     }
 
-    /// The highest of the best thresholds, midway between two scores. Rows above it are positive.
-    pub(crate) fn cut_point(&self, rule: CutPoint) -> f64 {
-        let merit = |Step { hits, false_alarms, .. }: Step| match rule {
-            CutPoint::Youden => hits * self.all.false_alarms - false_alarms * self.all.hits,
-            CutPoint::F1 => hits / (hits + false_alarms + self.all.hits),
-        };
-        let best = (2..self.steps.len()).fold(1, |best, at| {
-            if merit(self.steps[at]) > merit(self.steps[best]) { at } else { best }
-        });
+    pub(crate) fn youden_cut(&self) -> f64 {
+        self.cut(1, |step| step.hits * self.all.false_alarms - step.false_alarms * self.all.hits)
+    }
+
+    pub(crate) fn f1_cut(&self) -> f64 {
+        self.cut(1, |step| step.hits / (step.hits + step.false_alarms + self.all.hits))
+    }
+
+    pub(crate) fn cheapest_cut(&self, costs: &Costs) -> f64 {
+        let (saved, wasted) = (costs.of(1, 0) - costs.of(1, 1), costs.of(0, 1) - costs.of(0, 0));
+        self.cut(0, |step| step.hits * saved - step.false_alarms * wasted)
+    }
+
+    /// For any measure of labels.
+    pub(crate) fn best_cut(&self, measure: Measure) -> f64 {
+        let sign = if measure.direction() == Direction::Higher { 1.0 } else { -1.0 };
+        self.cut(0, |Step { hits, false_alarms, .. }| {
+            let cells =
+                [self.all.false_alarms - false_alarms, false_alarms, self.all.hits - hits, hits];
+            measure.of_cells(&cells, None).map_or(f64::MIN, |score| sign * score)
+        })
+    }
+
+    /// The highest of the best thresholds from step `first` on, midway between two scores. Rows above
+    /// it are positive.
+    fn cut(&self, first: usize, merit: impl Fn(Step) -> f64) -> f64 {
+        let merits = (first..self.steps.len()).map(|at| (at, merit(self.steps[at])));
+        let best = merits.reduce(|best, next| if next.1 > best.1 { next } else { best });
+        let Some((best @ 1.., _)) = best else { return self.steps[1].score };
         let below = self.steps[best].score.next_down();
         self.steps.get(best + 1).map_or(below, |next| next.score.midpoint(below))
     }

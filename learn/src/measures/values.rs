@@ -7,7 +7,7 @@ use crate::{Prediction, mean};
 
 /// Indexed by [`Measure`]. A value is `None` where it is undefined, or was not computed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MeasureValues([Option<f64>; Measure::COUNT]);
+pub struct MeasureValues([Option<f64>; Measure::PLACES]);
 
 impl MeasureValues {
     /// The measures that need scores.
@@ -58,7 +58,7 @@ impl MeasureValues {
 
 impl Default for MeasureValues {
     fn default() -> Self {
-        Self([None; Measure::COUNT])
+        Self([None; Measure::PLACES])
     }
 }
 

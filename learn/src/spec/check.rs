@@ -1,7 +1,7 @@
 //! Refuses a spec that cannot run, and gives each one that can a single spelling.
 
+use crate::{ClassWeights, Input, Learner, Setting, Step, Value};
 use crate::{Family, Measure, Method, Named, Needs, Param, ParamError, PipelineSpec, SearchSpec};
-use crate::{Input, Learner, Setting, Step, Value};
 
 const MAX_CANDIDATES: usize = 10_000;
 const MAX_FOLDS: usize = 100;
@@ -15,7 +15,11 @@ impl PipelineSpec {
         }
         self.check_steps()?;
         self.check_search()?;
-        let Some(family) = self.registered_family() else { return Ok(self) };
+        let tables = self.class_weight_tables();
+        tables.iter().try_for_each(ClassWeights::check)?;
+        let Some(family) = self.registered_family() else {
+            return self.check_threshold().map(|()| self);
+        };
         for (name, mut setting) in std::mem::take(&mut self.settings) {
             let param = find_param(family, &name)?;
             match &mut setting {
@@ -30,16 +34,18 @@ impl PipelineSpec {
         for params in self.sample_params() {
             let learner = (family.build)(&params).map_err(|error| self.blame_range(error))?;
             self.check_inputs(&*learner)?;
+            if !tables.is_empty() && !learner.accepts(Input::Weights) {
+                let message = "`class_weight` cannot be a table with that `engine`".to_owned();
+                return Err(ParamError { param: ClassWeights::PARAMETER.to_owned(), message });
+            }
         }
+        self.check_threshold()?;
         Ok(self)
     }
 
     /// Refuses an objective that no candidate could be scored by.
     pub fn check_objectives(&self) -> Result<(), ParamError> {
-        // What a learner outside the registry gives is known only once it has run.
-        let lacks_probabilities = self.registered_family().is_some()
-            && !self.may_calibrate()
-            && !self.sample_learners().any(|learner| learner.gives_probabilities());
+        let lacks_probabilities = self.gives_probabilities() == Some(false);
         for objective in &self.search.objectives {
             let lack = match objective.needs() {
                 Needs::Probabilities if lacks_probabilities => {
@@ -49,7 +55,8 @@ impl PipelineSpec {
                     )
                 }
                 Needs::BayesRule => "the true distribution, which no model may see".to_owned(),
-                Needs::Labels | Needs::Scores | Needs::Probabilities => continue,
+                Needs::Python => "Python, which scores only finished tasks".to_owned(),
+                Needs::Labels | Needs::Scores | Needs::Probabilities | Needs::Costs => continue,
             };
             let (name, instead) = (objective.name(), Measure::ROC_AUC.name());
             let message =

@@ -1,7 +1,7 @@
 //! What the first release knew. Its workers declare nothing, and its digests cover its parameters'
 //! defaults, so this is a record of the past: nothing here ever changes.
 
-use crate::{LearnerSpec, Measure, Params, PipelineSpec, Setting, Value};
+use crate::{LearnerSpec, Measure, Params, PipelineSpec, Setting, Threshold, Value};
 
 #[rustfmt::skip]
 const FAMILIES: &[(&str, &[&str])] = &[
@@ -41,7 +41,7 @@ impl PipelineSpec {
     #[doc(hidden)]
     pub fn is_in_first_release(&self) -> bool {
         // Taken apart, so that a new field cannot be forgotten here.
-        let Self { steps, learner, settings, search, cut_point: _ } = self;
+        let Self { steps, learner, settings, search, cut_point, costs } = self;
         let is_known_value = |value: &Value| match value {
             Value::Text(word) => WORDS.contains(&&**word),
             Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_) => true,
@@ -58,6 +58,9 @@ impl PipelineSpec {
         };
         knows_learner
             && steps.is_empty()
+            && matches!(cut_point, None | Some(Threshold::Youden | Threshold::F1))
+            && costs.is_none()
+            && self.class_weight_tables().is_empty()
             && self.family_numerics() == 1
             && search.objectives.iter().all(|objective| objective.is_in_first_release())
     }

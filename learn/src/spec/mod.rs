@@ -4,13 +4,15 @@ mod builtin;
 mod check;
 mod first_release;
 mod setting;
+mod threshold;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Family, Learner, Named, Param, Params, Step, StepKind, Value, families};
-pub use setting::{CutPoint, Method, SearchSpec, Setting};
+use crate::{CostTable, Family, Learner, Named, Param, Params, Step, StepKind, Value, families};
+pub use setting::{Method, SearchSpec, Setting};
+pub use threshold::Threshold;
 
 /// A model: the steps that turn columns into features, a learner, and a search over both.
 ///
@@ -35,7 +37,12 @@ pub struct PipelineSpec {
     /// The learner's settings that differ from its defaults.
     pub settings: BTreeMap<String, Setting>,
     pub search: SearchSpec,
-    pub cut_point: Option<CutPoint>,
+    /// By default the model's own rule, or where the campaign has costs, [`Threshold::Cost`].
+    pub cut_point: Option<Threshold>,
+    /// Those of its campaign, by the exact names of the classes.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub costs: Option<CostTable>,
 }
 
 /// What learns from the features.
@@ -93,8 +100,8 @@ impl LearnerSpec {
 impl PipelineSpec {
     /// The learner at its defaults, after the default steps.
     pub fn new(learner: LearnerSpec) -> Self {
-        let (steps, settings, search, cut_point) = Default::default();
-        Self { steps, learner, settings, search, cut_point }
+        let (steps, settings, search, cut_point, costs) = Default::default();
+        Self { steps, learner, settings, search, cut_point, costs }
     }
 
     /// Gives one of the learner's parameters a value, or a space to search.
@@ -176,7 +183,10 @@ impl PipelineSpec {
     /// A stream leaves no room for a search, a cut-point, or a step that needs all the rows.
     pub(crate) fn allows_online(&self) -> bool {
         let mut steps = StepKind::ALL.iter().flat_map(|&kind| self.possible_steps(kind));
-        !self.is_tuned() && self.cut_point.is_none() && steps.all(|step| step.is_online)
+        !self.is_tuned()
+            && self.cut_point.is_none_or(|threshold| threshold == Threshold::Own)
+            && self.class_weight_tables().is_empty()
+            && steps.all(|step| step.is_online)
     }
 
     /// Whether the candidates of its search give the learner different rows or features.
@@ -189,7 +199,13 @@ impl PipelineSpec {
     }
 
     pub(crate) fn needs_out_of_fold_scores(&self) -> bool {
-        self.cut_point.is_some() || self.may_calibrate()
+        self.cut_point.is_some_and(Threshold::is_learnt) || self.may_calibrate()
+    }
+
+    /// What a learner outside the registry gives is known only once it has run.
+    pub(crate) fn gives_probabilities(&self) -> Option<bool> {
+        let gives = |learner: Box<dyn Learner>| learner.gives_probabilities();
+        self.registered_family().map(|_| self.may_calibrate() || self.sample_learners().any(gives))
     }
 
     fn uses(&self, kind: StepKind) -> bool {

@@ -74,8 +74,3 @@ crate::named! {
     /// How a search picks its candidates.
     pub enum Method { Random = "random", Grid = "grid", Tpe = "tpe" }
 }
-
-crate::named! {
-    /// What the threshold between two classes maximises, on out-of-fold training scores.
-    pub enum CutPoint { Youden = "youden", F1 = "f1" }
-}

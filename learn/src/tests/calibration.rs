@@ -3,7 +3,7 @@
 use super::fixture::{assert_close, cases, matrix, parse, steps_fixture};
 use super::{Table, spec};
 use crate::StepKind::{Calibrate, Resample};
-use crate::{Context, CutPoint, Estimator, Examples, Extras, Measure, Method, Model, Scores};
+use crate::{Context, Estimator, Examples, Extras, Measure, Method, Model, Scores, Threshold};
 use crate::{Seed, Setting, Value};
 
 #[test]
@@ -84,7 +84,7 @@ fn a_cut_point_is_a_calibrated_probability_and_both_take_the_searchs_folds() {
     let mut svm = spec("svm_linear", &[]).step(Calibrate, "sigmoid");
     svm.search.folds = 3;
     let (mut svm, mut table) = (svm.checked().unwrap(), Table::boxes(200, 2));
-    svm.cut_point = Some(CutPoint::Youden);
+    svm.cut_point = Some(Threshold::Youden);
     table.y[..80].fill(0);
     let fitted = table.fit(Estimator::new(&svm).unwrap(), &Context::default()).unwrap();
     let cut = fitted.params.get("cut_point").as_f64().unwrap();

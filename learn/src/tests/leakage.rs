@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use ndarray::{Array2, ArrayView2, s};
 
 use super::{Fit, Predict, Table, spec};
-use crate::{Context, CutPoint, Estimator, Examples, Learner, Model, Params, Prediction};
+use crate::{Context, Estimator, Examples, Learner, Model, Params, Prediction, Threshold};
 use crate::{Preprocessing, Seed, Setting, Training, Value};
 
 /// Two numeric columns and a categorical one, all with gaps.
@@ -43,7 +43,7 @@ fn changed_test_rows_change_nothing_fitted() {
     changed.y[table.trains..].fill(1);
 
     let mut spec = spec("nb_tuned", &[]);
-    spec.cut_point = Some(CutPoint::Youden);
+    spec.cut_point = Some(Threshold::Youden);
     let all_that_was_fitted = |source: &Table| {
         let examples = Examples { preprocessing: Some(&steps), ..source.examples() };
         let (rows, context) = (source.training_rows(), Context::default());

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod conformance;
+mod costs;
 mod features;
 mod fixture;
 mod leakage;

@@ -21,7 +21,7 @@ fn model_cases() -> impl Iterator<Item = (Table, Json)> {
 fn every_measure_matches() {
     for case in parse::<Vec<Json>>(&fixture("metrics")) {
         let prediction = Prediction::most_probable(matrix(&case["scores"]));
-        for measure in Measure::all().filter(|&measure| measure != Measure::REGRET) {
+        for measure in Measure::all().filter(|it| ![Measure::REGRET, Measure::COST].contains(it)) {
             let ours = measure.of(&prediction, &parse::<Vec<u32>>(&case["truth"])).unwrap();
             let theirs: f64 = parse(&case["expected"][measure.name()]);
             assert!((ours - theirs).abs() < 1e-12, "{measure:?}: {ours} against {theirs}");
@@ -40,7 +40,7 @@ fn what_is_undefined_is_none_and_a_zero_denominator_gives_zero() {
     };
     assert_eq!(
         with(None),
-        ["kappa", "label_auc", "roc_auc", "pr_auc", "log_loss", "brier", "regret", "ece"]
+        ["kappa", "label_auc", "roc_auc", "pr_auc", "log_loss", "brier", "regret", "ece", "cost"]
     );
     assert_eq!(with(Some(0.0))[..4], ["precision", "recall", "f1", "mcc"]);
 }

@@ -71,8 +71,8 @@ impl Mixed {
         let spec = spec("logistic", &[]).step(step.kind(), step.name);
         let file = Preprocessing { categories: vec![None, None, Some(6)], scale: true };
         let examples = Examples { preprocessing: Some(&file), ordered, ..self.table.examples() };
-        let own = Extras { dates: &[&self.dates], texts: &[&self.texts], weights: None };
-        let theirs = Extras { dates: &[&other.dates], texts: &[&other.texts], weights: None };
+        let own = Extras { dates: &[&self.dates], texts: &[&self.texts], ..Extras::default() };
+        let theirs = Extras { dates: &[&other.dates], texts: &[&other.texts], ..Extras::default() };
         let fitted = Estimator::new(&spec).unwrap().fit_with(
             &examples,
             own,

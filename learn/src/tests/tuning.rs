@@ -10,7 +10,7 @@ use crate::Value::{Float, Int};
 use crate::measures::{Ranking, Truth};
 use crate::tuning::search;
 use crate::{
-    Context, CutPoint, Error, Estimator, Learner, Measure, Method, Model, Params, PipelineSpec,
+    Context, Error, Estimator, Learner, Measure, Method, Model, Params, PipelineSpec, Threshold,
 };
 use crate::{Prediction, Result, Seed, Training, Value, permutation_importance};
 
@@ -153,8 +153,8 @@ fn each_rule_cuts_midway_between_the_scores_where_it_peaks() {
     let scores = array![8.0, 7.0, 6.0, 5.0, 4.0, 3.0];
     let truth = Truth { labels: &[1, 1, 0, 1, 1, 0], weights: None };
     let ranking = Ranking::new(scores.view(), truth, 1).unwrap();
-    assert!((ranking.cut_point(CutPoint::Youden) - 6.5).abs() < 1e-12);
-    assert!((ranking.cut_point(CutPoint::F1) - 3.5).abs() < 1e-12);
+    assert!((ranking.youden_cut() - 6.5).abs() < 1e-12);
+    assert!((ranking.f1_cut() - 3.5).abs() < 1e-12);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_cut_point_recovers_a_minority_that_the_default_rule_ignores() {
     let recall =
         |spec: &PipelineSpec| Measure::RECALL.of(&table.predict(spec).unwrap(), table.truth());
     assert_eq!(recall(&spec), Some(0.0));
-    spec.cut_point = Some(CutPoint::Youden);
+    spec.cut_point = Some(Threshold::Youden);
     assert!(recall(&spec) > Some(0.6));
     let fitted = table.fit(Estimator::new(&spec).unwrap(), &Context::default()).unwrap();
     assert!(matches!(fitted.params.get("cut_point"), Value::Float(0.2..0.3)));

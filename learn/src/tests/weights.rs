@@ -4,7 +4,7 @@ use ndarray::s;
 
 use super::fixture::{assert_close, cases, matrix, parse, steps_fixture};
 use super::{Table, spec};
-use crate::{Context, CutPoint, Estimator, Extras, FittedPipeline, MeanCurves, Measure, Method};
+use crate::{Context, Estimator, Extras, FittedPipeline, MeanCurves, Measure, Method, Threshold};
 use crate::{MeasureValues, Model, PipelineSpec, Prediction, Result, Seed, Setting, Value};
 use crate::{families, select_rows, weighted_confusion};
 
@@ -58,7 +58,7 @@ fn in_every_measure_and_curve_a_whole_weight_is_that_many_rows() {
     let cells = weighted_confusion(truth, &prediction.labels, 3, Some(&weights));
     let values = MeasureValues::of_weighted_scores(&prediction, truth, Some(&weights))
         .with_weighted_counts(&cells);
-    for measure in Measure::all().filter(|&measure| measure != Measure::REGRET) {
+    for measure in Measure::all().filter(|it| ![Measure::REGRET, Measure::COST].contains(it)) {
         let plain = measure.of(&repeated, &repeated_truth).unwrap();
         assert!((values[measure].unwrap() - plain).abs() < 1e-12, "{measure:?}");
         assert_eq!(measure.of_weighted(&prediction, truth, Some(&[0.0; 30])), None);
@@ -118,7 +118,7 @@ fn weights_decide_a_search_and_a_cut_point() {
 
     let table = Table::boxes(400, 2);
     let mut nb = spec("nb", &[("class_weight", "balanced".into())]);
-    nb.cut_point = Some(CutPoint::F1);
+    nb.cut_point = Some(Threshold::F1);
     let [light, heavy] = [0.02, 50.0].map(|positive| {
         let weights: Vec<_> =
             table.y.iter().map(|&label| [1.0, positive][label as usize]).collect();

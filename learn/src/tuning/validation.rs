@@ -11,7 +11,9 @@ use crate::estimator::Factory;
 use crate::prepared::{Prepared, unanimous};
 use crate::steps::Steps;
 use crate::steps::calibrate::FitCurve;
-use crate::{Context, Error, Estimator, Family, Measure, Params, Result, Seed, mean};
+use crate::{
+    Context, Costs, Error, Estimator, Family, Measure, Params, Result, Seed, Threshold, mean,
+};
 
 /// Past this many cells (32 MiB), the features of only one fold exist at a time.
 const MOST_KEPT_CELLS: usize = 1 << 22;
@@ -28,6 +30,7 @@ pub(crate) struct CrossValidation<'a> {
     kept: Vec<PreparedFold>,
     /// The table whose rows the folds take as they stand, if they do.
     origin: Option<ArrayView2<'a, f64>>,
+    costs: Option<Costs>,
     seed: Seed,
 }
 
@@ -47,7 +50,8 @@ impl<'a> CrossValidation<'a> {
         context: &Context,
     ) -> Result<Self> {
         let seed = seed.derive("validation");
-        let mut this = Self { estimator, folds, kept: Vec::new(), origin: None, seed };
+        let costs = estimator.costs(&folds.examples, folds.extras);
+        let mut this = Self { estimator, folds, kept: Vec::new(), origin: None, costs, seed };
         if let Some(whole) = whole {
             let steps = this.steps(&estimator.spec.base_params())?;
             let prepare = |(): &mut (), k| folds.prepare(k, steps, context);
@@ -132,9 +136,11 @@ impl<'a> CrossValidation<'a> {
         candidates: &[&Params],
         context: &Context,
     ) -> Result<Vec<Outcome>> {
-        let learner = |params| self.estimator.learner_for(self.folds.extras, params);
+        let Folds { ref examples, extras, .. } = *self.folds;
+        let learner = |params| self.estimator.learner_for(examples, extras, params);
         if let Factory::Registry(Family { shortcut: Some(shortcut), .. }) = self.estimator.factory
             && !folds.is_empty()
+            && self.estimator.spec.class_weight_tables().is_empty()
             && candidates.iter().all(|params| learner(params).is_ok())
         {
             return shortcut(folds, candidates, context);
@@ -174,7 +180,9 @@ impl<'a> CrossValidation<'a> {
         // In time order nothing calibrates the first fold, and all candidates must meet the same.
         let folds = &folds[usize::from(self.folds.examples.ordered && spec.may_calibrate())..];
         let score = |&measure: &Measure| {
-            mean(folds.iter().filter_map(|fold| measure.against(&fold.prediction, fold.truth)))
+            let against = |fold: &OutOfFold| measure.against(&fold.prediction, fold.truth);
+            let is_cost = measure == Measure::COST;
+            (if is_cost { self.cost(folds) } else { mean(folds.iter().filter_map(against)) })
                 .ok_or_else(|| {
                     Error::Failed(format!(
                         "the objective `{}` is undefined in every fold, for want of probabilities \
@@ -184,6 +192,15 @@ impl<'a> CrossValidation<'a> {
                 })
         };
         spec.search.objectives.iter().map(score).collect()
+    }
+
+    /// What a candidate costs under the decision rule that it would be given.
+    fn cost(&self, folds: &[OutOfFold]) -> Option<f64> {
+        let (costs, cut_point) = (self.costs.as_ref()?, self.estimator.spec.cut_point);
+        let decision = Decision::fit(None, cut_point, Some(costs), &self.folds.classes, folds);
+        mean(folds.iter().filter_map(|OutOfFold { prediction, truth, .. }| {
+            costs.per_row(&decision.apply(prediction.clone()), truth.labels, truth.weights)
+        }))
     }
 
     /// Each fold as the other folds' scores calibrate it, or in time order the earlier folds'.
@@ -200,10 +217,11 @@ impl<'a> CrossValidation<'a> {
     /// The calibration and the cut-point that the winner's out-of-fold scores call for.
     pub(crate) fn decision(&self, params: &Params, context: &Context) -> Result<Decision> {
         let (calibrate, cut_point) = (self.steps(params)?.calibrate, self.estimator.spec.cut_point);
-        if calibrate.is_none() && cut_point.is_none() {
-            return Ok(Decision::default());
+        let costs = self.costs.as_ref();
+        if calibrate.is_none() && !cut_point.is_some_and(Threshold::is_learnt) {
+            return Ok(Decision::stated(cut_point, costs));
         }
         let folds = self.predict(std::slice::from_ref(params), context)?.swap_remove(0)?;
-        Ok(Decision::fit(calibrate, cut_point, &self.folds.classes, &folds))
+        Ok(Decision::fit(calibrate, cut_point, costs, &self.folds.classes, &folds))
     }
 }

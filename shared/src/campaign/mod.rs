@@ -8,6 +8,8 @@
 //! A database stores the [`Resolved`] form beside the text, so that no later rule or built-in name
 //! can change what a stored campaign means.
 
+mod classes;
+mod costs;
 mod document;
 mod error;
 mod evaluation;
@@ -29,17 +31,20 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bakeoff_learn::{CostTable, Costs};
+use classes::SourceClasses;
 pub use document::{Attachments, Document};
 pub use error::CampaignError;
 use error::Problem;
 use outline::Outline;
+pub(crate) use parameter::FORMS;
 pub(crate) use resolved::FileSource;
 use resolved::Resolved;
 
 use crate::spec::{Located, Place};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, Race, Stop,
-    SupplementInfo,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, Protocol, Race,
+    SpecError, Stop, SupplementInfo,
 };
 
 /// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
@@ -53,6 +58,9 @@ pub struct Campaign {
     plan: Plan,
     /// By source.
     units: BTreeMap<String, usize>,
+    cost_table: Option<CostTable>,
+    /// By source.
+    costs: BTreeMap<String, Arc<Costs>>,
     warnings: Vec<String>,
     pub(crate) compat: crate::compat::Models,
 }
@@ -95,6 +103,12 @@ impl Campaign {
         let resolved = Resolved::new(spec, models, sources)?;
         let mut campaign = Self::new(text, resolved);
         campaign.warnings = campaign.long_waits();
+        if campaign.cost_table.is_some() && campaign.evaluation().protocol == Protocol::Prequential
+        {
+            let warning = "a stream has no training rows to choose a threshold on, so each model \
+                keeps its own rule, and the costs only score it";
+            campaign.warnings.push(warning.to_owned());
+        }
         Ok(Loaded { campaign, files })
     }
 
@@ -112,7 +126,8 @@ impl Campaign {
 
     fn new(text: String, resolved: Resolved) -> Self {
         let plan = Plan::new(resolved.evaluation, resolved.blocks(), resolved.race());
-        Self {
+        let costs = resolved.costs.clone();
+        let campaign = Self {
             name: resolved.name.clone(),
             task_timeout: resolved.task_timeout,
             models: resolved.models.clone(),
@@ -120,8 +135,38 @@ impl Campaign {
             plan,
             warnings: Vec::new(),
             documents: vec![Document::new(text, resolved)],
+            cost_table: None,
+            costs: BTreeMap::new(),
             compat: Default::default(),
+        };
+        campaign.with_exact_costs(costs)
+    }
+
+    fn with_exact_costs(mut self, cost_table: Option<CostTable>) -> Self {
+        if let Some(table) = &cost_table {
+            let sources = SourceClasses::of(self.plan.blocks()).0.into_iter();
+            self.costs =
+                sources.map(|(name, own)| (name, table.for_classes(&own).into())).collect();
         }
+        Self { cost_table, ..self }
+    }
+
+    /// The same tasks, scored by other costs than those that they run with.
+    #[doc(hidden)]
+    pub fn scored_by(&self, costs: &CostTable) -> Result<Self, SpecError> {
+        let exact = SourceClasses::of(self.plan.blocks()).exact_costs(costs);
+        Ok(self.clone().with_exact_costs(Some(exact.map_err(|(_, error)| error)?)))
+    }
+
+    /// What mistakes cost, by the exact names of the classes.
+    pub fn cost_table(&self) -> Option<&CostTable> {
+        self.cost_table.as_ref()
+    }
+
+    /// The same by the numbers of one source's classes.
+    #[doc(hidden)]
+    pub fn costs(&self, source: &str) -> Option<&Arc<Costs>> {
+        self.costs.get(source)
     }
 
     pub fn name(&self) -> &str {

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use bakeoff_learn::{LearnerSpec, Measure, Named, PipelineSpec, PythonClass, SearchSpec};
-use bakeoff_learn::{Setting, StepKind, Value};
+use bakeoff_learn::{Setting, StepKind, Threshold, Value};
 
 use super::error::{Problem, Result, Span};
 use super::outline::{Outline, PATHS_ARE_RELATIVE};
@@ -86,7 +86,7 @@ fn definition(field: &Field, read_python: ReadPython) -> Result<Vec<NamedModel>>
         field.table().map_err(|problem| problem.fix("begin the table with [model.NAME]"))?;
     let mut model = starting_point(field, &table, read_python)?;
     let pipeline = &mut model.pipeline;
-    pipeline.cut_point = table.optional("cut_point", Field::variant)?;
+    pipeline.cut_point = table.optional(Threshold::KEY, read_threshold)?;
     if let Some(field) = table.get("search") {
         read_search(field.table()?, &mut pipeline.search)?;
     }
@@ -225,6 +225,14 @@ pub(super) fn read_python(path: &Path) -> Result<String> {
         String::from_utf8(bytes).map_err(|error| problem(&error).fix("save it as UTF-8"))?;
     // Python reads past both, so the editor that saved the file should not change its identity.
     Ok(source.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn read_threshold(field: &Field) -> Result<Threshold> {
+    field.value()?.try_into().map_err(|error| match field.text() {
+        Ok(text) if text.parse::<f64>().is_ok() => field.problem(error).fix("remove the quotes"),
+        Ok(name) => Problem::unknown(&field.span(), field.key, name, &Threshold::names()),
+        Err(_) => field.problem(error),
+    })
 }
 
 fn read_search(table: Table, search: &mut SearchSpec) -> Result<()> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::error::{Problem, Result, Span};
 use super::model::ReadPython;
 use super::syntax::{self, Field, TOP_KEYS, Table};
-use super::{evaluation, file, model, stop, sweep};
+use super::{costs, evaluation, file, model, stop, sweep};
 use crate::plan::MAX_TASKS;
 use crate::spec::{Located, MAX_SEED, Place};
 use crate::{CampaignSpec, SpecError};
@@ -32,7 +32,8 @@ impl Outline {
                 .fix("if this is a data file, use `bakeoff compare`, or name it under [[data]]"));
         }
         let root = syntax::parse(text)?;
-        let keys = [TOP_KEYS, &["evaluation", "keep", "stop", "sweep", "data", "model"]].concat();
+        let keys =
+            [TOP_KEYS, &["evaluation", "keep", "stop", "cost", "sweep", "data", "model"]].concat();
         let root = Table::root(&root).allowing(&keys)?;
 
         let spec = CampaignSpec::new(name.unwrap_or("campaign").replace('\\', "_"));
@@ -42,6 +43,9 @@ impl Outline {
             evaluation::read(table, &mut outline)?;
         }
         outline.read_top(&root)?;
+        if let Some(field) = root.get("cost") {
+            costs::read(&field, &mut outline)?;
+        }
         if let Some(table) = root.optional("stop", Field::table)? {
             stop::read(table, &mut outline)?;
         }

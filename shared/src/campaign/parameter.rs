@@ -1,12 +1,12 @@
 //! Reads the value of a parameter or a step in a `[model.x]` table.
 
-use bakeoff_learn::{Setting, Value};
+use bakeoff_learn::{ClassWeights, Setting, Value};
 
 use super::error::Result;
-use super::syntax::Field;
+use super::syntax::{Field, Table};
 
 /// The keys of a parameter that is written as a table.
-pub(super) const FORMS: &[&str] = &["each", "uniform", "log_uniform", "value"];
+pub(crate) const FORMS: &[&str] = &["each", "uniform", "log_uniform", "value"];
 
 pub(super) enum Parameter {
     One(Setting),
@@ -28,13 +28,21 @@ pub(super) fn is_structured(field: &Field) -> bool {
 
 /// With `as_json`, each value comes as the text of its JSON.
 pub(super) fn read(field: &Field, as_json: bool) -> Result<Parameter> {
-    let value = |field: &Field| {
-        if as_json { Ok(Value::Text(field.json()?.to_string().into())) } else { field.value() }
+    let takes_classes = field.key == ClassWeights::PARAMETER && !as_json;
+    let value = |field: &Field| match field.table() {
+        _ if as_json => Ok(Value::Text(field.json()?.to_string().into())),
+        Ok(classes) if takes_classes => {
+            let weight = |class: &Field| Ok((class.key.to_owned(), class.number()?));
+            classes.fields().iter().map(weight).collect::<Result<ClassWeights>>().map(Value::from)
+        }
+        _ => field.value(),
     };
     if field.is_list() {
         return Ok(Parameter::One(Setting::Choice(field.list(value)?)));
     }
-    if !field.is_table() {
+    let names_classes =
+        |table: Table| takes_classes && FORMS.iter().all(|it| table.get(it).is_none());
+    if !field.is_table() || field.table().is_ok_and(names_classes) {
         return Ok(Parameter::One(Setting::Fixed(value(field)?)));
     }
     let forms = field.table()?.allowing(FORMS)?.fields();

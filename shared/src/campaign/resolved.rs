@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bakeoff_learn::{CostTable, Threshold};
 use serde::{Deserialize, Serialize};
 
+use super::classes::SourceClasses;
 use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
 use crate::spec::{Located, Place, checked_name};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, Race, SpecError, Stop,
-    SupplementInfo, SweepSpec,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, Protocol, Race, SpecError,
+    Stop, SupplementInfo, SweepSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +27,9 @@ pub(super) struct Resolved {
     keep_predictions: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stop: Option<Stop>,
+    /// By the exact names of the classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) costs: Option<CostTable>,
     pub(super) models: Vec<Arc<NamedModel>>,
     sweeps: Vec<SweepSpec>,
     files: Vec<FileSource>,
@@ -63,6 +68,7 @@ impl Resolved {
             bayes_error: spec.bayes_error,
             keep_predictions: spec.keep_predictions,
             stop: spec.stop,
+            costs: spec.costs,
             models: models.into_iter().map(Arc::new).collect(),
             sweeps: spec.sweeps,
             files: files.into_iter().flatten().collect(),
@@ -71,7 +77,23 @@ impl Resolved {
             sweep.name = checked_name(&sweep.name).map_err(|error| (place, error))?;
         }
         resolved.check_sources(&places)?;
+        resolved.apply_costs_and_class_weights()?;
         Ok(resolved)
+    }
+
+    fn apply_costs_and_class_weights(&mut self) -> Result<(), Located> {
+        let classes = SourceClasses::of(self.blocks().iter());
+        self.costs = self.costs.as_ref().map(|costs| classes.exact_costs(costs)).transpose()?;
+        for (at, model) in self.models.iter_mut().enumerate() {
+            let pipeline = &mut Arc::make_mut(model).pipeline;
+            classes.respell_class_weights(pipeline).map_err(|error| (Place::Model(at), error))?;
+            if self.evaluation.protocol == Protocol::Prequential {
+                // A stream has no training rows to choose a threshold on.
+                pipeline.cut_point.get_or_insert(Threshold::Own);
+            }
+            *pipeline = pipeline.clone().under_costs(self.costs.as_ref());
+        }
+        Ok(())
     }
 
     pub(super) fn race(&self) -> Option<Race> {
@@ -107,8 +129,8 @@ impl Resolved {
 
     /// The rules that need the sources' names and sizes.
     fn check_sources(&self, places: &[Place]) -> Result<(), Located> {
-        let with_cut_point =
-            self.models.iter().position(|model| model.pipeline.cut_point.is_some());
+        let mut cut_points = self.models.iter().map(|model| model.pipeline.cut_point);
+        let with_cut_point = cut_points.position(|it| it.is_some_and(Threshold::needs_two_classes));
         let (mut names, mut tasks) = (BTreeSet::new(), 0_u64);
         for (block, &place) in self.blocks().into_iter().zip(places) {
             let (source, classes) = (block.source.clone(), block.cells.most_classes());

@@ -14,7 +14,10 @@ const KEYS: &[&str] = &["until", "metric", "margin"];
 pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline) -> Result<()> {
     let table = table.allowing(KEYS)?;
     table.required("until", "\"decided\"")?.one_of(["decided"].into_iter(), |word| word)?;
-    let default = Stop::when_decided();
+    let mut default = Stop::when_decided();
+    if spec.costs.is_some() {
+        default = default.metric(Measure::COST);
+    }
     let measure = |field: &Field| field.one_of(Measure::all(), Measure::name);
     spec.stop = Some(Stop {
         metric: table.optional("metric", measure)?.unwrap_or(default.metric),

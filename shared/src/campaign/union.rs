@@ -32,7 +32,8 @@ impl Campaign {
             return Err(Problem::new(format!("together they pass the limit of {MAX_TASKS} tasks")));
         }
         let plan = Plan::new(*union.evaluation(), blocks, union.race().cloned());
-        Ok(Self { units: units::number(&plan), plan, ..union })
+        let costs = union.cost_table.take();
+        Ok(Self { units: units::number(&plan), plan, ..union }.with_exact_costs(costs))
     }
 
     /// A cell is decided by one rule, among the same models, on one series of data sets.
@@ -63,6 +64,10 @@ impl Campaign {
         if self.evaluation() != other.evaluation() {
             return Err(Problem::new(format!("{both} differ in [evaluation]"))
                 .fix("their scores do not compare, so keep them in separate databases"));
+        }
+        if self.cost_table != other.cost_table {
+            return Err(Problem::new(format!("{both} differ in [cost]"))
+                .fix("their models decide by other rules, so keep them in separate databases"));
         }
         let differs =
             |model: &&Arc<NamedModel>| self.named_model(&model.name).is_some_and(|m| m != *model);

@@ -33,6 +33,14 @@ impl Cells {
         }
     }
 
+    /// Generated ones are called by their numbers.
+    pub(crate) fn classes(&self) -> Vec<String> {
+        match self {
+            Self::Generated(_) => (0..self.most_classes()).map(|class| class.to_string()).collect(),
+            Self::File(file) => file.info.classes.clone(),
+        }
+    }
+
     pub(crate) fn most_classes(&self) -> usize {
         match self {
             Self::Generated(grid) => grid.corners().map(|cell| cell.classes).max().unwrap_or(0),

@@ -55,6 +55,10 @@ impl CampaignSpec {
         }
         for (at, NamedModel { name, pipeline }) in models.iter().enumerate() {
             let refuse = |error| SpecError::Parameter { model: name.clone(), error };
+            if let Some(key) = pipeline.wants_costs().filter(|_| self.costs.is_none()) {
+                let wanted_by = format!("the `{key}` of `{name}`");
+                return Err((Place::Model(at), SpecError::NoCosts { wanted_by }));
+            }
             pipeline.check_objectives().map_err(|error| (Place::Search(at), refuse(error)))?;
         }
         Ok(models)
@@ -132,6 +136,8 @@ impl CampaignSpec {
             Err((Place::Key("until"), SpecError::StopOnFile))
         } else if contestants.count() < 2 {
             Err((Place::Key("until"), SpecError::StopWithoutRivals))
+        } else if metric.needs() == Needs::Costs && self.costs.is_none() {
+            Err((Place::Key("metric"), SpecError::NoCosts { wanted_by: "[stop]".to_owned() }))
         } else if metric.needs() == Needs::BayesRule && !self.bayes_error {
             Err((Place::Key("metric"), SpecError::StopNeedsBayesError { metric }))
         } else {

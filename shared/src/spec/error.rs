@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use bakeoff_data::{Keys, ReadError, Vocabulary};
-use bakeoff_learn::{Measure, Named, ParamError};
+use bakeoff_learn::{CostTable, Measure, Named, ParamError};
 
 use super::check::{MAX_AXIS_VALUES, MAX_NAME_CHARS};
 use super::{MAX_MODELS, builtin_names};
@@ -58,6 +58,30 @@ pub enum SpecError {
         source: String,
         classes: usize,
     },
+    /// `option` names a class that no sweep or file has.
+    UnknownClass {
+        option: &'static str,
+        name: String,
+        known: Vec<String>,
+    },
+    ClassNamedTwice {
+        option: &'static str,
+        class: String,
+    },
+    /// `option` names none of the classes of one sweep or file.
+    NoClassNamed {
+        option: &'static str,
+        source: String,
+        known: Vec<String>,
+    },
+    BadCost {
+        class: String,
+        cost: f64,
+    },
+    /// Something needs costs, and the campaign has none.
+    NoCosts {
+        wanted_by: String,
+    },
     TestPointsOnFile,
     StopOnFile,
     /// A campaign that runs until it is decided has fewer than two models to decide between.
@@ -99,6 +123,7 @@ pub(crate) enum Place {
     Key(&'static str),
     Model(usize),
     Search(usize),
+    Cost(usize),
     Sweep(usize, &'static str),
     Data(usize, &'static str),
 }
@@ -117,6 +142,8 @@ impl SpecError {
     pub(crate) fn cause_and_fix(&self, words: &dyn Vocabulary) -> (String, Option<String>) {
         let protocol = |protocol: Protocol| words.setting("protocol", protocol.name());
         let apart = "remove it, or move the files to a campaign of their own";
+        // A model's parameter is written alike in flags and in files.
+        let named = |key: &str| if key == "cost" { words.option(key) } else { format!("`{key}`") };
         let (cause, fix) = match self {
             Self::NoData => ("the campaign has no data".into(), "add a sweep or a file".into()),
             Self::NoModels => {
@@ -176,6 +203,28 @@ impl SpecError {
                     "the `cut_point` of `{model}` is for two classes; `{source}` has {classes}"
                 ),
                 "remove it, or try `class_weight = \"balanced\"`".into(),
+            ),
+            Self::UnknownClass { option, name, known } => (
+                format!("{}: there is no class `{}`", named(option), name.escape_debug()),
+                suggestion(name, &Vec::from_iter(known.iter().map(String::as_str))),
+            ),
+            Self::ClassNamedTwice { option, class } => {
+                (format!("{} names the class {class:?} twice", named(option)), "remove one".into())
+            }
+            Self::NoClassNamed { option, source, known } => (
+                format!("{} names no class of `{source}`", named(option)),
+                format!("name one of: {}", known.join(", ")),
+            ),
+            Self::BadCost { class, cost } => (
+                format!(
+                    "a cost must be from 0 to {:e}, and {class:?} has {cost}",
+                    CostTable::LIMIT
+                ),
+                "count a gain that is missed as a cost".into(),
+            ),
+            Self::NoCosts { wanted_by } => (
+                format!("{wanted_by} needs costs, and there are none"),
+                format!("state them with {}", words.option("cost")),
             ),
             Self::TestPointsOnFile => (
                 format!(

@@ -20,6 +20,8 @@ pub(crate) use model::{builtin, builtin_names, label};
 pub(crate) use sweep::MAX_STEPS;
 pub use sweep::{AxisValues, SweepSpec};
 
+use bakeoff_learn::CostTable;
+
 use crate::{Campaign, Evaluation, Loaded, Stop};
 
 /// Data sets × repetitions × models, not yet checked. The fields are the keys of a campaign file.
@@ -48,6 +50,8 @@ pub struct CampaignSpec {
     pub keep_predictions: Option<bool>,
     /// With one, `repetitions` is a ceiling.
     pub stop: Option<Stop>,
+    /// With them, each model gets the decision rule that costs least, and is scored by its cost.
+    pub costs: Option<CostTable>,
     pub models: Vec<ModelChoice>,
     pub sweeps: Vec<SweepSpec>,
     pub data: Vec<DataSpec>,
@@ -67,6 +71,7 @@ impl CampaignSpec {
             bayes_error: true,
             keep_predictions: None,
             stop: None,
+            costs: None,
             models: Vec::new(),
             sweeps: Vec::new(),
             data: Vec::new(),
@@ -108,6 +113,11 @@ impl CampaignSpec {
     #[must_use]
     pub fn stop(self, stop: Stop) -> Self {
         Self { stop: Some(stop), ..self }
+    }
+
+    #[must_use]
+    pub fn costs(self, costs: CostTable) -> Self {
+        Self { costs: Some(costs), ..self }
     }
 
     /// Checks the campaign, reads its data, and plans its tasks.

@@ -1,5 +1,6 @@
 //! The models of a campaign, by name or by definition.
 
+use bakeoff_learn::{ClassWeights, Threshold};
 use bakeoff_learn::{LearnerSpec, Named, ParamError, PipelineSpec, Setting, StepKind, Value};
 
 use super::SpecError;
@@ -58,6 +59,10 @@ pub(crate) fn builtin_names<'a>() -> Vec<&'a str> {
 
 /// One setting in the name of a variant, such as `max_depth=3`.
 pub(crate) fn label(key: &str, value: &Value, learner: &LearnerSpec) -> String {
+    let is_ours = key == ClassWeights::PARAMETER && matches!(learner, LearnerSpec::Builtin(_));
+    if let Some(table) = ClassWeights::in_value(value).filter(|_| is_ours) {
+        return format!("{key}={table}");
+    }
     let shown = match (value, learner) {
         // Python tells 5.0 from 5. For a built-in model they are one value, with one name.
         (Value::Float(float), LearnerSpec::Builtin(_)) if float.fract() == 0.0 => float.to_string(),
@@ -72,16 +77,30 @@ fn parse(text: &str) -> Result<NamedModel, SpecError> {
     let mut pipeline =
         builtin(base).ok_or_else(|| SpecError::UnknownModel { name: base.to_owned() })?;
     let mut labels = Vec::new();
-    for setting in settings.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
+    let refuse = |error| SpecError::Parameter { model: text.to_owned(), error };
+    let mut is_in_table = false;
+    let parts_settings = move |c| {
+        is_in_table = c == '{' || (is_in_table && c != '}');
+        c == ',' && !is_in_table
+    };
+    for setting in settings.split(parts_settings).map(str::trim).filter(|it| !it.is_empty()) {
         let (key, value) = setting.split_once('=').ok_or_else(|| {
             let message = format!("`{setting}` has no value; write it as in `{base}[name=value]`");
-            let error = ParamError { param: setting.to_owned(), message };
-            SpecError::Parameter { model: text.to_owned(), error }
+            refuse(ParamError { param: setting.to_owned(), message })
         })?;
-        let (key, value) = (key.trim(), parse_value(value.trim()));
+        let (key, value) = match (key.trim(), value.trim()) {
+            (key @ ClassWeights::PARAMETER, table) if table.starts_with('{') => {
+                (key, parse_class_weights(table).map_err(refuse)?.into())
+            }
+            (key, value) => (key, parse_value(value)),
+        };
         labels.push(label(key, &value, &pipeline.learner));
         pipeline = match StepKind::from_name(key) {
             Some(kind) => pipeline.step(kind, Setting::Fixed(value)),
+            None if key == Threshold::KEY => {
+                pipeline.cut_point = Some(value.try_into().map_err(refuse)?);
+                pipeline
+            }
             None => pipeline.set(key, Setting::Fixed(value)),
         };
     }
@@ -95,4 +114,23 @@ fn parse_value(text: &str) -> Value {
         .or_else(|| text.parse().map(Value::Float).ok())
         .or_else(|| text.parse().map(Value::Bool).ok())
         .unwrap_or_else(|| text.trim_matches(['"', '\'']).into())
+}
+
+/// `{yes=10,no=1}`, or with colons and quotes as in Python.
+fn parse_class_weights(text: &str) -> Result<ClassWeights, ParamError> {
+    let entry = |entry: &str| {
+        let (class, weight) = entry.rsplit_once(['=', ':'])?;
+        Some((class.trim().trim_matches(['"', '\'']).to_owned(), weight.trim().parse().ok()?))
+    };
+    let entries = text.strip_prefix('{').and_then(|text| text.strip_suffix('}'));
+    let table = entries.and_then(|entries| {
+        let table: ClassWeights = entries.split(',').map(entry).collect::<Option<_>>()?;
+        (table.iter().count() == entries.split(',').count()).then_some(table)
+    });
+    table.ok_or_else(|| ParamError {
+        param: ClassWeights::PARAMETER.to_owned(),
+        message: format!(
+            "`{text}` must name each class once with its weight, as {{yes=10,no=1}} does"
+        ),
+    })
 }

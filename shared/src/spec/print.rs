@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use bakeoff_data::{FileOptions, Recipe};
-use bakeoff_learn::{Named, PipelineSpec, SearchSpec, Setting, Value};
+use bakeoff_learn::{ClassWeights, CostTable, Named, PipelineSpec, SearchSpec, Setting, Value};
 use serde::Serialize;
 use toml::{Table, Value as Toml};
 
 use super::{AxisValues, CampaignSpec, SpecError, SweepSpec, builtin};
+use crate::campaign::FORMS;
 use crate::{Evaluation, NamedModel, Stop};
 
 /// The fields are in the order of the text.
@@ -21,6 +22,7 @@ struct Text<'a> {
     evaluation: Table,
     keep: Option<Table>,
     stop: Option<StopText>,
+    cost: Option<&'a CostTable>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     sweep: Vec<Table>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -68,6 +70,7 @@ impl CampaignSpec {
             evaluation: self.evaluation_table(),
             keep: self.keep_predictions.map(|keep| table("predictions", keep)),
             stop: self.stop.map(|stop| StopText { until: "decided", stop }),
+            cost: self.costs.as_ref(),
             sweep: self.sweeps.iter().map(sweep_table).collect(),
             data: data.collect(),
             model: defined.map(|model| (&*model.name, model_table(&model.pipeline))).collect(),
@@ -112,7 +115,11 @@ fn model_table(pipeline: &PipelineSpec) -> Table {
     };
     for (name, setting) in &pipeline.settings {
         let is_json = pipeline.python().is_some_and(|class| class.json_params.contains(name));
-        keys.insert(name.clone(), setting_toml(setting, is_json));
+        let has_tables =
+            name == ClassWeights::PARAMETER && !pipeline.class_weight_tables().is_empty();
+        let toml =
+            if has_tables { class_weight_toml(setting) } else { setting_toml(setting, is_json) };
+        keys.insert(name.clone(), toml);
     }
     let steps =
         pipeline.steps.iter().map(|(kind, step)| (kind.name().into(), setting_toml(step, false)));
@@ -131,8 +138,30 @@ fn model_table(pipeline: &PipelineSpec) -> Table {
         };
         keys.insert("search".into(), search.into());
     }
-    keys.extend(pipeline.cut_point.map(|rule| ("cut_point".into(), rule.name().into())));
+    let cut_point = pipeline.cut_point.and_then(|threshold| Toml::try_from(threshold).ok());
+    keys.extend(cut_point.map(|cut_point| ("cut_point".into(), cut_point)));
     keys
+}
+
+fn class_weight_toml(setting: &Setting) -> Toml {
+    let value = |value: &Value| match ClassWeights::in_value(value) {
+        Some(weights) => {
+            Table::from_iter(weights.iter().map(|(class, weight)| (class.into(), weight.into())))
+                .into()
+        }
+        None => setting_toml(&Setting::Fixed(value.clone()), false),
+    };
+    match setting {
+        Setting::Fixed(fixed) => match value(fixed) {
+            // A class of such a name would be read as a form of the parameter.
+            weights if FORMS.iter().any(|form| weights.get(form).is_some()) => {
+                table("value", weights).into()
+            }
+            weights => weights,
+        },
+        Setting::Choice(values) => Toml::Array(values.iter().map(value).collect()),
+        range => setting_toml(range, false),
+    }
 }
 
 fn setting_toml(setting: &Setting, is_json: bool) -> Toml {

@@ -12,7 +12,7 @@
 //! holds as the repetitions grow. What deceives it early is a rare large difference that has not
 //! come up yet, so ρ is the square of one: every sample counts as if it had held such a difference.
 
-use bakeoff_learn::Measure;
+use bakeoff_learn::{CostTable, Measure};
 
 /// The search for a radius rises to its fixed point, and ends at a step smaller than this.
 const TOLERANCE: f64 = 1e-9;
@@ -31,10 +31,10 @@ pub struct Interval {
 impl Interval {
     /// The means around `mean` whose evidence is below `1 / alpha`. `squares` is the sum of the
     /// squared deviations from `mean`.
-    pub fn sequential(shared: u32, mean: f64, squares: f64, measure: Measure, alpha: f64) -> Self {
+    pub fn sequential(shared: u32, mean: f64, squares: f64, unseen: Unseen, alpha: f64) -> Self {
         // At a distance h, E = 1/α reads n²h² = k (W + nh²), where W = squares + ρ and
         // k = 2 log(1/α) + log(W/ρ) + log(n / (n − k)).
-        let (n, rho) = (f64::from(shared), prior(measure));
+        let (n, rho) = (f64::from(shared), unseen.prior());
         let spread = squares + rho;
         let least = libm::log(spread / rho) - 2.0 * libm::log(alpha);
         let mut k = least;
@@ -59,18 +59,32 @@ impl Interval {
 
 /// The p-value of "the mean is 0", which is valid however the number of repetitions was chosen.
 #[doc(hidden)]
-pub fn sequential_p(shared: u32, mean: f64, squares: f64, measure: Measure) -> f64 {
-    let (sum, rho) = (f64::from(shared) * mean, prior(measure));
+pub fn sequential_p(shared: u32, mean: f64, squares: f64, unseen: Unseen) -> f64 {
+    let (sum, rho) = (f64::from(shared) * mean, unseen.prior());
     let spread = squares + sum * mean + rho;
     ((spread / rho).sqrt() * libm::exp(-sum * sum / (2.0 * spread))).min(1.0)
 }
 
-/// ρ. The unseen difference is half of the measure's range, as between guessing and a perfect
-/// score, or 1 if the range has no end.
-fn prior(measure: Measure) -> f64 {
-    let [least, most] = measure.range();
-    let unseen = ((most - least) / 2.0).min(1.0);
-    unseen * unseen
+/// The large difference that may not have come up yet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
+pub struct Unseen(f64);
+
+impl Unseen {
+    /// Half of the measure's range, as between guessing and a perfect score, or 1 if the range has
+    /// no end. That of cost ends at the dearest mistake.
+    pub fn of(measure: Measure, costs: Option<&CostTable>) -> Self {
+        let [least, most] = measure.range();
+        match costs.filter(|_| measure == Measure::COST) {
+            Some(costs) => Self(costs.largest() / 2.0),
+            None => Self(((most - least) / 2.0).min(1.0)),
+        }
+    }
+
+    /// ρ.
+    fn prior(self) -> f64 {
+        self.0 * self.0
+    }
 }
 
 /// The running sums of a pair's differences, by Welford's method.
@@ -93,7 +107,7 @@ impl Differences {
         }
     }
 
-    pub(super) fn interval(&self, measure: Measure, alpha: f64) -> Interval {
-        Interval::sequential(self.count, self.mean, self.squares, measure, alpha)
+    pub(super) fn interval(&self, unseen: Unseen, alpha: f64) -> Interval {
+        Interval::sequential(self.count, self.mean, self.squares, unseen, alpha)
     }
 }

@@ -16,7 +16,7 @@ mod tests;
 use bakeoff_learn::Measure;
 use serde::{Deserialize, Serialize};
 
-pub use interval::{Interval, sequential_p};
+pub use interval::{Interval, Unseen, sequential_p};
 pub use race::{CellState, Fate, Race, Standing};
 pub(crate) use rounds::{FIRST_ROUND, Rounds};
 

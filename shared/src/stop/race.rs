@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bakeoff_learn::{Direction, LearnerSpec};
 
 use super::interval::Differences;
-use super::{Interval, Rounds, Stop};
+use super::{Interval, Rounds, Stop, Unseen};
 use crate::{NamedModel, Quota};
 
 /// The chance that any interval of a cell ever misses its mean.
@@ -18,6 +18,7 @@ const FEWEST_PAIRS: usize = 3;
 #[doc(hidden)]
 pub struct Race {
     stop: Stop,
+    unseen: Unseen,
     rounds: Rounds,
     /// Of each model, before the first round.
     fates: Vec<Fate>,
@@ -76,7 +77,9 @@ impl Race {
             LearnerSpec::Bayes => Fate::Reference,
             _ => Fate::Standing,
         };
-        Self { stop, rounds: Rounds { ceiling }, fates: models.iter().map(fate).collect() }
+        let unseen =
+            Unseen::of(stop.metric, models.first().and_then(|it| it.pipeline.costs.as_ref()));
+        Self { stop, unseen, rounds: Rounds { ceiling }, fates: models.iter().map(fate).collect() }
     }
 
     pub fn stop(&self) -> Stop {
@@ -106,7 +109,7 @@ impl Race {
     pub fn interval(&self, a: &[Option<f64>], b: &[Option<f64>]) -> Interval {
         let mut differences = Differences::default();
         differences.extend(a, b);
-        differences.interval(self.stop.metric, self.alpha_per_pair())
+        differences.interval(self.unseen, self.alpha_per_pair())
     }
 
     /// Replays a cell's complete rounds. `scores` has each model's values of the metric, up to its
@@ -133,7 +136,7 @@ impl Race {
             pairs.retain(|pair| cell.are_standing(pair.models));
             let look = |Pair { models: [a, b], differences }: &mut Pair| {
                 differences.extend(&scores[*a][start..end], &scores[*b][start..end]);
-                ([*a, *b], differences.interval(self.stop.metric, alpha))
+                ([*a, *b], differences.interval(self.unseen, alpha))
             };
             let intervals: Vec<_> = pairs.iter_mut().map(look).collect();
             self.drop_the_beaten(&mut cell, &intervals);

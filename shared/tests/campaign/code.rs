@@ -1,6 +1,6 @@
 //! Campaigns built in code.
 
-use bakeoff_shared::learn::{CutPoint, Measure, PipelineSpec, Setting, StepKind};
+use bakeoff_shared::learn::{Measure, PipelineSpec, Setting, StepKind, Threshold};
 use bakeoff_shared::{Axis, AxisValues, CampaignSpec, DataSpec, Evaluation, NamedModel};
 use bakeoff_shared::{Protocol, SpecError, SweepSpec};
 
@@ -14,7 +14,7 @@ fn swept() -> CampaignSpec {
 fn a_printed_campaign_has_the_same_tasks() {
     let steps = Setting::Choice(vec!["none".into(), "robust".into()]);
     let mut tuned = PipelineSpec::builtin("svm_rbf_tuned").unwrap().step(StepKind::Scale, steps);
-    (tuned.search.objectives, tuned.cut_point) = (vec![Measure::G_MEAN], Some(CutPoint::F1));
+    (tuned.search.objectives, tuned.cut_point) = (vec![Measure::G_MEAN], Some(Threshold::F1));
     let range = AxisValues::Range { from: 10.0, to: 1e3, steps: 3, log: true };
     let mut sweep = SweepSpec::new("t").axis(Axis::Points, range).axis(Axis::Noise, [0.1, 5.0]);
     sweep.covariance_mean = [1.0, 2.0];

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use bakeoff::{Error, Measure, SpecError};
 
-use crate::cli::flags::{Filter, RankBy};
+use crate::cli::cost_flags::CostFlags;
+use crate::cli::exit::Usage;
+use crate::cli::flags::{Filter, Flags, RankBy};
 use crate::cli::{output, progress};
 
 #[derive(clap::Args)]
@@ -19,6 +22,8 @@ pub(crate) struct Args {
     json: bool,
     #[command(flatten)]
     rank_by: RankBy,
+    #[command(flatten)]
+    costs: CostFlags,
     #[command(flatten)]
     filter: Filter,
     /// Test this model against each of the others, and show where it wins and loses
@@ -37,7 +42,21 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut results = args.filter.open(&args.db)?;
-    let measure = args.rank_by.metric.unwrap_or(results.default_measure());
+    let mut measure = args.rank_by.metric.unwrap_or(results.default_measure());
+    if let Some(costs) = args.costs.table()? {
+        measure = args.rank_by.metric.unwrap_or(Measure::COST);
+        results =
+            results.with_costs(&costs, &mut progress::for_reading()).map_err(
+                |error| match error {
+                    Error::Costs(cause) => Usage(cause.worded(&Flags)).into(),
+                    other => anyhow::Error::from(other),
+                },
+            )?;
+    } else if measure == Measure::COST && results.campaign().cost_table().is_none() {
+        return Err(
+            Usage(SpecError::NoCosts { wanted_by: "--metric cost".into() }.worded(&Flags)).into()
+        );
+    }
     if let Some(model) = &args.against {
         results = results.against(model)?;
     }

@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bakeoff::{
-    CampaignSpec, DataSpec, Evaluation, FileOptions, Needs, Protocol, SpecError, Vocabulary,
+    CampaignSpec, CostTable, DataSpec, Evaluation, FileOptions, Measure, Needs, Protocol,
+    SearchSpec, SpecError, Vocabulary,
 };
 use bakeoff_shared::data::{Dataset, read_file, table_name};
 use bakeoff_shared::learn::Named;
@@ -17,6 +18,7 @@ use clap::value_parser;
 use self::file_flags::FileFlags;
 use self::lineup::{Lineup, Workload};
 use crate::cli::campaign_arg::CampaignArg;
+use crate::cli::cost_flags::CostFlags;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{Budget, Cluster, Database, Flags, Jobs, RankBy};
 use crate::cli::summaries;
@@ -37,6 +39,8 @@ pub(crate) struct Args {
     models: Vec<String>,
     #[command(flatten)]
     rank_by: RankBy,
+    #[command(flatten)]
+    costs: CostFlags,
     /// Print every number of the report as JSON, in place of the ranking
     #[arg(long)]
     json: bool,
@@ -100,7 +104,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         ))
         .into());
     }
-    let (spec, warnings) = describe(args.file, options, &args.models, &args.testing)?;
+    let costs = args.costs.table()?;
+    if measure == Some(Measure::COST) && costs.is_none() {
+        return Err(
+            Usage(SpecError::NoCosts { wanted_by: "--metric cost".into() }.worded(&Flags)).into()
+        );
+    }
+    let (spec, warnings) = describe(args.file, options, &args.models, &args.testing, costs)?;
     let warn = || {
         for warning in &warnings {
             tracing::warn!("{warning}");
@@ -109,7 +119,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let refuse = |error: SpecError| Usage(error.worded(&Flags));
     if args.print_campaign {
         warn();
-        return Ok(std::io::stdout().write_all(spec.to_toml().map_err(refuse)?.as_bytes())?);
+        // Building it checks what needs the file, such as the names of classes.
+        let text = spec.to_toml().map_err(refuse)?;
+        spec.build().map_err(refuse)?;
+        return Ok(std::io::stdout().write_all(text.as_bytes())?);
     }
     let loaded = spec.build().map_err(refuse)?;
     summaries::log(&loaded.files, &Flags);
@@ -136,6 +149,7 @@ fn describe(
     options: FileOptions,
     models: &[String],
     testing: &Testing,
+    costs: Option<CostTable>,
 ) -> Result<(CampaignSpec, Vec<String>), Usage> {
     let (dataset, summary) =
         read_file(&file, &options).map_err(|error| Usage(error.worded(&Flags)))?;
@@ -149,6 +163,8 @@ fn describe(
     let repetitions = if is_one_split { 1 } else { testing.repetitions };
     let fits =
         f64::from(repetitions) * if protocol == Protocol::Kfold { folds as f64 } else { 1.0 };
+    // A threshold for the costs is chosen on further folds.
+    let fits = fits * if costs.is_some() { SearchSpec::default().folds as f64 } else { 1.0 };
     let Lineup { models, mut warnings } =
         Lineup::new(models, protocol, &Workload::new(&summary, fits));
     let unused = evaluation.unused_settings().map(|key| {
@@ -169,6 +185,7 @@ fn describe(
         .evaluation(evaluation)
         .repetitions(repetitions);
     spec.seed = testing.seed.map_or(spec.seed, |seed| seed as u64);
+    spec.costs = costs;
     Ok((spec, warnings))
 }
 

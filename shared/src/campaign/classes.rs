@@ -1,0 +1,113 @@
+//! Finds the classes that costs and class weights name. A user may spell them as the reader would
+//! accept them in a file; what is stored and sent to workers has their exact names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bakeoff_data::find_class;
+use bakeoff_learn::{ClassWeights, CostTable, PipelineSpec, Setting, Value};
+
+use crate::SpecError;
+use crate::plan::Block;
+use crate::spec::{Located, Place};
+
+/// The names of the classes of each sweep and file.
+pub(super) struct SourceClasses(pub(super) BTreeMap<String, Vec<String>>);
+
+/// A class, and perhaps what it is taken for.
+type Key<'a> = (&'a str, Option<&'a str>);
+
+impl SourceClasses {
+    pub(super) fn of<'a>(blocks: impl Iterator<Item = &'a Block>) -> Self {
+        let mut sources = BTreeMap::<_, Vec<_>>::new();
+        for block in blocks {
+            let (known, own) =
+                (sources.entry(block.source.clone()).or_default(), block.cells.classes());
+            if own.len() > known.len() {
+                *known = own;
+            }
+        }
+        Self(sources)
+    }
+
+    pub(super) fn exact_costs(&self, table: &CostTable) -> Result<CostTable, Located> {
+        let entries: Vec<_> =
+            table.entries().map(|(class, other, cost)| ((class, other), cost)).collect();
+        if let Some(at) =
+            entries.iter().position(|(_, cost)| !(0.0..=CostTable::LIMIT).contains(cost))
+        {
+            let ((class, _), cost) = entries[at];
+            return Err((Place::Cost(at), SpecError::BadCost { class: class.to_owned(), cost }));
+        }
+        let place = |at: Option<usize>| at.map_or(Place::Key("cost"), Place::Cost);
+        let exact = self.exact("cost", &entries).map_err(|(at, error)| (place(at), error))?;
+        Ok(exact.into_iter().fold(CostTable::new(), |table, (key, cost)| match key {
+            (class, None) => table.wrong(class, cost),
+            (class, Some(predicted)) => table.mistaken(class, predicted, cost),
+        }))
+    }
+
+    pub(super) fn respell_class_weights(
+        &self,
+        pipeline: &mut PipelineSpec,
+    ) -> Result<(), SpecError> {
+        let has_tables = !pipeline.class_weight_tables().is_empty();
+        let values = match pipeline.settings.get_mut(ClassWeights::PARAMETER).filter(|_| has_tables)
+        {
+            Some(Setting::Fixed(value)) => std::slice::from_mut(value),
+            Some(Setting::Choice(values)) => values,
+            _ => return Ok(()),
+        };
+        for value in values {
+            let Some(table) = ClassWeights::in_value(value) else { continue };
+            let entries: Vec<_> =
+                table.iter().map(|(class, weight)| ((class, None), weight)).collect();
+            let exact =
+                self.exact(ClassWeights::PARAMETER, &entries).map_err(|(_, error)| error)?;
+            let exact = exact.into_iter().map(|((class, _), weight)| (class, weight));
+            *value = Value::from(ClassWeights::from_iter(exact));
+        }
+        Ok(())
+    }
+
+    /// Every entry must suit some source, and every source some entry. An error comes with the place
+    /// of the entry that is at fault, if one is.
+    fn exact(
+        &self,
+        option: &'static str,
+        entries: &[(Key, f64)],
+    ) -> Result<BTreeMap<Key<'_>, f64>, (Option<usize>, SpecError)> {
+        let (mut exact, mut served) = (BTreeMap::new(), BTreeSet::new());
+        let mut spellings = BTreeMap::new();
+        for (at, &((class, predicted), number)) in entries.iter().enumerate() {
+            let (mut is_used, mut unknown) = (false, class);
+            for (source, classes) in &self.0 {
+                let find = |name| find_class(classes, name).map(|at| classes[at].as_str());
+                let Some(own) = find(class) else { continue };
+                let key = match predicted.map(|name| find(name).ok_or(name)).transpose() {
+                    Ok(predicted) => (own, predicted),
+                    Err(name) => {
+                        unknown = name;
+                        continue;
+                    }
+                };
+                let is_respelt = *spellings.entry(own).or_insert(class) != class;
+                if is_respelt || exact.insert(key, (at, number)).is_some_and(|old| old.0 != at) {
+                    let class = key.1.filter(|_| !is_respelt).unwrap_or(own).to_owned();
+                    return Err((Some(at), SpecError::ClassNamedTwice { option, class }));
+                }
+                served.insert(source);
+                is_used = true;
+            }
+            if !is_used {
+                let known: BTreeSet<_> = self.0.values().flatten().cloned().collect();
+                let (name, known) = (unknown.to_owned(), known.into_iter().collect());
+                return Err((Some(at), SpecError::UnknownClass { option, name, known }));
+            }
+        }
+        if let Some((source, known)) = self.0.iter().find(|(source, _)| !served.contains(source)) {
+            let (source, known) = (source.clone(), known.clone());
+            return Err((None, SpecError::NoClassNamed { option, source, known }));
+        }
+        Ok(exact.into_iter().map(|(key, (_, number))| (key, number)).collect())
+    }
+}
