@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use bakeoff_analysis::{About, Contents, FileDesign, Findings, Ranking, Report, Table, Worker};
-use bakeoff_shared::data::{Dataset, Provenance};
+use bakeoff_execute::Resampling;
+use bakeoff_shared::data::{Dataset, Provenance, Supplement};
 use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Campaign, LoadedFile, Machine};
+use bakeoff_shared::{Campaign, Loaded, Machine};
 use bakeoff_store::{Reader, StoreError};
 
 use crate::{Control, Error, Result, Results};
@@ -102,13 +103,16 @@ pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, Stri
 }
 
 /// The flaws in how a campaign would split the files that were just read.
-pub(crate) fn design_warnings(campaign: &Campaign, files: Vec<LoadedFile>) -> Vec<String> {
-    let warnings = |file: LoadedFile| {
-        let dataset = Dataset::from_bytes(&file.bytes).ok()?;
-        let design = design(campaign, &file.name, &dataset, Some(file.summary.provenance()));
-        Some(design.warnings(&file.name))
+pub(crate) fn design_warnings(loaded: &Loaded) -> Vec<String> {
+    let campaign = &loaded.campaign;
+    let warnings = |source| {
+        let dataset = loaded.dataset(campaign.file(source)?.content)?;
+        let common = campaign.supplement_of(source).common.and_then(|hash| loaded.supplement(hash));
+        let provenance = loaded.provenance(source);
+        let design = design(campaign, source, &dataset, common.as_ref(), provenance.as_ref());
+        Some(design.warnings(source))
     };
-    files.into_iter().filter_map(warnings).flatten().collect()
+    campaign.sources().filter_map(warnings).flatten().collect()
 }
 
 /// Adds each file's design, and whichever of its stored predictions the table has a use for.
@@ -117,12 +121,14 @@ fn add_files(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
     for source in campaign.sources() {
         let Some(file) = campaign.file(source) else { continue };
         let (dataset, provenance) = (reader.file(file.content)?, reader.provenance(source)?);
-        table.add_design(source, design(campaign, source, &dataset, provenance.as_ref()));
+        let common = reader.common_supplement(source)?;
+        let design = design(campaign, source, &dataset, common.as_ref(), provenance.as_ref());
+        table.add_design(source, design);
         let wanted = table.wants_predictions(source);
         if wanted.is_empty() {
             continue;
         }
-        let weights = reader.weights(source)?;
+        let weights = common.and_then(|supplement| supplement.weights);
         for position in reader.successes(None, Some(source))? {
             let Some((task, address)) = campaign.plan().get(position) else { continue };
             if wanted.contains(&task.dataset) {
@@ -145,13 +151,14 @@ fn design(
     campaign: &Campaign,
     source: &str,
     dataset: &Dataset,
+    supplement: Option<&Supplement>,
     provenance: Option<&Provenance>,
 ) -> FileDesign {
-    let ids = campaign.plan().datasets_of(source).take(REPETITIONS_EXAMINED);
+    let datasets = campaign.plan().datasets_of(source).take(REPETITIONS_EXAMINED);
     // Where no split can be made, every task fails and says why.
-    let (evaluation, test_rows) = (campaign.evaluation(), campaign.supplement_of(source).test_rows);
-    let splits =
-        ids.filter_map(|id| bakeoff_execute::splits(id, dataset, evaluation, test_rows).ok());
+    let splits = datasets.filter_map(|(id, repetition)| {
+        Resampling::new(campaign.evaluation(), supplement, repetition).splits(id, dataset).ok()
+    });
     let time_ranks = provenance.and_then(|provenance| provenance.time_ranks.as_deref());
     FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks)
 }

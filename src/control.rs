@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use bakeoff_coordinator::RunStatus;
+use bakeoff_shared::data::Summary;
 use tokio_util::sync::CancellationToken;
 
 /// How many threads long work may use, who hears of its progress, and how to stop it.
@@ -29,6 +30,10 @@ pub struct Control<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
+    /// Bytes of public data sets have arrived. The total grows as further downloads begin.
+    Downloading { done: u64, total: u64 },
+    /// One of a campaign's `files` has been read.
+    Read { name: &'a str, summary: &'a Summary, files: usize },
     /// A run has opened its database.
     Started(Resumption),
     /// About five times a second during a run.

@@ -3,13 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use bakeoff_coordinator::WaitingModel;
+use bakeoff_shared::{CampaignError, SpecError};
 use bakeoff_store::StoreError;
 use bakeoff_worker::WorkerError;
 
-/// What can go wrong once a campaign is built. A task that fails is no error: it is a row.
+/// What can go wrong in running a campaign or reading its results. A task that fails is no error: it is a row.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// From [`load`](crate::load).
+    #[error(transparent)]
+    Campaign(#[from] CampaignError),
+    /// From [`build`](crate::build).
+    #[error(transparent)]
+    Spec(#[from] SpecError),
     /// The database could not be opened, read or written. What was committed is safe.
     #[error("{}", describe(path, cause))]
     Database { path: PathBuf, cause: StoreError },
@@ -37,6 +44,11 @@ pub enum Error {
     /// A task was run again for its predictions, and did not give the stored row.
     #[error("{task} does not give its stored result again: {difference}")]
     NotReproduced { task: String, difference: String },
+    /// No campaign file that this version accepts would give the database's tasks.
+    #[error("the campaign cannot be written so that it gives the same tasks: {0}")]
+    NotExtractable(String),
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: std::io::Error },
     #[error(transparent)]
     Worker(#[from] WorkerError),
     /// The system refused a thread, a pipe or the like.

@@ -18,6 +18,7 @@
 //! |---|---|
 //! | Describe a campaign in code | [`CampaignSpec`], with [`SweepSpec`] and [`DataSpec`] |
 //! | Read one from TOML | [`Campaign::load`] |
+//! | Do either for a suite, or for data on OpenML or PMLB | [`build`], [`load`] |
 //! | Define a model | [`PipelineSpec`], named by [`NamedModel`] |
 //! | Run or resume, within a budget if need be; or estimate the cost | [`Run`] |
 //! | Watch, cancel, or limit the threads | [`Control`] |
@@ -29,8 +30,11 @@
 mod analyse;
 mod control;
 mod costs;
+mod download;
 mod error;
 mod estimate;
+mod extract;
+mod load;
 mod predictions;
 mod recompute;
 mod results;
@@ -39,7 +43,7 @@ mod verify;
 
 pub use bakeoff_analysis::{Findings, RankedModel, Ranking, Report};
 pub use bakeoff_coordinator::{RunStatus, RunningTask, Snapshot, WaitReason, WaitingModel};
-pub use bakeoff_shared::data::{FileOptions, Keys, ReadError, Summary, Values, Vocabulary};
+pub use bakeoff_shared::data::{Credit, FileOptions, Keys, ReadError, Summary, Values, Vocabulary};
 pub use bakeoff_shared::learn::{
     ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
     ParamError, PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting, StepKind,
@@ -48,7 +52,7 @@ pub use bakeoff_shared::learn::{
 pub use bakeoff_shared::{
     Axis, AxisValues, Campaign, CampaignError, CampaignSpec, DataKind, DataSpec, Evaluation,
     FoldPredictions, FoldRow, Loaded, LoadedFile, ModelChoice, NamedModel, Phase, Protocol,
-    SpecError, Status, Stop, SweepSpec, TaskRow, Times,
+    SkippedFile, SpecError, Status, Stop, SweepSpec, TaskRow, Times,
 };
 pub use bakeoff_store::{Counts, Journal, StoreError};
 pub use tokio_util::sync::CancellationToken;
@@ -56,9 +60,11 @@ pub use tokio_util::sync::CancellationToken;
 pub use control::{Control, Event, Resumption};
 pub use error::Error;
 pub use estimate::Estimate;
+pub use extract::Extraction;
+pub use load::{build, load};
 pub use predictions::{Selection, TaskPredictions};
 pub use results::Results;
 pub use run::{Ports, Run, Running};
-pub use verify::{Difference, Verification};
+pub use verify::{Difference, PythonVerification, Verification};
 
 type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,11 +1,12 @@
 //! Runs stored tasks again on this machine: several at a time, and giving them back in order.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bakeoff_execute::{DataCache, TaskFiles, TaskRunner};
+use bakeoff_execute::{DataCache, NoOutcome, TaskFiles, TaskRunner};
 use bakeoff_shared::data::{Dataset, Supplement};
 use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
 use bakeoff_shared::{ContentHash, Origin, TaskOutcome, TaskSpec};
@@ -18,10 +19,12 @@ pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// What to recompute a task for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
+pub(crate) enum Purpose<'a> {
     /// The facts about its data set are left out, as they may cost more than the task.
     Predictions,
     Verification,
+    /// With this interpreter.
+    PythonVerification(&'a Path),
 }
 
 struct Job {
@@ -33,15 +36,20 @@ struct Job {
 /// Dropping it cancels what is under way.
 pub(crate) struct Recomputation<'a> {
     results: &'a Results,
-    purpose: Purpose,
+    purpose: Purpose<'a>,
     unsent: std::vec::IntoIter<u32>,
     under_way: VecDeque<(StoredRow, Receiver<TaskOutcome>)>,
     total: u64,
     jobs: Sender<Job>,
     cancel: Cancel,
-    /// Tasks come one file after another, so each is read once.
-    last_file: Last<Dataset>,
-    last_supplement: Last<Supplement>,
+    files: LastFiles,
+}
+
+/// The files of the latest task, so that tasks that follow each other on one file read it once.
+#[derive(Default)]
+pub(crate) struct LastFiles {
+    dataset: Last<Dataset>,
+    supplement: Last<Supplement>,
 }
 
 type Last<T> = Option<(ContentHash, Arc<T>)>;
@@ -50,14 +58,16 @@ impl<'a> Recomputation<'a> {
     pub(crate) fn start(
         results: &'a Results,
         positions: Vec<u32>,
-        purpose: Purpose,
+        purpose: Purpose<'a>,
         control: &mut Control,
     ) -> Result<Self> {
         let ((jobs, queue), cancel) = (mpsc::channel(), Cancel::default());
         let (queue, cache) = (Arc::new(Mutex::new(queue)), Arc::<DataCache>::default());
+        let python =
+            if let Purpose::PythonVerification(python) = purpose { Some(python) } else { None };
         for _ in 0..control.threads.get().min(positions.len()) {
             let (queue, cancel) = (queue.clone(), cancel.clone());
-            let runner = TaskRunner::new(None, cache.clone());
+            let runner = TaskRunner::new(python.map(Path::to_owned), cache.clone());
             let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
             thread.spawn(move || serve(&queue, runner, &cancel)).map_err(Error::System)?;
         }
@@ -74,8 +84,7 @@ impl<'a> Recomputation<'a> {
             total,
             jobs,
             cancel,
-            last_file: None,
-            last_supplement: None,
+            files: LastFiles::default(),
         })
     }
 
@@ -112,21 +121,31 @@ impl<'a> Recomputation<'a> {
             (task.evaluation.overlap, task.evaluation.importance) = (false, false);
         }
         let files = self.results.read(|reader| {
-            let mut files = TaskFiles::default();
-            if let Origin::File { content, .. } = task.origin {
-                files.dataset = Some(reuse(&mut self.last_file, content, || reader.file(content))?);
-            }
-            if let Some(hash) = task.supplement {
-                let read = || reader.supplement(hash);
-                files.supplement = Some(reuse(&mut self.last_supplement, hash, read)?);
-            }
-            Ok(files)
+            self.files.of(&task, |content| reader.file(content), |hash| reader.supplement(hash))
         })?;
         let (answer, answered) = mpsc::channel();
         // If the threads are gone, the answer's channel says so.
         let _ = self.jobs.send(Job { task, files, answer });
         self.under_way.push_back((row, answered));
         Ok(())
+    }
+}
+
+impl LastFiles {
+    pub(crate) fn of<E>(
+        &mut self,
+        task: &TaskSpec,
+        dataset: impl FnOnce(ContentHash) -> Result<Dataset, E>,
+        supplement: impl FnOnce(ContentHash) -> Result<Supplement, E>,
+    ) -> Result<TaskFiles, E> {
+        let mut files = TaskFiles::default();
+        if let Origin::File { content, .. } = task.origin {
+            files.dataset = Some(reuse(&mut self.dataset, content, || dataset(content))?);
+        }
+        if let Some(hash) = task.supplement {
+            files.supplement = Some(reuse(&mut self.supplement, hash, || supplement(hash))?);
+        }
+        Ok(files)
     }
 }
 
@@ -152,9 +171,12 @@ fn serve(queue: &Mutex<Receiver<Job>>, mut runner: TaskRunner, cancel: &Cancel) 
     let next = || queue.lock().ok()?.recv().ok();
     while let Some(Job { task, files, answer }) = next() {
         let context = Context::new(cancel.clone(), None, IdleThreads::default());
-        if let Ok(outcome) = runner.run(&task, files, &context, &drop) {
-            // Nobody is waiting if the recomputation was given up.
-            let _ = answer.send(outcome);
-        }
+        let outcome = match runner.run(&task, files, &context, &drop) {
+            Ok(outcome) => outcome,
+            Err(NoOutcome::Unable(cause)) => TaskOutcome::Failed(cause),
+            Err(NoOutcome::Cancelled) => continue,
+        };
+        // Nobody is waiting if the recomputation was given up.
+        let _ = answer.send(outcome);
     }
 }

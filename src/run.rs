@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bakeoff_coordinator::{Coordinator, Listener, Options, ShownRun, Snapshot, StatusPage};
-use bakeoff_shared::Loaded;
+use bakeoff_shared::data::{Dataset, Supplement};
+use bakeoff_shared::{ContentHash, Loaded};
 use bakeoff_store::{Adopted, Journal, Store, StoreError};
 use bakeoff_worker::WorkerError;
 use tokio::sync::watch;
@@ -123,18 +124,35 @@ impl Run {
         Ok(Running { coordinator, database, python, deadline })
     }
 
+    /// From the files that were just read, or else from the database that holds the campaign.
+    #[doc(hidden)]
+    pub fn dataset(&self, content: ContentHash) -> Result<Dataset> {
+        let stored = || Results::open(&self.database)?.read(|reader| reader.file(content));
+        self.loaded.dataset(content).map_or_else(stored, Ok)
+    }
+
+    #[doc(hidden)]
+    pub fn supplement(&self, hash: ContentHash) -> Result<Supplement> {
+        let stored = || Results::open(&self.database)?.read(|reader| reader.supplement(hash));
+        self.loaded.supplement(hash).map_or_else(stored, Ok)
+    }
+
     fn open(
         self,
         options: Options,
         cancel: CancellationToken,
     ) -> Result<(Coordinator, Resumption, Vec<String>), StoreError> {
-        let Loaded { campaign, files } = self.loaded;
+        let mut loaded = self.loaded;
         let should_stop = Arc::new(move || cancel.is_cancelled());
         let mut store = Store::open_unless(&self.database, self.journal, should_stop)?;
-        let Adopted { is_edit, set_aside, .. } = store.adopt(&campaign, &files)?;
+        let restored = store.restore_files(&mut loaded.campaign)?;
+        let Adopted { is_edit, set_aside, .. } = store.adopt(&loaded.campaign, &loaded.files)?;
         let retried = if self.retries_failed { store.forget_failures()? as u64 } else { 0 };
 
-        let mut warnings = Vec::new();
+        let restored = restored.iter().map(|name| {
+            format!("`{name}` cannot be read now, so the run goes on with the database's copy")
+        });
+        let mut warnings: Vec<_> = restored.collect();
         if store.has_other_numerics()? {
             warnings.push(
                 "some rows come from a version with other numerics; start a new database for one \
@@ -142,11 +160,12 @@ impl Run {
                     .to_owned(),
             );
         }
-        let (total, campaign) = (campaign.plan().tasks(), Arc::new(campaign));
-        let coordinator = Coordinator::new(store, campaign.clone(), options)?;
+        let campaign = Arc::new(loaded.campaign.without_spool());
+        let total = campaign.plan().tasks();
+        let coordinator = Coordinator::new(store, campaign, options)?;
         let RunStatus { counts, spared, .. } = coordinator.statuses().borrow().clone();
         if counts.pending() > 0 {
-            warnings.extend(analyse::design_warnings(&campaign, files));
+            warnings.extend(analyse::design_warnings(&loaded));
         }
         let (kept, set_aside) = (counts.done + counts.failed, is_edit.then_some(set_aside));
         Ok((coordinator, Resumption { total, kept, retried, spared, set_aside }, warnings))

@@ -24,6 +24,7 @@ pub struct Column {
 }
 
 /// The most values that a data set may hold: 400 MB of them.
-pub(crate) const MAX_CELLS: usize = 50_000_000;
+#[doc(hidden)]
+pub const MAX_CELLS: usize = 50_000_000;
 pub(crate) const MAX_COLUMNS: usize = 100_000;
 pub(crate) const MAX_CLASSES: usize = 256;

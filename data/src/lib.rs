@@ -7,20 +7,22 @@ mod generator;
 mod lanes;
 mod overlap;
 mod recipe;
+mod splits;
 mod stop;
 mod stored;
 mod supplement;
 mod vocabulary;
 
 pub use compat::{ReadOptions, read};
-pub use dataset::{Column, Dataset};
+pub use dataset::{Column, Dataset, MAX_CELLS};
 pub use files::{
-    FileOptions, Provenance, ReadError, ReadErrorKind, Summary, TextCells, Values, find_class,
-    read_columns, read_file, table_name,
+    Credit, FileOptions, Provenance, ReadError, ReadErrorKind, Snapshot, Summary, TextCells,
+    Values, find_class, read_columns, read_file, table_name,
 };
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_is_affordable, r_value_until};
 pub use recipe::{Recipe, RecipeError};
+pub use splits::{GivenSplits, SplitCount};
 pub use stop::Stopped;
 pub use stored::StoredError;
 pub use supplement::{DateColumn, Supplement, TextColumn};

@@ -5,11 +5,14 @@
 //! categories), the classes, the labels, the optional groups, and the features row by row.
 //!
 //! A supplement has its own signature, and then the dates (name, seconds), the texts (column,
-//! values), the optional weights, and the number of test rows or 0.
+//! values), the optional weights, and the number of test rows or 0. Any given splits follow: their
+//! repeats, their folds, and a list of bytes that says for each fold and row whether the row does
+//! nothing (0), trains (1) or tests (2).
 
 use ndarray::{Array2, ArrayView1};
 
-use crate::{Column, Dataset, DateColumn, Supplement, TextColumn};
+use crate::splits::Side;
+use crate::{Column, Dataset, DateColumn, GivenSplits, SplitCount, Supplement, TextColumn};
 
 const SIGNATURE: &[u8; 8] = b"bakeoffD";
 const SUPPLEMENT_SIGNATURE: &[u8; 8] = b"bakeoffS";
@@ -86,6 +89,11 @@ impl Supplement {
         });
         out.optional_list(self.weights.as_deref(), ByteWriter::real);
         out.number(&(self.test_rows.unwrap_or(0) as u32));
+        if let Some(splits) = &self.splits {
+            out.number(&splits.count().repeats);
+            out.number(&splits.count().folds);
+            out.list(splits.sides(), |out, &side| out.0.push(side as u8));
+        }
         out.0
     }
 
@@ -148,7 +156,17 @@ impl<'a> ByteReader<'a> {
         })?;
         let weights = self.optional_list(Self::real)?;
         let test_rows = Some(self.number()? as usize).filter(|&rows| rows > 0);
-        self.0.is_empty().then_some(Supplement { dates, texts, weights, test_rows })
+        let splits = if self.0.is_empty() { None } else { Some(self.splits()?) };
+        self.0.is_empty().then_some(Supplement { dates, texts, weights, test_rows, splits })
+    }
+
+    fn splits(&mut self) -> Option<GivenSplits> {
+        let count = SplitCount { repeats: self.number()?, folds: self.number()? };
+        let side = |input: &mut Self| {
+            let byte = *input.0.split_off_first()?;
+            [Side::Neither, Side::Train, Side::Test].get(usize::from(byte)).copied()
+        };
+        GivenSplits::new(count, self.list(side)?)
     }
 
     fn real(&mut self) -> Option<f64> {
@@ -234,6 +252,7 @@ mod tests {
             texts: vec![TextColumn { column: 2, values: vec!["t".into()] }],
             weights: Some(vec![1.0]),
             test_rows: Some(3),
+            splits: None,
         };
         let bytes = [
             &b"bakeoffS\x01\0\0\0"[..],
@@ -248,6 +267,18 @@ mod tests {
         for length in 0..bytes.len() {
             assert_eq!(Supplement::from_bytes(&bytes[..length]), Err(StoredError::Damaged));
         }
+    }
+
+    #[test]
+    fn the_format_of_given_splits_is_frozen() {
+        let sides = vec![Side::Train, Side::Neither, Side::Test];
+        let splits = GivenSplits::new(SplitCount { repeats: 1, folds: 1 }, sides);
+        let mut bytes = Supplement { splits: splits.clone(), ..Supplement::default() }.to_bytes();
+        assert_eq!(bytes[28..], *b"\x01\0\0\0\x01\0\0\0\x03\0\0\0\x01\0\x02");
+        assert_eq!(Supplement::from_bytes(&bytes).map(|read| read.splits), Ok(splits));
+        // With no row to test on.
+        bytes[42] = 1;
+        assert_eq!(Supplement::from_bytes(&bytes), Err(StoredError::Damaged));
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! What a file holds beyond its [`Dataset`]. It is stored under a hash of its own, so that it changes
 //! the identity of no task that does not use it.
 
-use crate::Dataset;
+use crate::{Dataset, GivenSplits};
 
-/// The dates, free text, weights and given test rows of a [`Dataset`], in the order of its rows.
+/// The dates, free text, weights and given splits of a [`Dataset`], in the order of its rows.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Supplement {
@@ -13,6 +13,8 @@ pub struct Supplement {
     pub weights: Option<Vec<f64>>,
     /// How many of the last rows came from a test file.
     pub test_rows: Option<usize>,
+    #[doc(hidden)]
+    pub splits: Option<GivenSplits>,
 }
 
 /// A column of dates, which a [`Dataset`] lacks.
@@ -37,7 +39,10 @@ pub struct TextColumn {
 impl Supplement {
     /// Whether the data set has all that the file held.
     pub fn is_empty(&self) -> bool {
-        !self.has_columns() && self.weights.is_none() && self.test_rows.is_none()
+        !self.has_columns()
+            && self.weights.is_none()
+            && self.test_rows.is_none()
+            && self.splits.is_none()
     }
 
     /// Whether it has dates or text.
@@ -48,7 +53,8 @@ impl Supplement {
     /// The part that bears on every model.
     #[must_use]
     pub fn without_columns(&self) -> Self {
-        Self { weights: self.weights.clone(), test_rows: self.test_rows, ..Self::default() }
+        let (weights, splits) = (self.weights.clone(), self.splits.clone());
+        Self { weights, test_rows: self.test_rows, splits, ..Self::default() }
     }
 
     /// Whether it may be indexed by the rows and columns of `dataset`.
@@ -58,6 +64,7 @@ impl Supplement {
             && self.texts.iter().all(|text| text.values.len() == rows && text.column < columns)
             && self.weights.iter().all(|weights| weights.len() == rows)
             && self.test_rows.is_none_or(|tests| (1..rows).contains(&tests))
+            && self.splits.iter().all(|splits| splits.rows() == rows)
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use bakeoff_learn::{Error, Result};
 use bakeoff_shared::{ContentHash, DatasetId, Evaluation, Origin, Phase, TaskSpec};
 
+use crate::Resampling;
 use crate::facts::{self, Overlap};
 use crate::inputs::TaskFiles;
 use crate::prepared::PreparedData;
@@ -38,7 +39,7 @@ struct Key {
     origin: Origin,
     evaluation: Evaluation,
     bayes_error: bool,
-    test_rows: Option<usize>,
+    resampling: Resampling,
 }
 
 impl DataCache {
@@ -56,7 +57,7 @@ impl DataCache {
             origin,
             evaluation,
             bayes_error: keep.bayes_error,
-            test_rows: files.test_rows(),
+            resampling: files.resampling(task),
         };
         latest.take_if(|slot| slot.key != key);
         let slot = latest.get_or_insert_with(|| self.slot(key));
@@ -75,8 +76,13 @@ impl DataCache {
     }
 
     fn prepare(&self, task: &TaskSpec, files: &TaskFiles, watch: Watch) -> Result<PreparedData> {
-        let mut data =
-            PreparedData::new(task.dataset, &task.origin, &task.evaluation, files.clone())?;
+        let mut data = PreparedData::new(
+            task.dataset,
+            &task.origin,
+            &task.evaluation,
+            &files.resampling(task),
+            files.clone(),
+        )?;
         if task.evaluation.overlap {
             watch.enter(Phase::Overlap);
             let measure = || facts::overlap(&data, &task.origin, watch);

@@ -7,6 +7,7 @@ use bakeoff_learn::{Costs, Error, Examples, Extras, Preprocessing, Result};
 use bakeoff_shared::TaskSpec;
 use ndarray::{Array2, Axis};
 
+use crate::Resampling;
 use crate::prepared::PreparedData;
 
 /// What was fetched for a task. Generated data needs nothing.
@@ -23,15 +24,17 @@ impl From<Option<Arc<Dataset>>> for TaskFiles {
 }
 
 impl TaskFiles {
-    pub(crate) fn test_rows(&self) -> Option<usize> {
-        self.supplement.as_ref()?.test_rows
+    pub(crate) fn resampling(&self, task: &TaskSpec) -> Resampling {
+        Resampling::new(&task.evaluation, self.supplement.as_deref(), task.repetition)
     }
 
     pub(crate) fn check(&self, task: &TaskSpec) -> Result<()> {
         match (task.supplement, &self.supplement, &self.dataset) {
             (None, None, _) => Ok(()),
             (Some(_), Some(supplement), Some(dataset)) if supplement.fits(dataset) => Ok(()),
-            _ => Err(Error::failed("the file's weights, dates or text did not arrive whole")),
+            _ => {
+                Err(Error::failed("the file's weights, splits, dates or text did not arrive whole"))
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ mod facts;
 mod inputs;
 mod prepared;
 mod python;
+mod resampling;
 mod runner;
 mod stopwatch;
 #[cfg(test)]
@@ -17,7 +18,8 @@ mod tests;
 
 pub use cache::{DataCache, lock};
 pub use inputs::TaskFiles;
-pub use prepared::{partition, splits};
+pub use prepared::partition;
+pub use resampling::Resampling;
 pub use runner::{NoOutcome, TaskRunner};
 
 /// The stack of a thread that runs tasks. Deep trees recurse.

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bakeoff_data::{Dataset, Population, Recipe};
-use bakeoff_learn::{Error, Examples, Order, Preprocessing, Result, Seed, Split, Splitter};
+use bakeoff_learn::{Error, Examples, Preprocessing, Result, Seed, Split};
 use bakeoff_shared::{DatasetId, Evaluation, FactTimes, Facts, Origin, Protocol};
 use ndarray::Axis;
 
+use crate::Resampling;
 use crate::inputs::TaskFiles;
 
 /// Exactly the rows, labels and splits that models see, before any preprocessing.
@@ -19,7 +20,8 @@ pub fn partition(
     evaluation: &Evaluation,
     file: Option<Arc<Dataset>>,
 ) -> Result<(Dataset, Vec<Split>), Error> {
-    let data = PreparedData::new(dataset, origin, evaluation, file.into())?;
+    let resampling = Resampling::new(evaluation, None, 0);
+    let data = PreparedData::new(dataset, origin, evaluation, &resampling, file.into())?;
     let mut dataset = Arc::unwrap_or_clone(data.dataset);
     if let ([split], Some(noisy)) = (&data.splits[..], data.noisy_labels) {
         for &row in &split.train {
@@ -49,10 +51,11 @@ impl PreparedData {
         id: DatasetId,
         origin: &Origin,
         evaluation: &Evaluation,
+        resampling: &Resampling,
         files: TaskFiles,
     ) -> Result<Self> {
         refuse_contradictions(origin, evaluation)?;
-        let (seed, test_rows) = (id.seed(), files.test_rows());
+        let seed = id.seed();
         let (mut population, mut noisy_labels, mut preprocessing) = (None, None, None);
         let dataset = match *origin {
             Origin::Generated(ref recipe) => {
@@ -71,7 +74,7 @@ impl PreparedData {
             }
         };
         Ok(Self {
-            splits: splits(id, &dataset, evaluation, test_rows)?,
+            splits: resampling.splits(id, &dataset)?,
             dataset,
             evaluation: *evaluation,
             seed,
@@ -126,34 +129,4 @@ fn generate(
         dataset.labels.extend(fresh.labels);
     }
     Ok((dataset, noisy_labels))
-}
-
-/// The folds of the data set with this id and these rows, of which the last `test_rows` are from a
-/// test file.
-pub fn splits(
-    id: DatasetId,
-    dataset: &Dataset,
-    evaluation: &Evaluation,
-    test_rows: Option<usize>,
-) -> Result<Vec<Split>> {
-    let (rows, seed) = (dataset.labels.len(), id.seed().derive("split"));
-    let test_last = |tests: usize| {
-        Ok(vec![Split { train: (0..rows - tests).collect(), test: (rows - tests..rows).collect() }])
-    };
-    let order = match evaluation.protocol {
-        Protocol::TimeOrdered => Order::Time,
-        _ if evaluation.stratify => Order::Stratified,
-        _ => Order::Shuffled,
-    };
-    let splitter = Splitter { labels: &dataset.labels, groups: dataset.groups.as_deref(), order };
-    match (evaluation.protocol, evaluation.test_points.or(test_rows)) {
-        (_, Some(points)) => test_last(points),
-        (Protocol::Prequential, _) if dataset.groups.is_some() => Err(Error::failed(
-            "every row both tests and trains here, so `group` cannot hold; remove it, or change \
-             `protocol`",
-        )),
-        (Protocol::Prequential, _) => test_last(rows),
-        (Protocol::Kfold, _) => splitter.kfold(evaluation.folds, seed),
-        _ => Ok(vec![splitter.holdout(evaluation.test_fraction, seed)?]),
-    }
 }

@@ -32,6 +32,7 @@ fn task(model: &str, recipe: Recipe, evaluation: Evaluation) -> TaskSpec {
     TaskSpec {
         id: TaskId([0; 16]),
         dataset: DatasetId([1; 16]),
+        repetition: 0,
         origin,
         supplement: None,
         evaluation,

@@ -36,6 +36,7 @@ impl wire::Batch {
                 batch.models.insert(task.model.name.clone(), (&task.model.pipeline).into());
             }
             batch.assignments.push(wire::Assignment {
+                given_folds: campaign.supplement_of(&address.source).given_folds(),
                 ticket: Some(Ticket { id: task.id, address }.into()),
                 dataset: task.dataset.0.to_vec(),
                 origin: Some(task.origin.into()),
@@ -50,7 +51,8 @@ impl wire::Batch {
     /// The tasks that this build understands in full, and the models of any that it does not.
     #[doc(hidden)]
     pub fn unpack(self) -> Result<(Vec<AssignedTask>, Vec<wire::Declined>), Malformed> {
-        let evaluation = self.evaluation.ok_or(Malformed("no evaluation"))?.try_into()?;
+        let evaluation: Evaluation =
+            self.evaluation.ok_or(Malformed("no evaluation"))?.try_into()?;
         let timeout = self.timeout_seconds.map(seconds).transpose()?;
         let (mut models, mut declined) = (BTreeMap::new(), BTreeMap::new());
         for (name, model) in self.models {
@@ -74,6 +76,7 @@ impl wire::Batch {
             let task = TaskSpec {
                 id: ticket.id,
                 dataset: DatasetId(hash(&assignment.dataset)?),
+                repetition: ticket.address.repetition,
                 origin: assignment.origin.ok_or(Malformed("no origin"))?.parse(&ticket)?,
                 supplement: assignment
                     .supplement
@@ -81,7 +84,7 @@ impl wire::Batch {
                     .map(hash)
                     .transpose()?
                     .map(ContentHash),
-                evaluation,
+                evaluation: evaluation.with_given_folds(assignment.given_folds),
                 model: model.clone(),
                 keep: Keep {
                     predictions: assignment.keep_predictions,

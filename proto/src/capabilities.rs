@@ -30,6 +30,7 @@ pub enum Lack {
 impl Capabilities {
     pub fn of_this_build(allows_python: bool) -> Self {
         let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes), SUPPLEMENTS.to_owned()]);
+        declared.insert(GIVEN_SPLITS.to_owned());
         for family in families() {
             declared.insert(learner(&LearnerSpec::Builtin(family.name.to_owned())));
             declared.extend(family.params.iter().map(|param| parameter(family.name, param.name)));
@@ -43,6 +44,10 @@ impl Capabilities {
 
     /// `None` if the worker can run every task of the model in the campaign.
     pub fn lack_in(&self, campaign: &Campaign, model: &NamedModel) -> Option<Lack> {
+        let has_splits = |source| campaign.supplement_of(source).splits.is_some();
+        if !self.declared.contains(GIVEN_SPLITS) && campaign.sources().any(has_splits) {
+            return Some(Lack::Feature(GIVEN_SPLITS.to_owned()));
+        }
         if !self.declared.contains(SUPPLEMENTS) && campaign.supplements(model) {
             return Some(Lack::Feature(SUPPLEMENTS.to_owned()));
         }
@@ -84,6 +89,7 @@ fn requirements(pipeline: &PipelineSpec) -> impl Iterator<Item = String> {
 // These texts are part of the protocol, and also what a user is told.
 
 const SUPPLEMENTS: &str = "support for weights, test files, dates and text";
+const GIVEN_SPLITS: &str = "support for given splits";
 const CLASS_WEIGHTS: &str = "class_weight as a table";
 
 fn cut_point(name: Option<&str>) -> String {

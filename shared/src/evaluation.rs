@@ -59,6 +59,20 @@ impl Evaluation {
         changed.into_iter().filter(|&(_, is_unused)| is_unused).map(|(key, _)| key)
     }
 
+    /// For a file that comes with this many folds in each repeat, if it does. The campaign's way to
+    /// split is then left out, so that it cannot tell two tasks apart.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_given_folds(self, folds: Option<u32>) -> Self {
+        let Self { overlap, importance, .. } = self;
+        let hold_out = Self { overlap, importance, ..Self::default() };
+        match folds {
+            None => self,
+            Some(1) => hold_out,
+            Some(folds) => Self { protocol: Protocol::Kfold, folds: folds as usize, ..hold_out },
+        }
+    }
+
     /// With the settings that the protocol does not read put back to their defaults, so that they
     /// cannot tell two tasks apart.
     pub(crate) fn without_unused_settings(self) -> Self {

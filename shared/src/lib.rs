@@ -15,6 +15,7 @@ mod row;
 mod spec;
 mod spelling;
 mod stop;
+mod suite;
 mod supplements;
 mod task;
 
@@ -22,7 +23,7 @@ pub use bakeoff_data as data;
 pub use bakeoff_learn as learn;
 
 pub use address::{Address, Axis};
-pub use campaign::{Attachments, Campaign, CampaignError, Document, Loaded};
+pub use campaign::{Attachments, Campaign, CampaignError, Document, Loaded, Part};
 pub use compat::*;
 pub use evaluation::{Evaluation, Protocol};
 pub use id::{ContentHash, DatasetId, ParseIdError, TaskId};
@@ -33,9 +34,11 @@ pub use predictions::FoldPredictions;
 pub use presets::{PRESETS, preset};
 pub use row::{DataKind, FoldRow, TaskRow};
 pub use spec::{
-    AxisValues, CampaignSpec, DataSpec, FileInfo, LoadedFile, ModelChoice, SpecError, SweepSpec,
+    AxisValues, CampaignSpec, DataSpec, FileInfo, FileNames, LoadedFile, ModelChoice, PythonFiles,
+    SpecError, SweepSpec,
 };
 pub use stop::{CellState, Fate, Interval, Race, Standing, Stop, Unseen, sequential_p};
+pub use suite::{Download, Remote, Repository, SkippedFile, Spool, SuiteReader};
 pub use supplements::SupplementInfo;
 pub use task::{Keep, NamedModel, Origin, Phase, TaskSpec};
 

@@ -15,6 +15,7 @@ pub const PRESETS: &[(&str, &str)] = presets![
     "multiclass",
     "multimodal",
     "frontier",
+    "cc18",
     "why-tuning",
     "why-auc-half",
     "why-overlap",

@@ -1,6 +1,6 @@
 //! Which part of a file's [`Supplement`] each model gets.
 
-use bakeoff_data::Supplement;
+use bakeoff_data::{SplitCount, Supplement};
 use bakeoff_learn::PipelineSpec;
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +11,11 @@ use crate::ContentHash;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct SupplementInfo {
-    /// Of the weights and the test rows, if there are any.
+    /// Of the weights, the test rows and the given splits, if there are any.
     pub common: Option<ContentHash>,
     pub is_weighted: bool,
     pub test_rows: Option<usize>,
+    pub splits: Option<SplitCount>,
     /// Of the whole, if it has columns.
     whole: Option<ContentHash>,
     has_dates: bool,
@@ -28,10 +29,20 @@ impl SupplementInfo {
             common,
             is_weighted: supplement.weights.is_some(),
             test_rows: supplement.test_rows,
+            splits: supplement.splits.as_ref().map(|splits| splits.count()),
             whole,
             has_dates: !supplement.dates.is_empty(),
             has_text: !supplement.texts.is_empty(),
         }
+    }
+
+    /// Of all that is stored of it, if anything is.
+    pub fn hash(&self) -> Option<ContentHash> {
+        self.whole.or(self.common)
+    }
+
+    pub fn given_folds(&self) -> Option<u32> {
+        self.splits.map(|count| count.folds)
     }
 
     pub(crate) fn used_by(&self, pipeline: &PipelineSpec) -> Option<ContentHash> {

@@ -70,6 +70,8 @@ impl Default for Keep {
 pub struct TaskSpec {
     pub id: TaskId,
     pub dataset: DatasetId,
+    /// Of splits that come with a file, it says which repeat to use.
+    pub repetition: u32,
     pub origin: Origin,
     /// The hash of the part of a file's [`Supplement`](bakeoff_data::Supplement) that the model uses.
     pub supplement: Option<ContentHash>,

@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bakeoff::{Campaign, Keys, Loaded, Results};
+use bakeoff::{Campaign, Control, Event, Keys, Loaded, Results, SkippedFile};
 use bakeoff_shared::{PRESETS, preset};
 use bakeoff_store::is_database;
 
 use crate::cli::exit::Usage;
+use crate::cli::progress::Display;
 use crate::cli::summaries;
 
 const MAX_CAMPAIGN_BYTES: u64 = 1 << 20;
@@ -30,13 +31,28 @@ impl CampaignArg {
             Some(text) if !path.is_file() => text.to_owned(),
             _ => read(path)?,
         };
-        let loaded = Campaign::load(&text, &label, path.parent().unwrap_or(Path::new("")))?;
+        let (folder, mut display) = (path.parent().unwrap_or(Path::new("")), Display::new());
+        let mut control = Control::new().observe(|event| match event {
+            Event::Read { name, summary, files } => summaries::log_one(name, summary, files, &Keys),
+            _ => display.show(event, None),
+        });
+        let loaded = bakeoff::load(&text, &label, folder, &mut control)?;
         for warning in loaded.campaign.warnings() {
             tracing::warn!("{warning}");
         }
-        summaries::log(&loaded.files, &Keys);
+        for SkippedFile { name, cause, .. } in loaded.campaign.skipped_files() {
+            tracing::warn!("cannot read `{name}`: {cause}");
+        }
         Ok(Self { loaded, database: None })
     }
+}
+
+/// Says which files the campaign goes without, if any.
+pub(crate) fn skipped_files(campaign: &Campaign) -> Option<String> {
+    let skipped: Vec<_> = campaign.skipped_files().iter().map(|file| &*file.name).collect();
+    let files = campaign.sources().filter(|source| campaign.file(source).is_some()).count();
+    let (count, all, names) = (skipped.len(), files + skipped.len(), skipped.join(", "));
+    (count > 0).then(|| format!("skipped {count} of {all} files, which could not be read: {names}"))
 }
 
 fn read(path: &Path) -> Result<String, Usage> {

@@ -43,6 +43,7 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
             error.downcast_ref(),
             Some(
                 Error::Database { cause: StoreError::Filter { .. }, .. }
+                    | Error::Campaign(_)
                     | Error::NothingSelected(_)
                     | Error::BadMargin(_)
                     | Error::UnknownModel(_)

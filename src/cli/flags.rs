@@ -68,7 +68,7 @@ pub(crate) struct Database {
     /// Run failed and timed-out tasks again
     #[arg(long)]
     pub(crate) retry_failed: bool,
-    /// Exit 0 once every task has an outcome, even if some failed
+    /// Exit 0 once every task has an outcome, even if some failed, or files were skipped
     #[arg(long, env = "BAKEOFF_ALLOW_FAILURES", value_parser = BoolishValueParser::new())]
     pub(crate) allow_failures: bool,
     /// SQLite's journal mode; use `delete` on a network file system

@@ -75,6 +75,8 @@ enum Command {
     Skew(skew::Args),
     /// Recompute stored tasks, and fail on any difference
     Verify(verify::Args),
+    /// Write a folder from which anyone can run a database's campaign again
+    Extract(extract::Args),
     /// Join databases from separate runs into a new one
     Merge(merge::Args),
     /// Print shell completions
@@ -101,6 +103,7 @@ impl Command {
             Self::Predictions(args) => predictions::run(args),
             Self::Skew(args) => skew::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Extract(args) => extract::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man => man::run(),

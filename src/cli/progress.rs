@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use bakeoff::{Control, Event, Resumption, RunStatus, WaitReason};
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 
 /// Lines come at doubling intervals, between these two.
 const FIRST_LINE: Duration = Duration::from_secs(2);
@@ -53,6 +53,10 @@ impl Display {
                     || format!("{}/{} tasks recomputed", HumanCount(done), HumanCount(total));
                 self.advance(done, total, line);
             }
+            Event::Downloading { done, total } => {
+                let line = || format!("{} of {} downloaded", HumanBytes(done), HumanBytes(total));
+                self.advance(done, total, line);
+            }
             Event::Warning(warning) => tracing::warn!("{warning}"),
             _ => {}
         }
@@ -65,6 +69,7 @@ impl Display {
         }
         self.bar = self.bar.take().or_else(|| crate::cli::logging::progress_bar(total).map(styled));
         if let Some(bar) = &self.bar {
+            bar.set_length(total);
             bar.set_position(done);
             bar.set_message(crate::cli::output::printable(&line()).into_owned());
         } else if self.last_line.elapsed() >= self.gap {

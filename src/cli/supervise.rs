@@ -14,7 +14,7 @@ use bakeoff_proto::Token;
 use indicatif::HumanCount;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::cli::campaign_arg::CampaignArg;
+use crate::cli::campaign_arg::{CampaignArg, skipped_files};
 use crate::cli::exit::{Interrupted, Usage};
 use crate::cli::flags::{Budget, Cluster, Database};
 use crate::cli::output::{self, quoted};
@@ -179,15 +179,20 @@ impl Supervised {
                 "{}; `bakeoff verify` recomputes stored rows",
                 Error::Disagreements(last.disagreements)
             );
-        } else if last.failed > 0 {
-            let failed = format!(
+        }
+        let failed = (last.failed > 0).then(|| {
+            format!(
                 "{} of {} tasks failed; --retry-failed runs them again",
                 last.failed, last.total
-            );
+            )
+        });
+        let failures: Vec<_> =
+            skipped_files(results.campaign()).into_iter().chain(failed).collect();
+        if !failures.is_empty() {
             if !self.database.allow_failures {
-                bail!(failed);
+                bail!(failures.join("; and "));
             }
-            tracing::warn!("{failed}");
+            tracing::warn!("{}", failures.join("; and "));
         }
         let database = quoted(&path.to_string_lossy());
         let part =

@@ -1,20 +1,18 @@
 //! Runs the sample as a worker would, one task of each model at a time, until the time is up.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use bakeoff_execute::{DataCache, NoOutcome, TaskFiles, TaskRunner};
-use bakeoff_shared::data::{Dataset, Supplement};
+use bakeoff_execute::{DataCache, NoOutcome, TaskRunner, lock};
 use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
-use bakeoff_shared::{ContentHash, Origin, Phase, TaskOutcome, TaskSpec};
+use bakeoff_shared::{Origin, Phase, TaskOutcome};
 use cpu_time::ThreadTime;
 
 use super::sample::{Draw, Stratum};
-use crate::recompute::POLL;
-use crate::{Control, Error, Event, Result, Results, Run};
+use crate::recompute::{LastFiles, POLL};
+use crate::{Control, Error, Event, Result, Run};
 
 /// However many models there are, the first task of each may take this share of the time.
 const MIN_FIRST_SHARE: f64 = 0.1;
@@ -31,7 +29,6 @@ pub(super) struct Timing {
 struct Job<'a> {
     stratum: usize,
     draw: &'a Draw,
-    files: TaskFiles,
     /// Keeps a slow model from taking the turns of the others.
     limit: Option<Duration>,
 }
@@ -43,6 +40,7 @@ struct Bench<'a> {
     next: AtomicUsize,
     cache: Arc<DataCache>,
     cancel: Cancel,
+    files: Mutex<LastFiles>,
 }
 
 /// The timings of each stratum.
@@ -54,9 +52,9 @@ pub(super) fn time(
 ) -> Result<Vec<Vec<Timing>>> {
     let (start, threads) = (Instant::now(), control.threads.get());
     let share = (threads as f64 / strata.len().max(1) as f64).clamp(MIN_FIRST_SHARE, 1.0);
-    let jobs = jobs(run, strata, time.mul_f64(share))?;
-    let (next, cache, cancel) = Default::default();
-    let bench = &Bench { run, jobs, next, cache, cancel };
+    let jobs = jobs(strata, time.mul_f64(share));
+    let (next, cache, cancel, files) = Default::default();
+    let bench = &Bench { run, jobs, next, cache, cancel, files };
 
     let (mut timings, mut obstacles) = (vec![Vec::new(); strata.len()], HashMap::new());
     std::thread::scope(|scope| {
@@ -91,46 +89,15 @@ pub(super) fn time(
     Ok(timings)
 }
 
-fn jobs<'a>(run: &Run, strata: &'a [Stratum], first_limit: Duration) -> Result<Vec<Job<'a>>> {
-    let (mut jobs, mut known) = (Vec::new(), HashMap::new());
+fn jobs(strata: &[Stratum], first_limit: Duration) -> Vec<Job<'_>> {
+    let mut jobs = Vec::new();
     for turn in 0..strata.iter().map(|stratum| stratum.draws.len()).max().unwrap_or(0) {
         for (stratum, Stratum { draws, .. }) in strata.iter().enumerate() {
-            let Some(draw) = draws.get(turn) else { continue };
-            let files = match draw.task.origin {
-                Origin::Generated(_) => TaskFiles::default(),
-                Origin::File { content, .. } => {
-                    match known.entry((content, draw.task.supplement)) {
-                        Entry::Occupied(entry) => TaskFiles::clone(entry.get()),
-                        Entry::Vacant(entry) => {
-                            entry.insert(files(run, content, &draw.task)?).clone()
-                        }
-                    }
-                }
-            };
-            jobs.push(Job { stratum, draw, files, limit: (turn == 0).then_some(first_limit) });
+            let limit = (turn == 0).then_some(first_limit);
+            jobs.extend(draws.get(turn).map(|draw| Job { stratum, draw, limit }));
         }
     }
-    Ok(jobs)
-}
-
-/// From the files that were just read, or else from the database that holds the campaign.
-fn files(run: &Run, content: ContentHash, task: &TaskSpec) -> Result<TaskFiles> {
-    let at_hand = || run.loaded.files.iter().filter(|file| file.content == content);
-    let stored = || Results::open(&run.database);
-    let dataset = match at_hand().find_map(|file| Dataset::from_bytes(&file.bytes).ok()) {
-        Some(dataset) => dataset,
-        None => stored()?.read(|reader| reader.file(content))?,
-    };
-    let supplement = |hash| {
-        let mut companions = at_hand().flat_map(|file| file.companions());
-        let bytes = companions.find(|bytes| ContentHash::of(bytes) == hash);
-        match bytes.and_then(|bytes| Supplement::from_bytes(&bytes).ok()) {
-            Some(supplement) => Ok(supplement),
-            None => stored()?.read(|reader| reader.supplement(hash)),
-        }
-    };
-    let supplement = task.supplement.map(supplement).transpose()?;
-    Ok(TaskFiles { dataset: Some(Arc::new(dataset)), supplement: supplement.map(Arc::new) })
+    jobs
 }
 
 impl Bench<'_> {
@@ -150,6 +117,8 @@ impl Bench<'_> {
     /// Fails, with the cause, if this machine cannot run the model.
     fn time(&self, job: &Job, runner: &mut TaskRunner) -> Result<Timing, String> {
         let (campaign, Draw { task, size }) = (&self.run.loaded.campaign, job.draw);
+        let (dataset, supplement) = (|it| self.run.dataset(it), |it| self.run.supplement(it));
+        let files = lock(&self.files).of(task, dataset, supplement).map_err(|it| it.to_string())?;
         let limit = job.limit.into_iter().chain(campaign.task_timeout()).min();
         let context = Context::new(self.cancel.clone(), limit, IdleThreads::default());
         // A Python model works in another process, which this thread's clock does not see.
@@ -164,7 +133,7 @@ impl Bench<'_> {
                 progress.note(done, total, now());
             }
         };
-        let outcome = runner.run(task, job.files.clone(), &context, &on_phase);
+        let outcome = runner.run(task, files, &context, &on_phase);
         let Progress { began, projected } = progress.into_inner().unwrap_or_default();
         let used = began.map_or(0.0, |began| now() - began);
         let (seconds, is_whole) = match outcome {

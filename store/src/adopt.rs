@@ -1,12 +1,12 @@
 //! Making a campaign the database's current one.
 
-use bakeoff_shared::{Campaign, ContentHash, LoadedFile};
+use bakeoff_shared::{Campaign, ContentHash, LoadedFile, Spool};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::columns::{identity, identity_list};
 use crate::patience::AT_THE_START;
 use crate::record::json;
-use crate::{PART_BYTES, Result, Store, reader, rounds};
+use crate::{PART_BYTES, Result, Store, StoreError, reader, rounds};
 
 /// From here on, changing the journal for the files costs less than it saves.
 const LARGE_BYTES: usize = 8 << 20;
@@ -26,7 +26,8 @@ impl Store {
     /// not lost.
     pub fn adopt(&mut self, campaign: &Campaign, files: &[LoadedFile]) -> Result<Adopted> {
         let patience = self.patience.clone();
-        let is_large = files.iter().map(|file| file.bytes.len()).sum::<usize>() >= LARGE_BYTES;
+        let in_memory: usize = files.iter().map(|file| file.bytes.len()).sum();
+        let is_large = in_memory + campaign.spool().map_or(0, Spool::byte_count) >= LARGE_BYTES;
         let has_left_log = is_large && self.leave_log_if_new();
         let adopted = patience.retry(AT_THE_START, || self.try_to_adopt(campaign, files))?;
         if has_left_log {
@@ -34,6 +35,19 @@ impl Store {
             patience.retry(AT_THE_START, resume)?;
         }
         Ok(adopted)
+    }
+
+    /// Gives a campaign that is about to be adopted this database's copies of the files that it
+    /// could not read. Returns their names.
+    #[doc(hidden)]
+    pub fn restore_files(&self, campaign: &mut Campaign) -> Result<Vec<String>> {
+        if campaign.skipped_files().is_empty() {
+            return Ok(Vec::new());
+        }
+        match reader::read_campaign(&self.connection) {
+            Err(StoreError::NoCampaign) => Ok(Vec::new()),
+            stored => Ok(campaign.restore_files(&stored?)),
+        }
     }
 
     /// A write-ahead log writes a new page twice, and a rollback journal once. That keeps readers
@@ -51,6 +65,12 @@ impl Store {
             insert_file(&transaction, file.content, &file.bytes)?;
             for bytes in file.companions() {
                 insert_file(&transaction, ContentHash::of(&bytes), &bytes)?;
+            }
+        }
+        if let Some(spool) = campaign.spool() {
+            for hash in spool.hashes() {
+                let bytes = spool.read(hash).map_err(StoreError::io(&std::env::temp_dir()))?;
+                insert_file(&transaction, hash, &bytes)?;
             }
         }
         let fingerprint = campaign.plan().fingerprint();

@@ -110,8 +110,13 @@ impl Reader {
 
     /// The weight of each row of a source, if it has weights.
     pub fn weights(&self, source: &str) -> Result<Option<Vec<f64>>> {
-        let common = self.campaign.supplement_of(source).common;
-        Ok(common.map(|hash| self.supplement(hash)).transpose()?.and_then(|it| it.weights))
+        Ok(self.common_supplement(source)?.and_then(|supplement| supplement.weights))
+    }
+
+    /// The part of a source's supplement that bears on every model.
+    #[doc(hidden)]
+    pub fn common_supplement(&self, source: &str) -> Result<Option<Supplement>> {
+        self.campaign.supplement_of(source).common.map(|hash| self.supplement(hash)).transpose()
     }
 
     /// Where the rows of a source stood in its file. `None` for a sweep, and in format 1.

@@ -106,7 +106,7 @@ impl Reader {
         task.unit = campaign.unit_of(task.source);
         if campaign.file(task.source).is_some() {
             task.data = DataKind::File;
-            task.folds = match (task.n_train, campaign.evaluation().protocol) {
+            task.folds = match (task.n_train, campaign.evaluation_of(task.source).protocol) {
                 (None, _) => Vec::new(),
                 (Some(_), Protocol::Kfold) => self.folds(id, task.source, position)?,
                 (Some(n_train), _) => vec![FoldRow::new(n_train, confusion, task.measures)],

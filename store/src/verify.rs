@@ -1,6 +1,7 @@
 //! Stored rows, picked to be recomputed and compared.
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 
 use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Address, FoldPredictions, TaskOutcome, TaskSpec};
@@ -77,29 +78,62 @@ impl Reader {
 impl StoredRow {
     /// Describes each way in which `outcome` differs from what is stored.
     pub fn differences(&self, outcome: TaskOutcome) -> Vec<String> {
-        self.differences_except(&[], outcome)
+        self.differences_beyond(0.0, outcome)
+    }
+
+    /// The same, but real numbers may differ by `tolerance`.
+    pub fn differences_beyond(&self, tolerance: f64, outcome: TaskOutcome) -> Vec<String> {
+        self.differences_except(&[], tolerance, outcome)
+    }
+
+    /// How far each measure of `outcome` is from the stored one, where they differ.
+    pub fn gaps(&self, outcome: TaskOutcome) -> Vec<(Measure, f64)> {
+        let record = self.record_of(outcome);
+        let (stored, computed) = (by_name(&self.named_measures), by_name(record.get("measures")));
+        let gap = |measure: Measure| {
+            let name = measure.name();
+            let column = self.columns.iter().find(|&&(column, _)| column == name);
+            let gap = match (column, record.get(name)) {
+                (Some((_, Value::Real(stored))), Value::Real(computed)) => stored - computed,
+                _ => (*stored.get(name)?)? - (*computed.get(name)?)?,
+            };
+            (gap != 0.0).then_some((measure, gap.abs()))
+        };
+        Measure::all().filter_map(gap).collect()
+    }
+
+    fn record_of(&self, outcome: TaskOutcome) -> Record {
+        let (task, address) = (self.task.clone(), self.address.clone());
+        Record::of_task(&CompletedTask { position: 0, task, address, outcome, worker: None })
     }
 
     /// The same for an outcome that was computed without the overlap and the importance.
     pub fn differences_in_scores(&self, outcome: TaskOutcome) -> Vec<String> {
-        self.differences_except(&["overlap", "r_value", "importance"], outcome)
+        self.differences_except(&["overlap", "r_value", "importance"], 0.0, outcome)
     }
 
-    fn differences_except(&self, skipped: &[&str], outcome: TaskOutcome) -> Vec<String> {
+    fn differences_except(
+        &self,
+        skipped: &[&str],
+        tolerance: f64,
+        outcome: TaskOutcome,
+    ) -> Vec<String> {
         let mut differences = Vec::new();
         if let TaskOutcome::Ok(result) = &outcome {
             for (k, (stored, fold)) in self.predictions.iter().zip(&result.folds).enumerate() {
-                if fold.predictions.as_ref().is_some_and(|computed| computed != stored) {
+                if fold
+                    .predictions
+                    .as_ref()
+                    .is_some_and(|computed| !are_close(stored, computed, tolerance))
+                {
                     differences.push(format!("the predictions of fold {k} are not the model's"));
                 }
             }
         }
-        let (task, address) = (self.task.clone(), self.address.clone());
-        let record =
-            Record::of_task(&CompletedTask { position: 0, task, address, outcome, worker: None });
+        let record = self.record_of(outcome);
         let mut compare = |name: &str, stored: &Value, computed: &Value| {
             let is_absent = OPTIONAL.contains(&name) && [stored, computed].contains(&&Value::Null);
-            if !is_absent && !same(stored, computed) {
+            if !is_absent && !same(stored, computed, tolerance) {
                 differences.push(format!(
                     "{name} is {} and should be {}",
                     show(stored),
@@ -125,10 +159,20 @@ fn by_name(measures: &Value) -> BTreeMap<&str, Option<f64>> {
     serde_json::from_str(json).unwrap_or_default()
 }
 
+fn are_close(stored: &FoldPredictions, computed: &FoldPredictions, tolerance: f64) -> bool {
+    let (a, b) = (&stored.prediction, &computed.prediction);
+    let (a_scores, b_scores) = (a.scores.values(), b.scores.values());
+    (&stored.rows, &stored.truth, &a.labels) == (&computed.rows, &computed.truth, &b.labels)
+        && discriminant(&a.scores) == discriminant(&b.scores)
+        && a_scores.dim() == b_scores.dim()
+        && a_scores.iter().zip(b_scores).all(|(a, b)| (a - b).abs() <= tolerance)
+}
+
 /// SQLite stores a whole real in an integer column as an integer.
-fn same(stored: &Value, computed: &Value) -> bool {
+fn same(stored: &Value, computed: &Value, tolerance: f64) -> bool {
     match (stored, computed) {
         (&Value::Integer(stored), &Value::Real(computed)) => stored as f64 == computed,
+        (&Value::Real(a), &Value::Real(b)) => a == b || (a - b).abs() <= tolerance,
         _ => stored == computed,
     }
 }

@@ -1,8 +1,10 @@
 //! A scratch folder to run `bakeoff` in, and processes that end with their test.
 
 use std::fs::{self, File};
+use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -22,6 +24,14 @@ name = "noise"
 points = 60
 noise = [5, 20]
 "#;
+
+/// Stands in for OpenML and PMLB, so that no test can reach them. It hangs up on everyone.
+static NO_REPOSITORY: LazyLock<String> = LazyLock::new(|| {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    address
+});
 
 pub(crate) struct Folder {
     root: TempDir,
@@ -78,6 +88,7 @@ impl Folder {
             .current_dir(self.root.path())
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs(["BAKEOFF_OPENML_URL", "BAKEOFF_PMLB_URL"].map(|name| (name, &*NO_REPOSITORY)))
             .stdin(Stdio::null())
             .stdout(File::create(&stdout).unwrap())
             .stderr(File::create(&stderr).unwrap())

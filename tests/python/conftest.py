@@ -7,6 +7,16 @@ from pathlib import Path
 
 import pytest
 from deployment import ROOT, SMALL, Docker, run
+from repositories import Repositories
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_live_repositories() -> Iterator[None]:
+    """An empty server stands in for OpenML and PMLB, so that no test can reach them."""
+    with closing(Repositories()) as empty, pytest.MonkeyPatch.context() as patch:
+        for name, value in empty.variables().items():
+            patch.setenv(name, value)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -203,6 +203,9 @@ impl Ranking {
             (Basis::Resamples(_) | Basis::TestRows(_), _) => takes(MIN_RESAMPLES, "resamples"),
             (Basis::Lacking(Lack::MinorityRows(rows)), _) => too_few(rows, "row"),
             (Basis::Lacking(Lack::MinorityGroups(groups)), _) => too_few(groups, "group"),
+            (Basis::Lacking(Lack::OneWayToSplit), _) => {
+                "the entries of this file are split in unlike ways, so only each one alone has a p-value".to_owned()
+            }
             (Basis::Lacking(Lack::Folds), _) => format!(
                 "the folds do not show how {} varies, so there is no p-value",
                 self.measure.label()

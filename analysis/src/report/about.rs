@@ -6,6 +6,7 @@ use bakeoff_shared::Campaign;
 use bakeoff_shared::learn::Named;
 use serde::Serialize;
 
+use super::credits::Credits;
 use crate::page::Block;
 use crate::table::{Census, Table, Tasks};
 use crate::text_table::TextTable;
@@ -47,6 +48,8 @@ pub(super) struct RunSummary {
     pub(super) models: BTreeMap<String, Outcomes>,
     workers: Vec<Worker>,
     documents: Vec<String>,
+    #[serde(flatten)]
+    credits: Credits,
 }
 
 #[derive(Serialize)]
@@ -74,6 +77,7 @@ impl RunSummary {
             numerics: table.numerics.clone(),
             models: outcomes.collect(),
             workers: about.workers.clone(),
+            credits: Credits::new(table, about.campaign),
             documents: about
                 .campaign
                 .documents()
@@ -87,7 +91,8 @@ impl RunSummary {
         let kinds = [(self.generated_datasets, "generated data set"), (self.files, "file")];
         let data = kinds.into_iter().filter(|&(n, _)| n > 0).map(|(n, kind)| count(n, kind));
         let parts = [count(self.models.len(), "model")].into_iter().chain(data);
-        let parts = parts.chain([format!("{} protocol", self.protocol)]);
+        let parts =
+            parts.chain([format!("{} protocol", self.protocol)]).chain(self.credits.splits());
         let filter = self.filter.as_ref().map(|filter| format!("where {filter}"));
         parts.chain(filter).collect::<Vec<_>>().join(" · ")
     }
@@ -120,6 +125,7 @@ impl RunSummary {
         findings.extend(
             self.filter.as_ref().map(|filter| format!("Only the rows where {filter} are used.")),
         );
+        findings.extend(self.credits.warning());
         if self.numerics.len() > 1 {
             let versions = list(self.numerics.keys(), "and");
             findings.push(format!("Warning: the rows mix versions {versions} of the numerics, whose results can differ."));
@@ -161,6 +167,7 @@ impl RunSummary {
             }
             blocks.push(Block::Table("workers".into(), table));
         }
+        blocks.extend(self.credits.blocks());
         blocks.push(Block::Heading("Campaign".into()));
         blocks.extend(self.documents.iter().cloned().map(Block::Code));
         blocks

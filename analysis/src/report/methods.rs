@@ -1,5 +1,7 @@
 //! A paragraph for a paper: how the scores were made, how they were tested, and with which versions.
 
+use std::collections::BTreeSet;
+
 use bakeoff_shared::{Campaign, Protocol};
 
 use crate::About;
@@ -28,6 +30,10 @@ pub(super) fn of_run(table: &Table, about: &About, ranking: &Ranking) -> String 
     }));
     sentences
         .extend(about.filter.map(|filter| format!("Only the results where {filter} were used.")));
+    if let skipped @ [_, ..] = about.campaign.skipped_files() {
+        let names = list(skipped.iter().map(|file| &file.name), "and");
+        sentences.push(format!("We left out {names}, which could not be read."));
+    }
     if about.pending > 0 {
         sentences
             .push(format!("The run was unfinished, with {} to do.", count(about.pending, "task")));
@@ -58,6 +64,25 @@ fn opening(table: &Table, ranking: &Ranking) -> String {
 }
 
 fn protocol(table: &Table, campaign: &Campaign) -> String {
+    let sources = table.datasets_by_source();
+    let given: Vec<_> =
+        sources.keys().filter_map(|&source| table.given_splits.get(source)).collect();
+    let shapes = list(given.iter().map(ToString::to_string).collect::<BTreeSet<_>>(), "or");
+    match given.len() {
+        0 => own_protocol(table, campaign),
+        all if all == sources.len() => {
+            format!("tested on the splits that came with the data ({shapes})")
+        }
+        some => format!(
+            "{}, or on the splits that came with {} ({shapes})",
+            own_protocol(table, campaign),
+            count(some, "data set")
+        ),
+    }
+}
+
+/// For the data sets that come with no folds.
+fn own_protocol(table: &Table, campaign: &Campaign) -> String {
     let evaluation = campaign.evaluation();
     let (folds, share) = (evaluation.folds, short(100.0 * evaluation.test_fraction));
     let stratified = if evaluation.stratify { "stratified " } else { "" };

@@ -5,6 +5,7 @@
 mod about;
 mod chosen;
 mod correlation;
+mod credits;
 mod degenerate;
 mod distribution;
 mod findings;

@@ -115,6 +115,8 @@ pub(crate) enum Lack {
     MinorityGroups(u64),
     /// Fewer than two folds bear on the measure.
     Folds,
+    /// The file's entries are split in unlike ways, so their resamples are not of one kind.
+    OneWayToSplit,
 }
 
 /// The mean of another measure over the paired data sets, for each model that has one.

@@ -17,20 +17,25 @@ pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
     let (table, repetitions) = (paired.table, paired.datasets.len());
     let folds: Option<Vec<_>> = paired.models.iter().map(|model| file.folds(model)).collect();
     let fold_count = folds.iter().flatten().flatten().next().map(|folds| folds.values.len());
+    let of_tasks = mean(paired.datasets.iter().filter_map(|&d| table.datasets[d].test_ratio));
     let test_ratio = match fold_count {
+        // Given folds need not train on all the rows that they do not test.
+        Some(k) if table.given_splits.contains_key(file.source) => of_tasks.map(|r| r / k as f64),
         Some(k) => Some(1.0 / (k - 1) as f64),
-        None => mean(paired.datasets.iter().filter_map(|&d| table.datasets[d].test_ratio)),
+        None => of_tasks,
     };
-    let design = match test_ratio.filter(|_| !table.protocol.is_ordered()) {
+    let protocol = table.protocol_of(file.source);
+    let design = match test_ratio.filter(|_| !protocol.is_ordered()) {
         Some(test_ratio) => Design::Resampled { test_ratio },
         None if table.is_given => Design::Given,
         None => Design::Ordered,
     };
     let basis = match (design, folds.as_deref().zip(fold_count)) {
         (Design::Given, _) => Basis::Lacking(Lack::Folds),
-        _ if table.is_one_pass(repetitions) => Basis::TestRows(file.test_rows()),
+        _ if !file.is_split_one_way() => Basis::Lacking(Lack::OneWayToSplit),
+        _ if table.is_one_pass(file.source, repetitions) => Basis::TestRows(file.test_rows()),
         (Design::Resampled { test_ratio }, Some((folds, k))) => file.of_folds(folds, k, test_ratio),
-        (Design::Resampled { test_ratio }, None) if table.protocol != Protocol::Kfold => {
+        (Design::Resampled { test_ratio }, None) if protocol != Protocol::Kfold => {
             file.of_hold_outs(test_ratio)
         }
         _ => Basis::Lacking(Lack::Folds),
@@ -61,6 +66,8 @@ struct OneFile<'p, 't> {
     paired: &'p Paired<'t>,
     /// The file's entries in the campaign.
     sources: Vec<&'t str>,
+    /// The first of them.
+    source: &'t str,
     /// Of the entry with the fewest.
     groups: Option<Groups>,
 }
@@ -69,7 +76,13 @@ impl<'p, 't> OneFile<'p, 't> {
     fn new(paired: &'p Paired<'t>) -> Self {
         let sources = paired.table.sources_of(&paired.datasets);
         let groups = sources.iter().filter_map(|&source| paired.table.designs.get(source)?.groups);
-        Self { groups: groups.min_by_key(|groups| groups.with_minority), paired, sources }
+        let source = sources.first().copied().unwrap_or_default();
+        Self { groups: groups.min_by_key(|groups| groups.with_minority), paired, source, sources }
+    }
+
+    fn is_split_one_way(&self) -> bool {
+        let folds = |source| self.paired.table.given_splits.get(source).map(|count| count.folds);
+        self.sources.iter().all(|&other| folds(other) == folds(self.source))
     }
 
     /// For each repetition; `None` unless all have them.
@@ -146,7 +159,8 @@ impl<'p, 't> OneFile<'p, 't> {
     /// The baseline has none: it guesses by rule, and no row could have gone another way.
     fn reach(&self, model: &'t ModelResults, design: Design, basis: Basis) -> Reach<'t> {
         let measure = self.paired.quantity.measure().filter(|_| model.role != Role::Baseline);
-        let times_tested = |detail: &Detail| match (self.paired.table.protocol, design, basis) {
+        let protocol = self.paired.table.protocol_of(self.source);
+        let times_tested = |detail: &Detail| match (protocol, design, basis) {
             // In keeping with the corrected variance, r hold-outs are worth 1/(1/r + ratio) of one.
             (Protocol::Holdout, Design::Resampled { test_ratio }, Basis::Resamples(_)) => {
                 1 + (detail.repetitions as f64 * test_ratio).round() as u64
@@ -160,7 +174,7 @@ impl<'p, 't> OneFile<'p, 't> {
     /// The larger of the errors from counts and from blocks. Counts cannot see groups.
     fn row_error(&self, model: &'t ModelResults) -> Option<RowError> {
         let (paired, measure) = (self.paired, self.paired.quantity.measure()?);
-        if !paired.table.is_one_pass(paired.datasets.len()) {
+        if !paired.table.is_one_pass(self.source, paired.datasets.len()) {
             return None;
         }
         let blocks = paired.datasets.iter().map(|d| model.block_variances.get(d)?.error(measure));

@@ -41,9 +41,11 @@ pub(crate) struct DatasetInfo {
 }
 
 impl Table {
-    /// The most that any cell has.
+    /// The most that any cell has, but for files that come with their splits.
     pub(crate) fn repetitions(&self) -> usize {
-        let numbers = self.datasets.iter().map(|dataset| dataset.repetition);
+        let is_ours =
+            |it: &&DatasetInfo| !self.given_splits.contains_key(&self.cells[it.cell].source);
+        let numbers = self.datasets.iter().filter(is_ours).map(|dataset| dataset.repetition);
         numbers.collect::<HashSet<_>>().len()
     }
 

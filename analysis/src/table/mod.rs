@@ -8,6 +8,7 @@ mod detail;
 mod model;
 mod races;
 mod scores;
+mod splits;
 mod thinning;
 
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use bakeoff_shared::data::SplitCount;
 use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Campaign, DatasetId, FoldPredictions, Protocol, Status, TaskRow};
 
@@ -40,7 +42,10 @@ pub(crate) use thinning::Thinning;
 /// large campaign it keeps the rest for a random sample of the data sets, and what is computed from
 /// it says so.
 pub struct Table {
+    /// That of every source, but for those in `given_splits`.
     pub(crate) protocol: Protocol,
+    /// By source, for the files that come with their splits.
+    pub(crate) given_splits: BTreeMap<String, SplitCount>,
     /// Whether some file's scores are weighted, and so do not follow from its counts.
     pub(crate) has_weights: bool,
     pub(crate) costs: Option<CampaignCosts>,
@@ -94,10 +99,11 @@ impl Table {
                 .sources()
                 .any(|source| campaign.supplement_of(source).is_weighted),
             costs: CampaignCosts::of(campaign),
+            given_splits: splits::given(campaign),
             thinning: Thinning::BOUNDED,
             races: Races::of(campaign),
             census: Some(Census::expecting(expected, campaign.named_models().len())),
-            ..Self::unbounded(campaign.evaluation().protocol, measure, contents)
+            ..Self::unbounded(splits::protocol(campaign), measure, contents)
         }
     }
 
@@ -113,6 +119,7 @@ impl Table {
         };
         Self {
             protocol,
+            given_splits: BTreeMap::new(),
             measure,
             question: Question::default(),
             is_given: false,
@@ -152,6 +159,7 @@ impl Table {
         let (index, is_selective) = (self.model_of(row.model), self.is_selective(row.repetition));
         let costs = self.costs_of(row.source).cloned();
         let counts = row.confusion.and_then(ConfusionMatrix::parse);
+        let is_kfold = self.protocol_of(row.source) == Protocol::Kfold;
         let (model, counts) =
             (&mut self.models[index], counts.map(|it| it.costing(costs.as_ref())));
         model.count(row);
@@ -160,7 +168,7 @@ impl Table {
         }
 
         let mut scores = TaskScores::new(row, counts);
-        if model.role == Role::Baseline && self.protocol == Protocol::Kfold {
+        if model.role == Role::Baseline && is_kfold {
             model.guess_varied |= scores.guess_one_class(costs.as_ref());
         }
         if scores.classes() == Some(1) {
@@ -188,7 +196,7 @@ impl Table {
             cell.is_file() && cell.source == source
         });
         let ids: Vec<DatasetId> = of_file.map(|dataset| dataset.id).collect();
-        if self.is_one_pass(ids.len()) { ids } else { Vec::new() }
+        if self.is_one_pass(source, ids.len()) { ids } else { Vec::new() }
     }
 
     /// Adds a task's predictions, after its row. `groups` has the group of each row of the file.
@@ -227,11 +235,6 @@ impl Table {
     /// Whether it holds no row.
     pub fn is_empty(&self) -> bool {
         self.models.is_empty()
-    }
-
-    /// Whether this many repetitions of a file all test on the same rows, in one split.
-    pub(crate) fn is_one_pass(&self, repetitions: usize) -> bool {
-        self.protocol.is_ordered() || (self.protocol == Protocol::Holdout && repetitions == 1)
     }
 
     pub(crate) fn cell(&self, dataset: usize) -> &GridCell {

@@ -95,6 +95,7 @@ fn arrange(
         texts: texts.into_iter().map(text).collect(),
         weights: weights.map(|weights| picked(weights, &rows)),
         test_rows: options.test.is_some().then_some(rows.len() - kept),
+        splits: None,
     };
     let (features, gaps) = by_rows(&columns, &rows);
     let dataset = Dataset {
@@ -225,7 +226,7 @@ fn numbered_as_met(codes: impl Iterator<Item = u32>) -> Vec<u32> {
     codes.map(number).collect()
 }
 
-fn describe(dataset: &Dataset, gaps: Vec<usize>, summary: &mut Summary) {
+pub(super) fn describe(dataset: &Dataset, gaps: Vec<usize>, summary: &mut Summary) {
     summary.rows = dataset.labels.len();
     let name = |text: &TextColumn| dataset.columns[text.column].name.clone();
     summary.text_columns = summary.supplement.texts.iter().map(name).collect();

@@ -7,6 +7,7 @@
 mod assemble;
 mod cells;
 mod column;
+mod credit;
 mod dates;
 mod duplicates;
 mod error;
@@ -24,6 +25,8 @@ mod provenance;
 mod raw;
 mod roles;
 mod selection;
+mod snapshot;
+mod split_file;
 mod summary;
 mod target;
 mod test_file;
@@ -35,11 +38,13 @@ mod weights;
 use std::path::{Path, PathBuf};
 
 pub use self::cells::TextCells;
+pub use self::credit::Credit;
 pub use self::error::{ReadError, ReadErrorKind};
 pub use self::formats::memory::Values;
 pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
 use self::raw::RawTable;
+pub use self::snapshot::Snapshot;
 pub use self::summary::Summary;
 pub use self::target::find_class;
 use crate::Dataset;
@@ -49,17 +54,25 @@ const STANDARD_INPUT: &str = "-";
 /// Reads a file, whose format is told from its content and not from its name.
 /// The path `-` is standard input.
 pub fn read_file(path: &Path, options: &FileOptions) -> Result<(Dataset, Summary), ReadError> {
-    assemble::dataset(raw_table(path, options)?, Some(shown(path)), options)
+    let (bytes, refuse) = (bytes_of(path)?, |refusal| ReadError::new(Some(shown(path)), refusal));
+    if snapshot::recognises(&bytes) {
+        return snapshot::read(bytes, options).map_err(refuse);
+    }
+    assemble::dataset(formats::read(bytes, options).map_err(refuse)?, Some(shown(path)), options)
 }
 
 fn raw_table(path: &Path, options: &FileOptions) -> Result<RawTable, ReadError> {
+    let table = formats::read(bytes_of(path)?, options);
+    table.map_err(|refusal| ReadError::new(Some(shown(path)), refusal))
+}
+
+fn bytes_of(path: &Path) -> Result<Vec<u8>, ReadError> {
     let bytes = if path == Path::new(STANDARD_INPUT) {
         formats::bytes::of_standard_input()
     } else {
         formats::bytes::of_file(path)
     };
-    let table = bytes.and_then(|bytes| formats::read(bytes, options));
-    table.map_err(|refusal| ReadError::new(Some(shown(path)), refusal))
+    bytes.map_err(|refusal| ReadError::new(Some(shown(path)), refusal))
 }
 
 /// How messages refer to a file.

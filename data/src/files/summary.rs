@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::Provenance;
 use super::message::Message;
 use super::notes::Notes;
 use super::text::{counted, listed, quoted};
+use super::{Credit, Provenance};
 use crate::{Keys, Supplement, Vocabulary};
 
 /// What was read from a file, and what was guessed about it.
@@ -40,6 +40,7 @@ pub struct Summary {
     pub(super) text_columns: Vec<String>,
     pub(super) unlabelled_tests: usize,
     pub(super) checksum: Option<String>,
+    pub(super) credit: Option<Credit>,
 }
 
 impl fmt::Display for Summary {
@@ -64,6 +65,16 @@ impl Summary {
     #[doc(hidden)]
     pub fn checksum(&self) -> Option<&str> {
         self.checksum.as_deref()
+    }
+
+    /// Whose it is, if it came from a public repository.
+    pub fn credit(&self) -> Option<&Credit> {
+        self.credit.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn give_credit(&mut self, credit: Credit) {
+        self.credit = Some(credit);
     }
 
     /// What `Display` gives, with options named as in `vocabulary`.
@@ -130,7 +141,7 @@ impl Summary {
     }
 
     fn describe_supplement(&self, vocabulary: &dyn Vocabulary) -> Vec<(&'static str, String)> {
-        let Supplement { dates, test_rows, .. } = &self.supplement;
+        let Supplement { dates, test_rows, splits, .. } = &self.supplement;
         let (mut lines, switch) = (Vec::new(), vocabulary.option("categorical"));
         if !dates.is_empty() {
             let names = listed(dates.iter().map(|column| quoted(&column.name)));
@@ -150,6 +161,9 @@ impl Summary {
             }
             lines.push(("Test", text));
         }
+        lines
+            .extend(splits.as_ref().map(|splits| ("Splits", format!("{}, given", splits.count()))));
+        lines.extend(self.credit.as_ref().map(|credit| ("From", credit.to_string())));
         lines
     }
 

@@ -211,6 +211,10 @@ pub struct Assignment {
     /// fetches it as it does a file, and works out the task's id again.
     #[prost(bytes = "vec", optional, tag = "7")]
     pub supplement: ::core::option::Option<::prost::alloc::vec::Vec<u8>>,
+    /// Where the supplement has the file's splits, the folds of each repeat. They take the place of the
+    /// batch's protocol, and the ticket's repetition says which repeat to use.
+    #[prost(uint32, optional, tag = "8")]
+    pub given_folds: ::core::option::Option<u32>,
     #[prost(oneof = "assignment::Origin", tags = "3, 4")]
     pub origin: ::core::option::Option<assignment::Origin>,
 }

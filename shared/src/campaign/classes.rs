@@ -78,10 +78,19 @@ impl SourceClasses {
     ) -> Result<BTreeMap<Key<'_>, f64>, (Option<usize>, SpecError)> {
         let (mut exact, mut served) = (BTreeMap::new(), BTreeSet::new());
         let mut spellings = BTreeMap::new();
+        // Where two files spell a class differently, a printed campaign names it once for each.
+        let named: BTreeSet<_> =
+            entries.iter().flat_map(|&((a, b), _)| [Some(a), b]).flatten().collect();
+        let is_anothers = |name: &str, own: &str| {
+            name != own && named.contains(own) && self.0.values().flatten().any(|it| it == name)
+        };
         for (at, &((class, predicted), number)) in entries.iter().enumerate() {
             let (mut is_used, mut unknown) = (false, class);
             for (source, classes) in &self.0 {
-                let find = |name| find_class(classes, name).map(|at| classes[at].as_str());
+                let find = |name| {
+                    let own = classes[find_class(classes, name)?].as_str();
+                    (!is_anothers(name, own)).then_some(own)
+                };
                 let Some(own) = find(class) else { continue };
                 let key = match predicted.map(|name| find(name).ok_or(name)).transpose() {
                     Ok(predicted) => (own, predicted),

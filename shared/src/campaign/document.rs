@@ -82,6 +82,8 @@ impl Paths {
                     provenance: None,
                     supplement: Default::default(),
                     original,
+                    credit: None,
+                    request: None,
                 }
             };
             files.into_iter().map(source).collect()

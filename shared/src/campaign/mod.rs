@@ -18,7 +18,9 @@ mod file_options;
 mod model;
 mod outline;
 mod parameter;
+mod parts;
 mod resolved;
+mod skipped;
 mod stop;
 mod sweep;
 mod syntax;
@@ -31,6 +33,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bakeoff_data::Credit;
 use bakeoff_learn::{CostTable, Costs};
 use classes::SourceClasses;
 pub use document::{Attachments, Document};
@@ -38,13 +41,15 @@ pub use error::CampaignError;
 use error::Problem;
 use outline::Outline;
 pub(crate) use parameter::FORMS;
+pub use parts::Part;
 pub(crate) use resolved::FileSource;
 use resolved::Resolved;
 
-use crate::spec::{Located, Place};
+use crate::spec::Located;
+use crate::suite::Tables;
 use crate::{
     CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, Protocol, Race,
-    SpecError, Stop, SupplementInfo,
+    SkippedFile, SpecError, Spool, Stop, SuiteReader, SupplementInfo,
 };
 
 /// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
@@ -62,6 +67,9 @@ pub struct Campaign {
     /// By source.
     costs: BTreeMap<String, Arc<Costs>>,
     warnings: Vec<String>,
+    skipped: Vec<SkippedFile>,
+    /// The tables of a suite that was just read.
+    spool: Option<Arc<Spool>>,
     pub(crate) compat: crate::compat::Models,
 }
 
@@ -75,7 +83,19 @@ pub struct Loaded {
 impl Campaign {
     /// Checks the TOML in `text` and reads the files that it names, from `folder`. Errors call it
     /// `label`, which also names a campaign that has no `name`.
+    ///
+    /// Every file must be readable, and all are kept in memory. For a suite, use `bakeoff::load`.
     pub fn load(text: &str, label: &str, folder: &Path) -> Result<Loaded, CampaignError> {
+        Self::load_with(text, label, folder, None)
+    }
+
+    #[doc(hidden)]
+    pub fn load_with(
+        text: &str,
+        label: &str,
+        folder: &Path,
+        suite: Option<&SuiteReader>,
+    ) -> Result<Loaded, CampaignError> {
         let load = || {
             let stem = Path::new(label).file_stem().map(|stem| stem.to_string_lossy());
             let read_python = |path: &str| model::read_python(&folder.join(path));
@@ -83,7 +103,7 @@ impl Campaign {
                 Outline::parse(text, stem.as_deref(), &read_python)?;
             spec.folder = folder.to_owned();
             let mut loaded =
-                Self::build(spec, text.to_owned()).map_err(|error| spans.locate(error))?;
+                Self::build(spec, text.to_owned(), suite).map_err(|error| spans.locate(error))?;
             let show = |warning: Problem| warning.in_text(label, text).to_string();
             loaded.campaign.warnings.splice(..0, warnings.into_iter().map(show));
             Ok(loaded)
@@ -91,25 +111,26 @@ impl Campaign {
         load().map_err(|problem: Problem| problem.in_text(label, text))
     }
 
-    pub(crate) fn build(mut spec: CampaignSpec, text: String) -> Result<Loaded, Located> {
+    pub(crate) fn build(
+        mut spec: CampaignSpec,
+        text: String,
+        suite: Option<&SuiteReader>,
+    ) -> Result<Loaded, Located> {
         let models = spec.check()?;
-        let (mut files, mut sources) = (Vec::new(), Vec::new());
-        for (at, data) in std::mem::take(&mut spec.data).into_iter().enumerate() {
-            let loaded = data.load(&spec.folder).map_err(|error| (Place::Data(at, "path"), error));
-            let (read, described): (Vec<_>, _) = loaded?.into_iter().unzip();
-            files.extend(read);
-            sources.push(described);
-        }
-        let resolved = Resolved::new(spec, models, sources)?;
-        let mut campaign = Self::new(text, resolved);
-        campaign.warnings = campaign.long_waits();
+        let Tables { sources, in_memory, spool, skipped } =
+            Tables::read(std::mem::take(&mut spec.data), &spec.folder, suite)?;
+        let mut resolved = Resolved::new(spec, models, sources)?;
+        resolved.skipped = skipped;
+        let unused = resolved.unused_resampling();
+        let mut campaign = Self { spool: spool.map(Arc::new), ..Self::new(text, resolved) };
+        campaign.warnings = unused.into_iter().chain(campaign.long_waits()).collect();
         if campaign.cost_table.is_some() && campaign.evaluation().protocol == Protocol::Prequential
         {
             let warning = "a stream has no training rows to choose a threshold on, so each model \
                 keeps its own rule, and the costs only score it";
             campaign.warnings.push(warning.to_owned());
         }
-        Ok(Loaded { campaign, files })
+        Ok(Loaded { campaign, files: in_memory })
     }
 
     /// Rebuilds a stored campaign. Several documents give the union of their tasks.
@@ -134,6 +155,8 @@ impl Campaign {
             units: units::number(&plan),
             plan,
             warnings: Vec::new(),
+            skipped: resolved.skipped.clone(),
+            spool: None,
             documents: vec![Document::new(text, resolved)],
             cost_table: None,
             costs: BTreeMap::new(),
@@ -182,6 +205,11 @@ impl Campaign {
         self.plan.evaluation()
     }
 
+    /// The campaign's own, unless the source comes with its splits.
+    pub fn evaluation_of(&self, source: &str) -> Evaluation {
+        self.evaluation().with_given_folds(self.supplement_of(source).given_folds())
+    }
+
     pub fn task_timeout(&self) -> Option<Duration> {
         self.task_timeout
     }
@@ -220,6 +248,29 @@ impl Campaign {
     #[doc(hidden)]
     pub fn provenance_of(&self, source: &str) -> Option<ContentHash> {
         self.plan.file(source)?.provenance
+    }
+
+    /// What is the same for every reading of a file.
+    #[doc(hidden)]
+    pub fn original_of(&self, source: &str) -> Option<&str> {
+        self.plan.file(source)?.original.as_deref()
+    }
+
+    /// Whose a file is, if it came from a public repository.
+    pub fn credit_of(&self, source: &str) -> Option<&Credit> {
+        self.plan.file(source)?.credit.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn spool(&self) -> Option<&Spool> {
+        self.spool.as_deref()
+    }
+
+    /// For a run whose database has the files, so that the spool's room is given back.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_spool(&self) -> Self {
+        Self { spool: None, ..self.clone() }
     }
 
     /// Empty for a sweep.

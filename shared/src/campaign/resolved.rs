@@ -1,10 +1,13 @@
 //! A campaign with every name looked up and every path followed. Its JSON is stored, so a new field
 //! needs a default.
 
+mod unresolve;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bakeoff_data::Credit;
 use bakeoff_learn::{CostTable, Threshold};
 use serde::{Deserialize, Serialize};
 
@@ -12,8 +15,8 @@ use super::classes::SourceClasses;
 use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
 use crate::spec::{Located, Place, checked_name};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, Protocol, Race, SpecError,
-    Stop, SupplementInfo, SweepSpec,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, Protocol, Race, SkippedFile,
+    SpecError, Stop, SupplementInfo, SweepSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +36,8 @@ pub(super) struct Resolved {
     pub(super) models: Vec<Arc<NamedModel>>,
     sweeps: Vec<SweepSpec>,
     files: Vec<FileSource>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) skipped: Vec<SkippedFile>,
 }
 
 /// A table as a source of a campaign.
@@ -46,6 +51,11 @@ pub(crate) struct FileSource {
     pub(crate) supplement: SupplementInfo,
     /// The same for every reading of one file: the checksum of its bytes, or else its path.
     pub(crate) original: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) credit: Option<Credit>,
+    /// The hash of how the campaign asked for it.
+    #[serde(default)]
+    pub(crate) request: Option<ContentHash>,
 }
 
 impl Resolved {
@@ -72,6 +82,7 @@ impl Resolved {
             models: models.into_iter().map(Arc::new).collect(),
             sweeps: spec.sweeps,
             files: files.into_iter().flatten().collect(),
+            skipped: Vec::new(),
         };
         for (sweep, &place) in resolved.sweeps.iter_mut().zip(&places) {
             sweep.name = checked_name(&sweep.name).map_err(|error| (place, error))?;
@@ -96,6 +107,31 @@ impl Resolved {
         Ok(())
     }
 
+    /// With `file` in the place of one that was skipped, unless that breaks a rule.
+    pub(super) fn with_file_for(&self, skipped: &SkippedFile, file: &FileSource) -> Option<Self> {
+        let mut whole = self.clone();
+        whole.skipped.retain(|other| other != skipped);
+        let absent = whole.skipped.iter().filter(|other| other.place < skipped.place).count();
+        let at = skipped.place.checked_sub(absent).filter(|&at| at <= whole.files.len())?;
+        whole.files.insert(at, file.clone());
+        whole.check_sources(&vec![Place::Whole; whole.sweeps.len() + whole.files.len()]).ok()?;
+        // The file may spell a class in a way that no other does.
+        whole.apply_costs_and_class_weights().ok()?;
+        Some(whole)
+    }
+
+    /// A warning, if the campaign says how to split, and every source has its own splits.
+    pub(super) fn unused_resampling(&self) -> Option<String> {
+        let are_given = self.files.iter().all(|file| file.supplement.splits.is_some());
+        let is_asked =
+            self.repetitions > 1 || self.evaluation != self.evaluation.with_given_folds(Some(1));
+        (self.sweeps.is_empty() && are_given && is_asked).then(|| {
+            "`repetitions`, `protocol` and its settings have no effect, as every data set comes \
+             with its own splits"
+                .to_owned()
+        })
+    }
+
     pub(super) fn race(&self) -> Option<Race> {
         self.stop.map(|stop| Race::new(stop, &self.models, self.repetitions))
     }
@@ -107,6 +143,7 @@ impl Resolved {
             source: source.to_owned(),
             seed: self.seed,
             repetitions,
+            evaluation: self.evaluation,
             models: planned.on(&cells),
             cells,
             keep: Keep {
@@ -122,7 +159,13 @@ impl Resolved {
             let is_fixed =
                 self.evaluation.protocol.is_ordered() || file.supplement.test_rows.is_some();
             let repetitions = if is_fixed { 1 } else { self.repetitions };
-            block(&file.name, Cells::File(file.clone()), repetitions, true)
+            let mut block = block(&file.name, Cells::File(file.clone()), repetitions, true);
+            if let Some(given) = file.supplement.splits {
+                block.repetitions = given.repeats;
+                block.evaluation = self.evaluation.with_given_folds(Some(given.folds));
+                block.models = PlannedModels::new(&self.models, &block.evaluation).on(&block.cells);
+            }
+            block
         });
         sweeps.chain(files).collect()
     }

@@ -26,14 +26,22 @@ impl Campaign {
                 }
             }
             blocks.extend(part.plan.blocks().cloned());
+            let absent = part
+                .skipped
+                .iter()
+                .filter(|new| union.skipped.iter().all(|it| it.request != new.request));
+            union.skipped.extend(absent.cloned().collect::<Vec<_>>());
             union.documents.extend(part.documents);
         }
         if blocks.iter().map(Block::tasks).sum::<u64>() > MAX_TASKS {
             return Err(Problem::new(format!("together they pass the limit of {MAX_TASKS} tasks")));
         }
         let plan = Plan::new(*union.evaluation(), blocks, union.race().cloned());
+        let mut union = Self { units: units::number(&plan), plan, ..union };
+        let absent = union.skipped.iter().filter(|skipped| union.file_for(skipped).is_none());
+        union.skipped = absent.cloned().collect();
         let costs = union.cost_table.take();
-        Ok(Self { units: units::number(&plan), plan, ..union }.with_exact_costs(costs))
+        Ok(union.with_exact_costs(costs))
     }
 
     /// A cell is decided by one rule, among the same models, on one series of data sets.
@@ -81,7 +89,7 @@ impl Campaign {
         let clashes = |new: &&Block| blocks.iter().any(|old| old.clashes_with(new));
         if let Some(block) = other.plan.blocks().find(clashes) {
             let cause = format!(
-                "{both} differ in the content, `scale`, `weight` or `test` of `{}`",
+                "{both} differ in the content, `scale`, `weight`, `test` or splits of `{}`",
                 block.source
             );
             return Err(Problem::new(cause).fix("rename it in one of them, and run that one again"));

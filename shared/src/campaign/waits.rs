@@ -4,7 +4,7 @@ use bakeoff_learn::Method;
 
 use super::Campaign;
 use crate::plan::Cells;
-use crate::{NamedModel, Protocol};
+use crate::{Evaluation, NamedModel, Protocol};
 
 /// The values that one task's shuffles may give its model to read: ten seconds of a linear one.
 const MOST_SHUFFLED_VALUES: f64 = 2e10;
@@ -21,8 +21,7 @@ impl Campaign {
 
     /// Names the worst source alone.
     fn long_importance(&self) -> Option<String> {
-        let evaluation = self.evaluation();
-        let values = |(rows, columns): (usize, usize)| {
+        let values = |evaluation: &Evaluation, (rows, columns): (usize, usize)| {
             let tested = match evaluation.protocol {
                 Protocol::Kfold => rows as f64,
                 _ => evaluation
@@ -32,10 +31,12 @@ impl Campaign {
             SHUFFLES * tested * (columns as f64).powi(2)
         };
         let shapes = self.plan.blocks().flat_map(|block| {
-            shapes(&block.cells).into_iter().map(|shape| (values(shape), shape.1, &block.source))
+            shapes(&block.cells)
+                .into_iter()
+                .map(|shape| (values(&block.evaluation, shape), shape.1, &block.source))
         });
         let (values, columns, source) = shapes.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (evaluation.importance && values > MOST_SHUFFLED_VALUES).then(|| {
+        (self.evaluation().importance && values > MOST_SHUFFLED_VALUES).then(|| {
             format!(
                 "importance will be slow on `{source}`: for its {columns} columns, every model \
                  predicts the test rows {} times; leave importance out, or drop some columns",

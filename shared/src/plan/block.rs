@@ -15,6 +15,7 @@ pub(crate) struct Block {
     pub(crate) seed: u64,
     pub(crate) cells: Cells,
     pub(crate) repetitions: u32,
+    pub(crate) evaluation: Evaluation,
     pub(crate) models: Arc<[PlannedModel]>,
     pub(crate) keep: Keep,
 }

@@ -154,8 +154,12 @@ impl Plan {
         let (id, model) = (block.task_id(planned, dataset, &origin), Arc::clone(&planned.model));
         let address = block.address(number, &model.name);
         let (evaluation, keep, supplement) =
-            (self.evaluation, block.keep, block.supplement(&model));
-        Some((TaskSpec { id, dataset, origin, supplement, evaluation, model, keep }, address))
+            (block.evaluation, block.keep, block.supplement(&model));
+        let repetition = address.repetition;
+        Some((
+            TaskSpec { id, dataset, repetition, origin, supplement, evaluation, model, keep },
+            address,
+        ))
     }
 
     /// The position of a stored task, if this plan has it.
@@ -232,12 +236,12 @@ impl Plan {
         encoder.finish()
     }
 
-    /// The data sets of one sweep or file.
+    /// The data sets of one sweep or file, each with its repetition.
     #[doc(hidden)]
-    pub fn datasets_of(&self, source: &str) -> impl Iterator<Item = DatasetId> {
+    pub fn datasets_of(&self, source: &str) -> impl Iterator<Item = (DatasetId, u32)> {
         self.named(source).flat_map(|Placed { block, repeated, .. }| {
             let numbers = (0..block.datasets()).filter(|&number| !repeated.contains(number));
-            numbers.map(|number| block.identify(number).0)
+            numbers.map(|number| (block.identify(number).0, number % block.repetitions))
         })
     }
 

@@ -13,7 +13,7 @@ use crate::{Evaluation, NamedModel, Protocol, Stop};
 pub(crate) const MAX_MODELS: usize = 1_000;
 /// SQLite holds no more.
 pub(crate) const MAX_SEED: u64 = i64::MAX as u64;
-pub(super) const MAX_NAME_CHARS: usize = 100;
+pub(crate) const MAX_NAME_CHARS: usize = 100;
 /// A plan lists the values of its axes, though never their combinations.
 pub(super) const MAX_AXIS_VALUES: u64 = 10_000_000;
 const MAX_FOLDS: u64 = 1_000;
@@ -158,7 +158,8 @@ impl CampaignSpec {
         {
             return Err((Place::Model(at), SpecError::BayesOnFile));
         }
-        for (at, DataSpec { options, .. }) in self.data.iter().enumerate() {
+        for (at, data @ DataSpec { options, .. }) in self.data.iter().enumerate() {
+            data.remotes().map_err(|error| (Place::Data(at, data.key()), error))?;
             let (option, reason) = match protocol {
                 Protocol::Prequential if options.group.is_some() => {
                     ("group", "needs two sides to keep rows on")

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use bakeoff_data::{Dataset, FileOptions, Summary, Values, read_columns, read_file, table_name};
+use bakeoff_data::{Dataset, FileOptions, Summary, Values};
 use serde::{Deserialize, Serialize};
 
-use super::{SpecError, checked_name, glob};
-use crate::ContentHash;
-use crate::campaign::FileSource;
-use crate::supplements::{SupplementInfo, stored_forms};
+use super::SpecError;
+use crate::supplements::stored_forms;
+use crate::{ContentHash, Remote};
 
-/// A table to compare models on: a file, the files that a glob matches, or columns in memory.
+/// A table to compare models on: a file, the files that a glob matches, public data sets, or
+/// columns in memory.
 ///
 /// ```
 /// use bakeoff_shared::DataSpec;
@@ -26,14 +26,16 @@ pub struct DataSpec {
     pub options: FileOptions,
     /// Whether numbers are standardised for a model that names no `scale` step.
     pub scale: bool,
-    input: Input,
+    pub(crate) input: Input,
 }
 
 #[derive(Debug)]
-enum Input {
+pub(crate) enum Input {
     Path(PathBuf),
     Columns(Vec<(String, Values)>),
     Read(PathBuf, Box<(Dataset, Summary)>),
+    OpenMl(Vec<String>),
+    Pmlb(Vec<String>),
 }
 
 /// What a campaign remembers of a parsed file.
@@ -60,6 +62,17 @@ impl DataSpec {
     /// A file in any format that bakeoff reads, or a glob.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::new(None, Input::Path(path.into()))
+    }
+
+    /// Studies, tasks or data sets of OpenML: `study/99`, `task/31` or `data/61`. Only
+    /// `bakeoff::build` downloads them.
+    pub fn openml(references: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::new(None, Input::OpenMl(references.into_iter().map(Into::into).collect()))
+    }
+
+    /// Data sets of PMLB. Only `bakeoff::build` downloads them.
+    pub fn pmlb(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::new(None, Input::Pmlb(names.into_iter().map(Into::into).collect()))
     }
 
     /// Named columns in memory. The last is the target, unless `options` names another.
@@ -89,60 +102,37 @@ impl DataSpec {
         Self { name, options: FileOptions::default(), scale: true, input }
     }
 
-    /// `None` for columns in memory.
+    /// `None` for public data sets, and for columns in memory.
     pub fn path(&self) -> Option<&Path> {
         match &self.input {
             Input::Path(path) | Input::Read(path, _) => Some(path),
-            Input::Columns(_) => None,
+            Input::Columns(_) | Input::OpenMl(_) | Input::Pmlb(_) => None,
+        }
+    }
+
+    /// The key that names its tables in a campaign file.
+    pub(crate) fn key(&self) -> &'static str {
+        match self.input {
+            Input::OpenMl(_) => "openml",
+            Input::Pmlb(_) => "pmlb",
+            Input::Path(_) | Input::Columns(_) | Input::Read(..) => "path",
+        }
+    }
+
+    /// What it names in a public repository.
+    pub(crate) fn remotes(&self) -> Result<Vec<Remote>, SpecError> {
+        match &self.input {
+            Input::OpenMl(references) => references.iter().map(|it| Remote::openml(it)).collect(),
+            Input::Pmlb(names) => names.iter().map(|name| Remote::pmlb(name)).collect(),
+            Input::Path(_) | Input::Columns(_) | Input::Read(..) => Ok(Vec::new()),
         }
     }
 
     /// With the path of a test file starting from `folder`.
-    pub(super) fn options_from(&self, folder: &Path) -> FileOptions {
+    pub(crate) fn options_from(&self, folder: &Path) -> FileOptions {
         let mut options = self.options.clone();
         options.test = options.test.map(|test| folder.join(test));
         options
-    }
-
-    /// Reads each table, with paths starting from `folder`.
-    pub(crate) fn load(self, folder: &Path) -> Result<Vec<(LoadedFile, FileSource)>, SpecError> {
-        let options = self.options_from(folder);
-        let Self { name, scale, input, .. } = self;
-        let load = |name: String, (dataset, summary): (Dataset, Summary)| {
-            let name = checked_name(&name)?;
-            let bytes = dataset.to_bytes();
-            let content = ContentHash::of(&bytes);
-            let (rows, columns) = dataset.features.dim();
-            let file = LoadedFile { name: name.clone(), content, bytes, summary };
-            let source = FileSource {
-                name,
-                info: FileInfo { content, rows, columns, classes: dataset.classes },
-                scale,
-                provenance: Some(ContentHash::of(&file.provenance_bytes())),
-                supplement: SupplementInfo::of(file.summary.supplement()),
-                original: file.summary.checksum().map(str::to_owned),
-            };
-            Ok((file, source))
-        };
-        let name_of = |path: &Path| {
-            let own = table_name(Path::new(path.file_name().unwrap_or_default()));
-            name.clone().unwrap_or_else(|| own.to_string_lossy().into_owned())
-        };
-        match input {
-            Input::Columns(columns) => {
-                let table = read_columns(columns, &options).map_err(SpecError::Read)?;
-                Ok(vec![load(name.unwrap_or_default(), table)?])
-            }
-            Input::Read(path, table) => Ok(vec![load(name_of(&path), *table)?]),
-            Input::Path(path) => {
-                let matches = glob::expand(folder, &path, name.as_deref())?;
-                let files = matches.unwrap_or_else(|| vec![(name_of(&path), folder.join(&path))]);
-                let read = |(name, path): (String, PathBuf)| {
-                    load(name, read_file(&path, &options).map_err(SpecError::Read)?)
-                };
-                files.into_iter().map(read).collect()
-            }
-        }
     }
 }
 
@@ -155,7 +145,7 @@ impl LoadedFile {
     }
 
     /// The JSON of its [`Provenance`](bakeoff_data::Provenance).
-    fn provenance_bytes(&self) -> Vec<u8> {
+    pub(crate) fn provenance_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(self.summary.provenance()).expect("it has only text keys")
     }
 }

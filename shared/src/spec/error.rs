@@ -100,6 +100,18 @@ pub enum SpecError {
         cause: String,
     },
     Read(ReadError),
+    /// A public data set could not be fetched, or could not be read once it was.
+    Download {
+        name: String,
+        cause: String,
+    },
+    /// The campaign names public data sets, and was built by a function that does not download.
+    NeedsDownloads,
+    /// A suite's tables could not be put in the folder for temporary files.
+    NoRoom {
+        cause: String,
+    },
+    Cancelled,
     DuplicateSource {
         name: String,
     },
@@ -131,6 +143,10 @@ pub(crate) enum Place {
 pub(crate) type Located = (Place, SpecError);
 
 impl SpecError {
+    pub(crate) fn no_room(error: &std::io::Error) -> Self {
+        Self::NoRoom { cause: format!("{}: {error}", std::env::temp_dir().display()) }
+    }
+
     /// The cause and the fix, with options named as in `vocabulary`.
     pub fn worded(&self, vocabulary: &dyn Vocabulary) -> String {
         match self.cause_and_fix(vocabulary) {
@@ -250,6 +266,16 @@ impl SpecError {
                 return (format!("`{}` {cause}", pattern.display()), None);
             }
             Self::Read(error) => return (error.worded(words), None),
+            Self::Download { name, cause } => return (format!("{name}: {cause}"), None),
+            Self::NeedsDownloads => (
+                "public data sets must be downloaded, which this function does not do".into(),
+                "use `bakeoff::load` or `bakeoff::build`".into(),
+            ),
+            Self::NoRoom { cause } => (
+                format!("cannot hold the tables that were read in {cause}"),
+                "set TMPDIR to a folder with room for them".into(),
+            ),
+            Self::Cancelled => return ("the reading was cancelled".into(), None),
             Self::DuplicateSource { name } => (
                 format!("two sweeps or files are named `{name}`"),
                 format!("give each its own {}", words.option("name")),

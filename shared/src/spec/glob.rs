@@ -9,7 +9,7 @@ use super::SpecError;
 const MAX_MATCHES: usize = 10_000;
 
 /// Each file, named by `prefix` and the part of its path that varies. `None` if `path` is no glob.
-pub(super) fn expand(
+pub(crate) fn expand(
     folder: &Path,
     path: &Path,
     prefix: Option<&str>,

@@ -3,7 +3,8 @@
 mod check;
 mod data;
 mod error;
-mod glob;
+mod file_names;
+pub(crate) mod glob;
 mod model;
 mod print;
 mod sweep;
@@ -11,10 +12,12 @@ mod sweep;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use check::{MAX_MODELS, MAX_SEED, checked_name};
+pub(crate) use check::{MAX_MODELS, MAX_NAME_CHARS, MAX_SEED, checked_name};
+pub(crate) use data::Input;
 pub use data::{DataSpec, FileInfo, LoadedFile};
 pub use error::SpecError;
 pub(crate) use error::{Located, Place};
+pub use file_names::{FileNames, PythonFiles};
 pub use model::ModelChoice;
 pub(crate) use model::{builtin, builtin_names, label};
 pub(crate) use sweep::MAX_STEPS;
@@ -22,7 +25,7 @@ pub use sweep::{AxisValues, SweepSpec};
 
 use bakeoff_learn::CostTable;
 
-use crate::{Campaign, Evaluation, Loaded, Stop};
+use crate::{Campaign, Evaluation, Loaded, Stop, SuiteReader};
 
 /// Data sets × repetitions × models, not yet checked. The fields are the keys of a campaign file.
 ///
@@ -122,7 +125,12 @@ impl CampaignSpec {
 
     /// Checks the campaign, reads its data, and plans its tasks.
     pub fn build(self) -> Result<Loaded, SpecError> {
+        self.build_with(None)
+    }
+
+    #[doc(hidden)]
+    pub fn build_with(self, suite: Option<&SuiteReader>) -> Result<Loaded, SpecError> {
         let text = self.to_toml()?;
-        Campaign::build(self, text).map_err(|(_, error)| error)
+        Campaign::build(self, text, suite).map_err(|(_, error)| error)
     }
 }

@@ -7,7 +7,7 @@ use bakeoff_learn::{ClassWeights, CostTable, Named, PipelineSpec, SearchSpec, Se
 use serde::Serialize;
 use toml::{Table, Value as Toml};
 
-use super::{AxisValues, CampaignSpec, SpecError, SweepSpec, builtin};
+use super::{AxisValues, CampaignSpec, Input, PythonFiles, SpecError, SweepSpec, builtin};
 use crate::campaign::FORMS;
 use crate::{Evaluation, NamedModel, Stop};
 
@@ -42,6 +42,8 @@ struct StopText {
 struct DataText<'a> {
     name: Option<&'a str>,
     path: Option<String>,
+    openml: Option<&'a [String]>,
+    pmlb: Option<&'a [String]>,
     scale: bool,
     #[serde(flatten)]
     options: FileOptions,
@@ -51,6 +53,12 @@ impl CampaignSpec {
     /// The campaign as a TOML file. Columns in memory get no `path`, and the source of a Python
     /// model is named as a file after its class.
     pub fn to_toml(&self) -> Result<String, SpecError> {
+        self.to_toml_with(&mut PythonFiles::default())
+    }
+
+    /// Adds the Python files that the text names to `python`.
+    #[doc(hidden)]
+    pub fn to_toml_with(&self, python: &mut PythonFiles) -> Result<String, SpecError> {
         let models = self.check().map_err(|(_, error)| error)?;
         let is_defined =
             |model: &&NamedModel| builtin(&model.name).as_ref() != Some(&model.pipeline);
@@ -58,6 +66,12 @@ impl CampaignSpec {
         let data = self.data.iter().map(|data| DataText {
             name: data.name.as_deref(),
             path: data.path().map(|path| self.folder.join(path).to_string_lossy().into_owned()),
+            openml: if let Input::OpenMl(references) = &data.input {
+                Some(references)
+            } else {
+                None
+            },
+            pmlb: if let Input::Pmlb(names) = &data.input { Some(names) } else { None },
             scale: data.scale,
             options: data.options_from(&self.folder),
         });
@@ -73,7 +87,9 @@ impl CampaignSpec {
             cost: self.costs.as_ref(),
             sweep: self.sweeps.iter().map(sweep_table).collect(),
             data: data.collect(),
-            model: defined.map(|model| (&*model.name, model_table(&model.pipeline))).collect(),
+            model: defined
+                .map(|model| (&*model.name, model_table(&model.pipeline, python)))
+                .collect(),
         };
         Ok(toml::to_string(&text).expect("a checked campaign has only values that TOML can hold"))
     }
@@ -107,10 +123,9 @@ fn sweep_table(sweep: &SweepSpec) -> Table {
     keys
 }
 
-fn model_table(pipeline: &PipelineSpec) -> Table {
+fn model_table(pipeline: &PipelineSpec, python: &mut PythonFiles) -> Table {
     let mut keys = match pipeline.python() {
-        Some(class) if class.source.is_some() => table("python", format!("{0}.py:{0}", class.name)),
-        Some(class) => table("python", &*class.name),
+        Some(class) => table("python", python.reference(&class.name, class.source.as_deref())),
         None => table("base", pipeline.learner.family()),
     };
     for (name, setting) in &pipeline.settings {

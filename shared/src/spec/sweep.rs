@@ -59,6 +59,26 @@ impl SweepSpec {
         self
     }
 
+    /// With the values of both on each axis. `None` unless they set the same axes and covariances.
+    pub(crate) fn joined(&self, other: &Self) -> Option<Self> {
+        let mut joined = self.clone();
+        for (axis, own) in &mut joined.axes {
+            let others = other.axes.get(axis)?;
+            if own != others {
+                let mut values = [own.list(), others.list()].concat();
+                values.sort_by(f64::total_cmp);
+                values.dedup();
+                *own = if axis.is_count() {
+                    values.into_iter().map(f64::round).into()
+                } else {
+                    values.into()
+                };
+            }
+        }
+        let is_alike = Self { axes: other.axes.clone(), ..self.clone() } == *other;
+        (is_alike && self.axes.len() == other.axes.len()).then_some(joined)
+    }
+
     /// How many values each axis has at most, found without listing them.
     pub(super) fn sizes(&self) -> impl Iterator<Item = u64> {
         self.axes.iter().map(|(axis, values)| match *values {

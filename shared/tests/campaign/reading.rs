@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bakeoff_shared::learn::{CutPoint, Method, Metric, Setting, Value};
-use bakeoff_shared::{Axis, PRESETS, preset};
+use bakeoff_shared::{Axis, Campaign, PRESETS, SpecError, preset};
 
 use crate::{ids, load};
 
@@ -17,6 +17,11 @@ fn values(axis: Axis, written: &str) -> Vec<f64> {
 #[test]
 fn every_preset_loads_under_its_own_name_without_a_warning() {
     for (name, text) in PRESETS {
+        if *name == "cc18" {
+            let error = Campaign::load(text, name, "".as_ref()).unwrap_err();
+            assert_eq!(error.spec_error(), Some(&SpecError::NeedsDownloads));
+            continue;
+        }
         let campaign = load(text);
         assert_eq!(campaign.name(), *name);
         assert_eq!(campaign.warnings(), [""; 0]);

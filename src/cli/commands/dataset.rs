@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bakeoff::Results;
+use bakeoff::Run;
+use bakeoff_execute::Resampling;
 use bakeoff_shared::data::Dataset;
 use bakeoff_shared::learn::{Named, Split};
-use bakeoff_shared::{Axis, ContentHash, DatasetId, Origin, Plan, Protocol};
+use bakeoff_shared::{Address, Axis, DatasetId, Origin, Plan, Protocol};
 
 use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
@@ -27,14 +28,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let arg = CampaignArg::open(&args.campaign)?;
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let Some(prefix) = &args.id else { return list(arg.loaded.campaign.plan(), &mut out) };
-    let (id, origin, source) = find(arg.loaded.campaign.plan(), prefix)?;
-    let evaluation = arg.loaded.campaign.evaluation();
+    let (id, origin, address) = find(arg.loaded.campaign.plan(), prefix)?;
+    let evaluation = &arg.loaded.campaign.evaluation_of(&address.source);
     let (dataset, splits) = match origin {
         Origin::Generated(_) => bakeoff_execute::partition(id, &origin, evaluation, None)?,
         Origin::File { content, .. } => {
-            let dataset = file(&arg, content)?;
-            let test_rows = arg.loaded.campaign.supplement_of(&source).test_rows;
-            let splits = bakeoff_execute::splits(id, &dataset, evaluation, test_rows)?;
+            let common = arg.loaded.campaign.supplement_of(&address.source).common;
+            let run = Run::new(arg.loaded, &args.campaign);
+            let common = common.map(|hash| run.supplement(hash)).transpose()?;
+            let resampling = Resampling::new(evaluation, common.as_ref(), address.repetition);
+            let dataset = run.dataset(content)?;
+            let splits = resampling.splits(id, &dataset)?;
             (dataset, splits)
         }
     };
@@ -59,7 +63,7 @@ fn list(plan: &Plan, out: &mut csv::Writer<impl Write>) -> anyhow::Result<()> {
     Ok(out.flush()?)
 }
 
-fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin, String), Usage> {
+fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin, Address), Usage> {
     let wanted = prefix.to_lowercase();
     let mut matches = plan.iter_datasets().filter(|(id, ..)| id.to_string().starts_with(&wanted));
     let missing =
@@ -70,15 +74,7 @@ fn find(plan: &Plan, prefix: &str) -> Result<(DatasetId, Origin, String), Usage>
             "several data sets' ids begin with `{prefix}`; give more of it"
         )));
     }
-    Ok((id, origin, address.source))
-}
-
-fn file(arg: &CampaignArg, content: ContentHash) -> anyhow::Result<Dataset> {
-    match (arg.loaded.files.iter().find(|file| file.content == content), &arg.database) {
-        (Some(file), _) => Ok(Dataset::from_bytes(&file.bytes)?),
-        (None, Some(database)) => Ok(Results::open(database)?.read(|reader| reader.file(content))?),
-        (None, None) => anyhow::bail!("the data file was not read"),
-    }
+    Ok((id, origin, address))
 }
 
 /// Each row's `split` column. In time order, a later row of a group that has trained is unused.

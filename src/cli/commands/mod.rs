@@ -5,6 +5,7 @@ pub(crate) mod completions;
 pub(crate) mod coordinator;
 pub(crate) mod dataset;
 pub(crate) mod export;
+pub(crate) mod extract;
 pub(crate) mod init;
 pub(crate) mod man;
 pub(crate) mod merge;

@@ -9,7 +9,8 @@ use bakeoff::{Estimate, Run};
 use indicatif::HumanCount;
 use serde_json::json;
 
-use crate::cli::campaign_arg::CampaignArg;
+use crate::cli::campaign_arg::{CampaignArg, skipped_files};
+use crate::cli::exit::Usage;
 use crate::cli::flags::{Python, budget};
 use crate::cli::{output, progress};
 
@@ -39,6 +40,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let names: Vec<_> = campaign.named_models().iter().map(|model| model.name.as_str()).collect();
     let [datasets, models, tasks] = [plan.datasets(), names.len() as u64, plan.tasks()];
     let mut json = json!({ "datasets": datasets, "models": models, "tasks": tasks });
+    let skipped = skipped_files(campaign);
     if !args.json {
         let [datasets, models, tasks] = [datasets, models, tasks].map(HumanCount);
         let (name, names) = (campaign.name(), names.join(", "));
@@ -61,7 +63,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         writeln!(std::io::stdout(), "{json}")?;
     }
-    Ok(())
+    skipped.map_or(Ok(()), |skipped| Err(Usage(skipped).into()))
 }
 
 fn numbers(estimate: &Estimate, cores: NonZeroUsize, may_stop: bool) -> serde_json::Value {

@@ -21,7 +21,7 @@ const MAX_XZ_KIB: u32 = 256 << 10;
 
 type Zip<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub(super) struct Unpacked {
+pub(in crate::files) struct Unpacked {
     pub bytes: Vec<u8>,
     /// The file that was taken from a zip archive.
     pub member: Option<String>,
@@ -37,7 +37,7 @@ fn ends_in(path: &Path, endings: &[&str]) -> bool {
 }
 
 /// A workbook, though a zip archive, is left as it is.
-pub(super) fn unpack(mut bytes: Vec<u8>) -> Result<Unpacked, Refusal> {
+pub(in crate::files) fn unpack(mut bytes: Vec<u8>) -> Result<Unpacked, Refusal> {
     let mut member = None;
     for _ in 0..=MAX_LAYERS {
         let packed = &bytes[..];

@@ -1,7 +1,10 @@
 //! Checking stored results by computing them again.
 
+mod python;
+
 use bakeoff_store::Sample;
 
+pub use self::python::PythonVerification;
 use crate::recompute::{Purpose, Recomputation};
 use crate::{Control, Result, Results};
 
@@ -13,7 +16,8 @@ pub struct Verification {
     pub differing: Vec<Difference>,
     /// Skipped, as a version with other arithmetic computed them.
     pub other_numerics: u64,
-    /// Skipped, as their models may give other bits each time.
+    /// Skipped, as their models may give other bits each time. [`Results::verify_python`] takes up
+    /// those in Python.
     pub not_reproducible: u64,
     /// Skipped, as they have no scores.
     pub failed: u64,
