@@ -1,10 +1,15 @@
 //! A caller's hold on long work.
 
 use std::num::NonZeroUsize;
+use std::sync::mpsc::{self, RecvTimeoutError};
 
 use bakeoff_coordinator::RunStatus;
 use bakeoff_shared::data::Summary;
+use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
 use tokio_util::sync::CancellationToken;
+
+use crate::recompute::POLL;
+use crate::{Error, Result};
 
 /// How many threads long work may use, who hears of its progress, and how to stop it.
 ///
@@ -87,6 +92,32 @@ impl<'a> Control<'a> {
 
     pub(crate) fn tell(&mut self, event: Event) {
         (self.observer)(event);
+    }
+
+    /// Runs `job` as a worker would run a task: on a deep stack, with our other threads to borrow,
+    /// and hearing of a cancellation.
+    pub(crate) fn work<T: Send>(&self, job: impl FnOnce(&Context) -> T + Send) -> Result<T> {
+        let (cancel, idle) = (Cancel::default(), IdleThreads::new(self.threads.get() - 1));
+        let context = &Context::new(cancel.clone(), None, idle).eager();
+        let pass_on_cancellation = || {
+            if self.cancel.is_cancelled() {
+                cancel.cancel();
+            }
+        };
+        pass_on_cancellation();
+        std::thread::scope(|scope| {
+            let (alive, ended) = mpsc::channel::<()>();
+            let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, move || {
+                let _alive = alive;
+                job(context)
+            });
+            let thread = thread.map_err(Error::System)?;
+            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                pass_on_cancellation();
+            }
+            Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 }
 

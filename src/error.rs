@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bakeoff_coordinator::WaitingModel;
+use bakeoff_shared::data::ReadError;
 use bakeoff_shared::{CampaignError, SpecError};
 use bakeoff_store::StoreError;
 use bakeoff_worker::WorkerError;
@@ -49,6 +50,24 @@ pub enum Error {
     NotExtractable(String),
     #[error("cannot write {}: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: std::io::Error },
+    /// The source is a sweep, or its database is from the first release, which kept no schema.
+    #[error("the database does not say how `{0}` was read from a file; fit from the file itself")]
+    NoSchema(String),
+    /// A recipe cannot be followed. The text says why.
+    #[error("cannot fit: {0}")]
+    Fit(String),
+    /// A data file could not be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// A model file could not be read or written, or is damaged.
+    #[error("{}: {cause}", path.display())]
+    ModelFile { path: PathBuf, cause: String },
+    /// Loading the model would run code from its file.
+    #[error("{} holds a Python model, and loading that runs its code", .0.display())]
+    NeedsPython(PathBuf),
+    /// A model has no answer for some rows. The text says why.
+    #[error("cannot predict: {0}")]
+    Predict(String),
     #[error(transparent)]
     Worker(#[from] WorkerError),
     /// The system refused a thread, a pipe or the like.

@@ -23,6 +23,7 @@
 //! | Run or resume, within a budget if need be; or estimate the cost | [`Run`] |
 //! | Watch, cancel, or limit the threads | [`Control`] |
 //! | Read scores, predictions and the report | [`Results`] |
+//! | Fit a model for use, save it, and predict new rows | [`ModelRecipe`] and [`FittedModel`] |
 //!
 //! The library never prints, exits or handles a signal. It logs through `tracing`, which is silent
 //! until the program installs a subscriber. The `bakeoff` command is built on it.
@@ -31,10 +32,12 @@ mod analyse;
 mod control;
 mod costs;
 mod download;
+mod draft;
 mod error;
 mod estimate;
 mod extract;
 mod load;
+mod model;
 mod predictions;
 mod recompute;
 mod results;
@@ -46,8 +49,8 @@ pub use bakeoff_coordinator::{RunStatus, RunningTask, Snapshot, WaitReason, Wait
 pub use bakeoff_shared::data::{Credit, FileOptions, Keys, ReadError, Summary, Values, Vocabulary};
 pub use bakeoff_shared::learn::{
     ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
-    ParamError, PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting, StepKind,
-    Threshold, Value,
+    ParamError, Params, PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting,
+    StepKind, Threshold, Value,
 };
 pub use bakeoff_shared::{
     Axis, AxisValues, Campaign, CampaignError, CampaignSpec, DataKind, DataSpec, Evaluation,
@@ -58,10 +61,13 @@ pub use bakeoff_store::{Counts, Journal, StoreError};
 pub use tokio_util::sync::CancellationToken;
 
 pub use control::{Control, Event, Resumption};
+#[doc(hidden)]
+pub use draft::Draft;
 pub use error::Error;
 pub use estimate::Estimate;
 pub use extract::Extraction;
 pub use load::{build, load};
+pub use model::{FittedModel, Member, ModelRecipe, TrainingRecord};
 pub use predictions::{Selection, TaskPredictions};
 pub use results::Results;
 pub use run::{Ports, Run, Running};

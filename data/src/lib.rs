@@ -15,6 +15,8 @@ mod vocabulary;
 
 pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset, MAX_CELLS};
+#[doc(hidden)]
+pub use files::Schema;
 pub use files::{
     Credit, FileOptions, Provenance, ReadError, ReadErrorKind, Snapshot, Summary, TextCells,
     Values, find_class, read_columns, read_file, table_name,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use bakeoff_data::{Column, Dataset, Supplement};
-use bakeoff_learn::{Costs, Error, Examples, Extras, Preprocessing, Result};
+use bakeoff_learn::{Costs, Error, Examples, Extras, PipelineSpec, Preprocessing, Result};
 use bakeoff_shared::TaskSpec;
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2};
 
 use crate::Resampling;
 use crate::prepared::PreparedData;
@@ -54,8 +54,12 @@ pub(crate) struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub(crate) fn new(task: &TaskSpec, data: &'a PreparedData, files: &'a TaskFiles) -> Self {
-        let (pipeline, supplement) = (&task.model.pipeline, files.supplement.as_deref());
+    pub(crate) fn new(
+        pipeline: &PipelineSpec,
+        data: &'a PreparedData,
+        files: &'a TaskFiles,
+    ) -> Self {
+        let supplement = files.supplement.as_deref();
         let dates = supplement.filter(|_| pipeline.uses_dates()).map_or(&[][..], |it| &it.dates);
         let texts = supplement.filter(|_| pipeline.uses_text()).map_or(&[][..], |it| &it.texts);
         let columns = &data.dataset.columns;
@@ -63,8 +67,7 @@ impl<'a> Inputs<'a> {
             (0..columns.len()).filter(|&at| texts.iter().all(|text| text.column != at)).collect();
         let narrow = |whole: &Preprocessing| {
             let categories = kept.iter().map(|&at| whole.categories[at]).collect();
-            let table = data.dataset.features.select(Axis(1), &kept);
-            let table = table.as_standard_layout().into_owned();
+            let table = select_columns(data.dataset.features.view(), &kept);
             (table, Preprocessing { categories, scale: whole.scale })
         };
         let names = (kept.iter().map(|&at| &columns[at].name))
@@ -100,4 +103,9 @@ impl<'a> Inputs<'a> {
     pub(crate) fn weights_of(&self, rows: &[u32]) -> Option<Vec<f64>> {
         self.weights.map(|weights| rows.iter().map(|&row| weights[row as usize]).collect())
     }
+}
+
+/// A row-major copy of some columns.
+pub(crate) fn select_columns(x: ArrayView2<f64>, columns: &[usize]) -> Array2<f64> {
+    Array2::from_shape_fn((x.nrows(), columns.len()), |(row, at)| x[[row, columns[at]]])
 }

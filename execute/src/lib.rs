@@ -7,6 +7,7 @@ mod bayes;
 mod cache;
 mod evaluate;
 mod facts;
+mod fitted;
 mod inputs;
 mod prepared;
 mod python;
@@ -17,6 +18,7 @@ mod stopwatch;
 mod tests;
 
 pub use cache::{DataCache, lock};
+pub use fitted::{FittedMember, MemberFacts, WholeFile};
 pub use inputs::TaskFiles;
 pub use prepared::partition;
 pub use resampling::Resampling;

@@ -68,8 +68,7 @@ impl PreparedData {
             Origin::File { scale, .. } => {
                 let file =
                     files.dataset.ok_or_else(|| Error::failed("the file's rows did not arrive"))?;
-                let categories = file.columns.iter().map(|c| c.categories.as_ref().map(Vec::len));
-                preprocessing = Some(Preprocessing { categories: categories.collect(), scale });
+                preprocessing = Some(preprocessing_of(&file, scale));
                 file
             }
         };
@@ -87,6 +86,23 @@ impl PreparedData {
         })
     }
 
+    /// A file whose rows all train.
+    pub(crate) fn unsplit(dataset: Arc<Dataset>, scale: bool, ordered: bool, seed: Seed) -> Self {
+        let protocol = if ordered { Protocol::TimeOrdered } else { Protocol::Holdout };
+        Self {
+            preprocessing: Some(preprocessing_of(&dataset, scale)),
+            dataset,
+            splits: Vec::new(),
+            evaluation: Evaluation { protocol, ..Evaluation::default() },
+            seed,
+            population: None,
+            facts: Facts::default(),
+            fact_times: FactTimes::default(),
+            bayes_accuracy: None,
+            noisy_labels: None,
+        }
+    }
+
     pub(crate) fn examples(&self) -> Examples<'_> {
         Examples {
             x: self.dataset.features.view(),
@@ -97,6 +113,11 @@ impl PreparedData {
             preprocessing: self.preprocessing.as_ref(),
         }
     }
+}
+
+fn preprocessing_of(file: &Dataset, scale: bool) -> Preprocessing {
+    let categories = file.columns.iter().map(|column| column.categories.as_ref().map(Vec::len));
+    Preprocessing { categories: categories.collect(), scale }
 }
 
 fn refuse_contradictions(origin: &Origin, evaluation: &Evaluation) -> Result<()> {

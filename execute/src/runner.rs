@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bakeoff_learn::{Context, Error, Estimator, LearnerSpec, Params, PythonClass, Result};
+use bakeoff_learn::{Context, Error, Estimator, LearnerSpec, PythonClass, Result};
 use bakeoff_shared::{Phase, TaskOutcome, TaskResult, TaskSpec};
 
 use crate::cache::{DataCache, Slot};
@@ -104,12 +104,11 @@ impl TaskRunner {
         let pipeline = &task.model.pipeline;
         files.check(task)?;
         let data = self.cache.get(&mut self.latest, task, files, watch)?;
-        let inputs = Inputs::new(task, &data, files);
+        let inputs = Inputs::new(pipeline, &data, files);
         let build;
         let predictor = match class {
             Some(class) => {
-                let table: Arc<[_]> = inputs.columns.iter().copied().cloned().collect();
-                build = move |params: &Params| Ok(class.learner(params, table.clone()));
+                build = class.builder(&inputs.columns);
                 Predictor::Trained(Estimator::external(pipeline, &build))
             }
             None if pipeline.learner == LearnerSpec::Bayes => Predictor::BayesRule,
@@ -122,7 +121,7 @@ impl TaskRunner {
     }
 }
 
-fn message(panic: &(dyn Any + Send)) -> &str {
+pub(crate) fn message(panic: &(dyn Any + Send)) -> &str {
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
     formatted.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -28,6 +28,12 @@ impl Cancel {
 pub struct IdleThreads(Arc<AtomicIsize>);
 
 impl IdleThreads {
+    /// For work outside a worker, which has `count` threads to spare.
+    #[doc(hidden)]
+    pub fn new(count: usize) -> Self {
+        Self(Arc::new(AtomicIsize::new(count as isize)))
+    }
+
     /// Counts one more thread as idle while `wait` runs.
     pub fn lend_while<T>(&self, wait: impl FnOnce() -> T) -> T {
         self.0.fetch_add(1, Relaxed);

@@ -5,7 +5,8 @@ use ndarray::Array2;
 use crate::measures::{Ranking, Truth};
 use crate::prepared::Classes;
 use crate::steps::calibrate::{Curve, FitCurve, ScoreKind, ScoredRow};
-use crate::{Costs, DecisionRule, Prediction, Scores, Threshold};
+use crate::stored::{Adjustment, require};
+use crate::{Costs, DecisionRule, Prediction, Result, Scores, Threshold};
 
 /// A model's answer for training rows that it did not learn from.
 #[derive(Clone)]
@@ -105,6 +106,33 @@ impl Decision {
             None => prediction,
         }
     }
+
+    pub(crate) fn stored(&self) -> Vec<Adjustment> {
+        let Self { calibration, rule } = self;
+        let curves = |it: &Calibration| it.curves.iter().map(|(_, curve)| curve.clone()).collect();
+        let calibration = calibration.as_ref().map(curves).map(Adjustment::Calibration);
+        calibration.into_iter().chain(rule.as_ref().map(DecisionRule::stored)).collect()
+    }
+
+    /// The training rows had `classes`, of the data set's `total`.
+    pub(crate) fn load(stored: Vec<Adjustment>, classes: &Classes, total: usize) -> Result<Self> {
+        let mut decision = Self::default();
+        for adjustment in stored {
+            match adjustment {
+                Adjustment::Calibration(curves) => {
+                    decision.calibration = Some(Calibration::load(curves, classes)?);
+                }
+                Adjustment::CutPoint(threshold) => {
+                    decision.rule = Some(DecisionRule::above(threshold))
+                }
+                Adjustment::Cheapest { costs, tempering } => {
+                    decision.rule = Some(DecisionRule::load_cheapest(&costs, tempering, total)?);
+                }
+            }
+        }
+        require(decision.rule.as_ref().is_none_or(|rule| rule.suits(total)), "the cut-point")?;
+        Ok(decision)
+    }
 }
 
 /// As scikit-learn's `CalibratedClassifierCV(ensemble=False)`: a curve for the second class of two,
@@ -136,7 +164,7 @@ impl Calibration {
             }
             // With no score to go by, the class gets an even share.
             let even = 1.0 / present.len() as f64;
-            (class, if rows.is_empty() { Box::new(move |_| even) } else { fit(rows, kind) })
+            (class, if rows.is_empty() { Curve::Constant(even) } else { fit(rows, kind) })
         };
         let curves = present[usize::from(present.len() == 2)..].iter().map(curve).collect();
         Self { present, curves }
@@ -148,7 +176,7 @@ impl Calibration {
         for (scores, mut row) in scores.rows().into_iter().zip(probabilities.rows_mut()) {
             let mut sum = 0.0;
             for (class, curve) in &self.curves {
-                row[*class as usize] = curve(scores[*class as usize]);
+                row[*class as usize] = curve.at(scores[*class as usize]);
                 sum += row[*class as usize];
             }
             if let [first, _] = self.present[..] {
@@ -162,5 +190,12 @@ impl Calibration {
             }
         }
         Prediction::most_probable(probabilities)
+    }
+
+    fn load(curves: Vec<Curve>, Classes { present, .. }: &Classes) -> Result<Self> {
+        let curved = &present[usize::from(present.len() == 2)..];
+        let is_empty = |curve: &Curve| matches!(curve, Curve::Isotonic(pools) if pools.is_empty());
+        require(curves.len() == curved.len() && !curves.iter().any(is_empty), "the calibration")?;
+        Ok(Self { present: present.clone(), curves: curved.iter().copied().zip(curves).collect() })
     }
 }

@@ -186,8 +186,8 @@ impl<'a> Estimator<'a> {
 /// A trained pipeline: it predicts from the data set's own columns.
 pub struct FittedPipeline {
     pub(crate) encoder: Option<Arc<Encoder>>,
-    trained: Trained,
-    decision: Decision,
+    pub(crate) trained: Trained,
+    pub(crate) decision: Decision,
     /// The parameters and steps as they were used, and `cut_point` if one was chosen.
     pub params: Params,
     /// With several objectives: the candidates that no other beats on all, with their scores.

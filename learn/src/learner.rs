@@ -3,8 +3,9 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
+use crate::stored::StoredModel;
 use crate::tuning::Shortcut;
-use crate::{Context, Input, Metadata, Param, ParamError, Params, Result, Seed, Step};
+use crate::{Context, Error, Input, Metadata, Param, ParamError, Params, Result, Seed, Step};
 
 /// Rows to learn from: row-major, and with each of at least two classes present. They are finite,
 /// but for the NaN of an [`Input`] that the learner accepts.
@@ -134,5 +135,11 @@ pub trait Model: Send + Sync {
     /// False if the solver stopped at its cap.
     fn converged(&self) -> bool {
         true
+    }
+
+    /// What a model file holds of it.
+    #[doc(hidden)]
+    fn stored(&self) -> Result<StoredModel> {
+        Err(Error::failed("a model of this kind cannot be saved"))
     }
 }

@@ -29,6 +29,7 @@ mod simd;
 mod spec;
 mod split;
 mod steps;
+mod stored;
 mod svm;
 #[cfg(test)]
 mod tests;
@@ -61,3 +62,5 @@ pub use seed::Seed;
 pub use spec::{LearnerSpec, Method, PipelineSpec, PythonClass, SearchSpec, Setting, Threshold};
 pub use split::{Order, Split, Splitter};
 pub use steps::{Preprocessing, Step, StepKind, steps};
+#[doc(hidden)]
+pub use stored::{LoadForeign, StoredModel, TableShape};

@@ -133,8 +133,8 @@ impl Prepared {
 }
 
 pub(crate) struct Trained {
-    model: Option<Box<dyn Model>>,
-    classes: Classes,
+    pub(crate) model: Option<Box<dyn Model>>,
+    pub(crate) classes: Classes,
 }
 
 impl Model for Trained {

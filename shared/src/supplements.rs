@@ -23,7 +23,7 @@ pub struct SupplementInfo {
 }
 
 impl SupplementInfo {
-    pub(crate) fn of(supplement: &Supplement) -> Self {
+    pub fn of(supplement: &Supplement) -> Self {
         let [common, whole] = stored_forms(supplement).map(|bytes| Some(ContentHash::of(&bytes?)));
         Self {
             common,

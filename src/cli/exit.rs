@@ -32,6 +32,7 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
         Some(Error::NothingSelected(_)) => "; widen or drop --where",
         Some(Error::Database { cause: StoreError::Locked(_), .. }) => " with --db",
         Some(Error::NotReproduced { .. }) => "; `bakeoff verify` looks for more",
+        Some(Error::NeedsPython(_)) => "; if you trust its author, pass --allow-python",
         _ => "",
     };
     tracing::error!("{error:#}{hint}");
@@ -48,6 +49,8 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
                     | Error::BadMargin(_)
                     | Error::UnknownModel(_)
                     | Error::UnknownSource(_)
+                    | Error::NoSchema(_)
+                    | Error::NeedsPython(_)
             )
         );
     ExitCode::from(if is_usage { 2 } else { 1 })

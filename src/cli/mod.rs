@@ -51,6 +51,8 @@ enum Command {
     Run(run::Args),
     /// Compare models on a data file of your own
     Compare(Box<compare::Args>),
+    /// Fit a model on all of a file's rows, and save it
+    Fit(fit::Args),
     /// Run or resume a campaign, on remote workers only
     Coordinator(coordinator::Args),
     /// Work for a coordinator until its campaign is done
@@ -91,6 +93,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args),
             Self::Compare(args) => compare::run(*args),
+            Self::Fit(args) => fit::run(args),
             Self::Coordinator(args) => coordinator::run(args),
             Self::Worker(args) => worker::run(args),
             Self::Init(args) => init::run(args),

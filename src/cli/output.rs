@@ -11,11 +11,17 @@ use crate::cli::exit::Usage;
 
 /// Creates or replaces the file, unless a slip of the hand has named a database.
 pub(crate) fn create(path: &Path) -> anyhow::Result<File> {
-    let name = path.display();
+    spare_database(path)?;
+    File::create(path).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Refuses to write over a database.
+pub(crate) fn spare_database(path: &Path) -> Result<(), Usage> {
     if path.is_file() && bakeoff_store::is_database(path) {
-        return Err(Usage(format!("{name} is a database; name another file to write to")).into());
+        let name = path.display();
+        return Err(Usage(format!("{name} is a database; name another file to write to")));
     }
-    File::create(path).with_context(|| format!("cannot write {name}"))
+    Ok(())
 }
 
 /// Refuses a name that promises a format which the command does not write. Any other ending will do.

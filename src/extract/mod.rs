@@ -117,6 +117,7 @@ impl Draft<'_> {
         let (dataset, snapshot) = self.results.read(|reader| {
             let snapshot = Snapshot {
                 provenance: reader.provenance(source)?,
+                schema: reader.schema(source)?,
                 checksum: campaign.original_of(source).map(str::to_owned),
                 credit: campaign.credit_of(source).cloned(),
                 supplement: key

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use bakeoff_shared::data::{Dataset, Provenance, Supplement};
+use bakeoff_shared::data::{Dataset, Provenance, Schema, Supplement};
 use bakeoff_shared::{Campaign, ContentHash, Machine};
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, OptionalExtension, Params, params};
@@ -123,6 +123,13 @@ impl Reader {
     pub fn provenance(&self, source: &str) -> Result<Option<Provenance>> {
         let read = |hash| serde_json::from_slice(&self.bytes(hash)?).map_err(StoreError::damaged);
         self.campaign.provenance_of(source).map(read).transpose()
+    }
+
+    /// How a source's file was read. `None` for a sweep, and in format 1.
+    #[doc(hidden)]
+    pub fn schema(&self, source: &str) -> Result<Option<Schema>> {
+        let read = |hash| serde_json::from_slice(&self.bytes(hash)?).map_err(StoreError::damaged);
+        self.campaign.schema_of(source).map(read).transpose()
     }
 
     /// One part of what is stored under a hash, through a connection of its own.

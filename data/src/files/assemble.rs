@@ -17,7 +17,7 @@ use super::raw::{RawTable, check_size};
 use super::roles::Asked;
 use super::selection::Selection;
 use super::target::TargetColumn;
-use super::{FileOptions, Provenance, ReadError, Summary, raw_table, shown};
+use super::{FileOptions, Provenance, ReadError, Schema, Summary, raw_table, shown};
 use super::{dates, duplicates, missing, test_file, warnings, weights};
 use crate::{Dataset, DateColumn, Keys, Supplement, TextColumn};
 
@@ -42,6 +42,7 @@ pub(super) fn dataset(
     let mut selection = Selection::new(table, options).map_err(refuse)?;
     let mut labelled = LabelledRows::read(&mut selection, &mut summary).map_err(refuse)?;
     let own_rows = selection.rows.len();
+    let schema = Schema::learn(&selection, &mut labelled);
     if let Some(path) = &options.test {
         let test = raw_table(path, options)?;
         summary.unlabelled_tests = test_file::append(&mut labelled, &selection, test)
@@ -49,7 +50,7 @@ pub(super) fn dataset(
         check_size(labelled.table_rows.len(), labelled.features.columns.len()).map_err(refuse)?;
     }
     drop(selection);
-    arrange(labelled, own_rows, options, summary).map_err(refuse)
+    arrange(labelled, own_rows, options, schema, summary).map_err(refuse)
 }
 
 /// Any rows after the first `own_rows` are a test file's. They all stay, in their order.
@@ -57,6 +58,7 @@ fn arrange(
     labelled: LabelledRows,
     own_rows: usize,
     options: &FileOptions,
+    mut schema: Schema,
     mut summary: Summary,
 ) -> Result<(Dataset, Summary), Refusal> {
     let mut rows: Vec<usize> = (0..own_rows).collect();
@@ -74,7 +76,9 @@ fn arrange(
 
     let LabelledRows { features, mut target, groups, times, weights, table_rows } = labelled;
     target.labels = picked(target.labels, &rows);
-    target.put_positive_second(options.positive.as_deref(), kept)?;
+    let positive = target.put_positive_second(options.positive.as_deref(), kept)?;
+    schema.settle_classes(&target.classes, positive);
+    summary.schema = Some(schema);
     summary.classes = target.classes.iter().cloned().zip(target.counts(kept)).collect();
     summary.notes.shorten_warnings();
     summary.notes.warn(warnings::rare_classes(&summary.classes));
@@ -84,7 +88,7 @@ fn arrange(
         rows.iter().map(|&row| table_rows[row]),
         times.map(|times| picked(times, &rows)),
     );
-    let Features { columns, dates, texts } = features;
+    let Features { columns, dates, texts, .. } = features;
     let date = |DateFeature { column, .. }| DateColumn {
         seconds: picked(column.seconds, &rows),
         ..column

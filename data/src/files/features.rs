@@ -13,6 +13,7 @@ use super::numbers::is_number;
 use super::numeric::ParsedNumbers;
 use super::raw::Declared;
 use super::roles::Asked;
+use super::schema::{Contents, Feature, Levels, NumberStyle};
 use super::selection::Selection;
 use super::text::{fold, trim};
 use super::warnings::Labels;
@@ -25,6 +26,8 @@ const INDEX_NAMES: [&str; 2] = ["__index_level_0__", "Unnamed: 0"];
 #[derive(Default)]
 pub(super) struct Features {
     pub columns: Vec<FeatureColumn>,
+    /// How each of those was read.
+    pub learnt: Vec<Feature>,
     pub dates: Vec<DateFeature>,
     pub texts: Vec<TextColumn>,
 }
@@ -99,7 +102,9 @@ pub(super) fn read(
                     message!("a row index, unless ", option("numeric"), " names it")
                 }
                 _ => {
-                    let feature = typed(&column, &mut summary.notes)?;
+                    let (feature, contents) = typed(&column, &mut summary.notes)?;
+                    let is_ticks = feature.reading == Reading::Ticks;
+                    features.learnt.push(Feature::new(&column, contents, is_ticks));
                     summary.notes.warn(warnings::suspect_feature(&column, &feature, &labels));
                     if feature.reading == Reading::FreeText {
                         let values = free_text::values(&column);
@@ -132,30 +137,38 @@ fn is_row_index(column: &ColumnView, precedes_names: bool) -> bool {
         || precedes_names && (0..column.len()).all(|row| seen.insert(value(row)))
 }
 
-fn typed(column: &ColumnView, notes: &mut Notes) -> Result<FeatureColumn, Refusal> {
+fn typed(column: &ColumnView, notes: &mut Notes) -> Result<(FeatureColumn, Contents), Refusal> {
     let (index, name) = (column.index, column.name());
     let numbers = if column.holds_names() { None } else { ParsedNumbers::read(column)? };
     if let Some(feature) = ticks(column, numbers.as_ref().map(|numbers| &numbers.values[..])) {
         notes.guess_for(name, "a blank for the opposite of the only mark", setting("missing", ""));
-        return Ok(feature);
+        let contents = match column.present().next().filter(|_| numbers.is_none()) {
+            Some(row) => Contents::Categories(Levels::new(
+                column,
+                vec![String::new(), column.spelling(row).into()],
+            )),
+            None => Contents::Numbers(NumberStyle::of(column)),
+        };
+        return Ok((feature, contents));
     }
     if let Some(numbers) = numbers {
         let values = numbers.noted(column, notes);
+        let contents = Contents::Numbers(NumberStyle::of(column));
         let column = Column { name, categories: None };
-        return Ok(FeatureColumn { index, reading: Reading::Plain, column, values });
+        return Ok((FeatureColumn { index, reading: Reading::Plain, column, values }, contents));
     }
     if column.asked == Asked::Nothing && !matches!(column.declared(), Declared::Nominal(_)) {
         notes.warn(numbers_as_strings(column).or_else(|| units::read_as_categories(column)));
     }
     let ParsedCategories { codes, levels } = ParsedCategories::read(column, notes);
     let is_text = free_text::is_held_by(column, levels.len());
-    let keys = levels.into_iter().map(|level| level.key).collect();
-    Ok(FeatureColumn {
-        index,
-        reading: if is_text { Reading::FreeText } else { Reading::Plain },
-        column: Column { name, categories: Some(keys) },
-        values: codes,
-    })
+    let (keys, spellings) = levels.into_iter().map(|level| (level.key, level.spelling)).unzip();
+    let (reading, contents) = match Levels::new(column, spellings) {
+        levels if is_text => (Reading::FreeText, Contents::Text(levels)),
+        levels => (Reading::Plain, Contents::Categories(levels)),
+    };
+    let column = Column { name, categories: Some(keys) };
+    Ok((FeatureColumn { index, reading, column, values: codes }, contents))
 }
 
 /// A column of one mark, such as `x` or 1, and blanks. Were those missing, imputing would tick

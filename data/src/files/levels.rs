@@ -25,6 +25,8 @@ pub(super) struct Level {
     pub key: String,
     /// Its name as a class: the commonest spelling.
     pub name: String,
+    /// That spelling as the file has it.
+    pub spelling: String,
 }
 
 impl ParsedCategories {
@@ -50,16 +52,17 @@ impl ParsedCategories {
                 for spelling in spellings {
                     codes.insert(spelling, levels.len() as u32);
                     let name = distinct_name(spelling);
-                    levels.push(Level { key: name.clone(), name });
+                    levels.push(Level { key: name.clone(), name, spelling: spelling.to_owned() });
                 }
             } else {
                 spellings.sort_unstable_by_key(|&spelling| (Reverse(counts[spelling]), spelling));
                 codes.extend(spellings.iter().map(|&spelling| (spelling, levels.len() as u32)));
+                let spelling = spellings[0].to_owned();
                 let mut names: Vec<_> = spellings.into_iter().map(tidy).collect();
                 names.dedup();
                 let name = names.remove(0);
                 merged.extend(names.iter().map(|other| as_one(other, &name)));
-                levels.push(Level { key, name });
+                levels.push(Level { key, name, spelling });
             }
         }
         warn_of_merges(column, merged, notes);

@@ -24,6 +24,7 @@ mod options;
 mod provenance;
 mod raw;
 mod roles;
+mod schema;
 mod selection;
 mod snapshot;
 mod split_file;
@@ -44,6 +45,8 @@ pub use self::formats::memory::Values;
 pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
 use self::raw::RawTable;
+#[doc(hidden)]
+pub use self::schema::Schema;
 pub use self::snapshot::Snapshot;
 pub use self::summary::Summary;
 pub use self::target::find_class;

@@ -8,7 +8,8 @@ use super::raw::Marks;
 use super::text::quoted;
 
 /// The decimal mark. The other one may group thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Decimal {
     Point,
     Comma,

@@ -77,6 +77,16 @@ pub(super) fn decimal_mark(column: &ColumnView, unit: Option<&str>) -> Result<De
     }
 }
 
+/// The decimal mark of a column that has been read as numbers, unless its file gives no sign of one.
+pub(super) fn known_mark(column: &ColumnView, unit: Option<&str>) -> Option<Decimal> {
+    let Selection { decimal, marks_shown, .. } = column.selection;
+    match (evidence(column, unit), &marks_shown[..]) {
+        (MarkEvidence::Indifferent, &[shown]) => decimal.or(Some(shown)),
+        (MarkEvidence::Indifferent, _) => *decimal,
+        _ => decimal_mark(column, unit).ok(),
+    }
+}
+
 /// A column's numbers, and how its text was read.
 pub(super) struct ParsedNumbers<'a> {
     /// NaN where there is none.

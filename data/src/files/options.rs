@@ -11,7 +11,8 @@
 /// options.target = Some("left".to_owned());
 /// options.drop.push("name".to_owned());
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FileOptions {
     /// The column to predict; by default, the last.

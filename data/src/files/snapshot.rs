@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Refusal, refusal};
 use super::formats::archive;
-use super::{Credit, FileOptions, Provenance, Summary, assemble};
+use super::{Credit, FileOptions, Provenance, Schema, Summary, assemble};
 use crate::{Dataset, Supplement};
 
 const SIGNATURE: &[u8] = b"bakeoff snapshot ";
@@ -22,8 +22,9 @@ const VERSION: &[u8] = b"1\n";
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Snapshot {
-    /// A database of the first release has none.
+    /// A database of the first release has neither this nor the schema.
     pub provenance: Option<Provenance>,
+    pub schema: Option<Schema>,
     /// Of the file that was read.
     pub checksum: Option<String>,
     pub credit: Option<Credit>,
@@ -47,7 +48,8 @@ impl Snapshot {
         let (dataset, supplement) = stored.split_at_checked(length)?;
         let dataset = Dataset::from_bytes(dataset).ok()?;
         let supplement = Supplement::from_bytes(supplement).ok().filter(|it| it.fits(&dataset))?;
-        Some((dataset, Self { supplement, ..snapshot }))
+        let is_whole = snapshot.schema.as_ref().is_none_or(Schema::is_consistent);
+        is_whole.then_some((dataset, Self { supplement, ..snapshot }))
     }
 }
 
@@ -69,7 +71,7 @@ pub(super) fn read(
         ));
     }
     bytes.drain(..SIGNATURE.len() + VERSION.len());
-    let (dataset, Snapshot { provenance, checksum, credit, supplement }) =
+    let (dataset, Snapshot { provenance, schema, checksum, credit, supplement }) =
         Snapshot::parse(&archive::unpack(bytes)?.bytes)
             .ok_or_else(|| refusal!(Malformed, "the snapshot is damaged; extract it again"))?;
 
@@ -86,6 +88,7 @@ pub(super) fn read(
         checksum,
         credit,
         supplement,
+        schema,
         ..Summary::default()
     };
     let columns = dataset.features.columns().into_iter();

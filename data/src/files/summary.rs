@@ -5,7 +5,7 @@ use std::fmt;
 use super::message::Message;
 use super::notes::Notes;
 use super::text::{counted, listed, quoted};
-use super::{Credit, Provenance};
+use super::{Credit, Provenance, Schema};
 use crate::{Keys, Supplement, Vocabulary};
 
 /// What was read from a file, and what was guessed about it.
@@ -36,6 +36,7 @@ pub struct Summary {
     pub(super) groups: Option<usize>,
     pub(super) provenance: Provenance,
     pub(super) supplement: Supplement,
+    pub(super) schema: Option<Schema>,
     /// The names of the supplement's texts.
     pub(super) text_columns: Vec<String>,
     pub(super) unlabelled_tests: usize,
@@ -58,6 +59,17 @@ impl Summary {
     /// What the file holds beyond the data set.
     pub fn supplement(&self) -> &Supplement {
         &self.supplement
+    }
+
+    /// How to read other rows as these were read. A snapshot of the first release's database has none.
+    #[doc(hidden)]
+    pub fn schema(&self) -> Option<&Schema> {
+        self.schema.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn into_supplement_and_schema(self) -> (Supplement, Option<Schema>) {
+        (self.supplement, self.schema)
     }
 
     /// The length and CRC of the file once unpacked, which are the same whatever the options are.

@@ -194,16 +194,16 @@ impl TargetColumn {
     }
 
     /// Makes the positive class the second of two. Several classes stay as they are, unless one of
-    /// them is named. By default, it is the minority of the first `rows`.
+    /// them is named. By default, it is the minority of the first `rows`. Gives its former place.
     pub(super) fn put_positive_second(
         &mut self,
         positive: Option<&str>,
         rows: usize,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Option<usize>, Refusal> {
         let positive = match (positive, &self.counts(rows)[..]) {
             (Some(name), _) => self.find(name)?,
             (None, [first, second]) => usize::from(second <= first),
-            (None, _) => return Ok(()),
+            (None, _) => return Ok(None),
         };
         let name = self.classes.remove(positive);
         if self.classes.len() > 1 {
@@ -213,7 +213,7 @@ impl TargetColumn {
         for label in &mut self.labels {
             *label = (*label as usize == positive).into();
         }
-        Ok(())
+        Ok(Some(positive))
     }
 
     fn find(&self, name: &str) -> Result<usize, Refusal> {

@@ -7,6 +7,7 @@ reported like any other failure.
 from __future__ import annotations
 
 import inspect
+import pickle
 import random
 import warnings
 from collections.abc import Callable
@@ -51,6 +52,16 @@ class Fitted:
             self.estimator.fit(features, y, **options)
         kinds = {kind.__name__ for warning in caught for kind in warning.category.__mro__}
         self.converged = "ConvergenceWarning" not in kinds
+
+    def pickled(self) -> bytes:
+        """Model files hold this, so it names no class of ours."""
+        return pickle.dumps((self.estimator, self.columns), protocol=5)
+
+    @classmethod
+    def unpickled(cls, data: bytearray) -> Fitted:
+        fitted = cls.__new__(cls)
+        fitted.estimator, fitted.columns = pickle.loads(data)
+        return fitted
 
     def predict(self, x: Any, classes: int) -> tuple[Any, Any, bool]:
         """The labels, the scores, and whether those are probabilities."""

@@ -166,6 +166,13 @@ class Host:
         labels, scores, are_probabilities = self.fitted[model].predict(x, classes)
         return are_probabilities, scores.tobytes() + labels.tobytes()
 
+    def pickle(self, _: bytearray, model: int) -> tuple[Any, bytes]:
+        return True, self.fitted[model].pickled()
+
+    def unpickle(self, data: bytearray, model: int) -> tuple[Any, bytes]:
+        self.fitted[model] = Fitted.unpickled(data)
+        return True, b""
+
 
 def describe(error: BaseException) -> str:
     """The error in one line, then its traceback from the user's first frame."""

@@ -39,6 +39,12 @@ enum Request<'a> {
         shape: (usize, usize),
         classes: usize,
     },
+    Pickle {
+        model: Handle,
+    },
+    Unpickle {
+        model: Handle,
+    },
 }
 
 #[derive(Deserialize)]
@@ -129,6 +135,17 @@ impl Host {
         let scores = Array2::from_shape_vec((x.nrows(), classes), scores).map_err(Error::failed)?;
         let kind = if are_probabilities { Scores::Probabilities } else { Scores::Decisions };
         Ok(Prediction { labels, scores: kind(scores) })
+    }
+
+    pub(super) fn pickle(&mut self, model: Handle) -> Result<Vec<u8>> {
+        Ok(self.work(&Request::Pickle { model }, &[], &Context::default())?.1)
+    }
+
+    pub(super) fn unpickle(&mut self, pickle: &[u8]) -> Result<Handle> {
+        self.fits += 1;
+        let model = Handle(self.fits);
+        self.work(&Request::Unpickle { model }, pickle, &Context::default())?;
+        Ok(model)
     }
 
     pub(super) fn forget(&mut self, model: Handle) {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use bakeoff_data::Column;
 use bakeoff_learn::{Context, Error, Input, Learner, Metadata, Model, Params, Prediction};
-use bakeoff_learn::{PythonClass, Result, Seed, Training};
+use bakeoff_learn::{PythonClass, Result, Seed, StoredModel, Training};
 use ndarray::ArrayView2;
 
 pub(crate) use frame::Frames;
@@ -84,9 +84,23 @@ pub(crate) struct Class {
 }
 
 impl Class {
-    pub(crate) fn learner(&self, params: &Params, table: Arc<[Column]>) -> Box<dyn Learner> {
-        let (host, params) = (self.host.clone(), params.clone());
-        Box::new(PythonLearner { host, params, frames: self.frames, table })
+    /// Makes its learners, for a table with these columns.
+    pub(crate) fn builder(
+        &self,
+        columns: &[&Column],
+    ) -> impl Fn(&Params) -> Result<Box<dyn Learner>> + Sync + use<> {
+        let table: Arc<[_]> = columns.iter().copied().cloned().collect();
+        let (host, frames) = (self.host.clone(), self.frames);
+        move |params| {
+            let (host, params, table) = (host.clone(), params.clone(), table.clone());
+            Ok(Box::new(PythonLearner { host, params, frames, table }))
+        }
+    }
+
+    /// Runs whatever code the pickle names.
+    pub(crate) fn unpickle(&self, pickle: &[u8], classes: usize) -> Result<Box<dyn Model>> {
+        let (host, handle) = (self.host.clone(), self.host.lock().unpickle(pickle)?);
+        Ok(Box::new(FittedEstimator { host, handle, classes, converged: true }))
     }
 
     /// The error, if an import that the class put off until it was used has failed.
@@ -150,6 +164,10 @@ impl Model for FittedEstimator {
 
     fn converged(&self) -> bool {
         self.converged
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        self.host.lock().pickle(self.handle).map(StoredModel::foreign)
     }
 }
 

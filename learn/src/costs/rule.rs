@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Costs;
 use super::tempering::Tempering;
 use crate::measures::{Ranking, Truth};
-use crate::{Measure, Prediction, Scores};
+use crate::stored::{Adjustment, require};
+use crate::{Measure, Prediction, Result, Scores};
 
 /// Gives each row a class by its scores, which it leaves as they are. It is plain data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,5 +100,24 @@ impl DecisionRule {
                 .collect(),
         };
         prediction
+    }
+
+    pub(crate) fn stored(&self) -> Adjustment {
+        match &self.0 {
+            Rule::Above(threshold) => Adjustment::CutPoint(*threshold),
+            Rule::Cheapest { costs, tempering } => {
+                Adjustment::Cheapest { costs: costs.rows.concat(), tempering: tempering.clone() }
+            }
+        }
+    }
+
+    pub(crate) fn load_cheapest(
+        costs: &[f64],
+        tempering: Option<Tempering>,
+        classes: usize,
+    ) -> Result<Self> {
+        require(costs.len() == classes * classes, "the costs")?;
+        let costs = Costs::from_fn(classes, |truth, predicted| costs[truth * classes + predicted]);
+        Ok(Self(Rule::Cheapest { costs, tempering }))
     }
 }

@@ -8,13 +8,12 @@
 //! slope mends over-confidence, and the biases mend priors that class weights have moved. It has so
 //! few parameters that a class of a few rows can be fitted.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Scores;
 use crate::learner::softmax;
 use crate::linear::minimise;
 use crate::measures::Truth;
 use crate::moments::Moments;
+pub(super) use crate::stored::Tempering;
 
 /// Added to a probability, since a tree's 0 does not mean impossible.
 const LEAST_PROBABILITY: f64 = 1e-4;
@@ -24,14 +23,6 @@ const LOWEST_DECISION: f64 = -30.0;
 const PRIOR_VARIANCE: f64 = 25.0;
 const TOLERANCE: f64 = 1e-5;
 const MAX_STEPS: usize = 100;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Tempering {
-    /// Of decision scores. `None` for probabilities.
-    spread: Option<f64>,
-    slope: f64,
-    biases: Vec<f64>,
-}
 
 impl Tempering {
     /// By the least log-loss. `None` if the rows are all of one class.

@@ -70,6 +70,16 @@ impl Cholesky {
     ) -> Lanes {
         instruction_set().dispatch(Whiten { lower: &self.0, x, mean, whitened })
     }
+
+    /// The lower triangle, row after row.
+    pub(crate) fn entries(&self) -> &[f64] {
+        &self.0.entries
+    }
+
+    /// `None` unless they are the [entries](Self::entries) of a factor of this size.
+    pub(crate) fn of_entries(entries: Vec<f64>, size: usize) -> Option<Self> {
+        (entries.len() == row_start(size)).then_some(Self(Triangle { entries, size }))
+    }
 }
 
 struct Whiten<'a> {

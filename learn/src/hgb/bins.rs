@@ -35,7 +35,7 @@ pub(super) enum Kind {
 }
 
 /// The rising values at which bins end. A value on an edge belongs below it.
-pub(super) struct Edges(Vec<f64>);
+pub(super) struct Edges(pub(super) Vec<f64>);
 
 impl Edges {
     /// Gives each distinct value a bin if `most_bins` allows. Otherwise each bin takes as near as

@@ -23,9 +23,9 @@ pub(super) struct History<'a> {
 
 /// One class's share of each category of a column.
 pub(super) struct Shares {
-    of_category: Vec<f64>,
+    pub(super) of_category: Vec<f64>,
     /// A gap counts as a category.
-    of_missing: f64,
+    pub(super) of_missing: f64,
 }
 
 impl Shares {

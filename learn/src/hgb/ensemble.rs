@@ -6,6 +6,7 @@ use ndarray::{Array2, ArrayView2, s};
 
 use super::features::Features;
 use super::tree::Tree;
+use crate::stored::{self, Dimensions, Load, StoredModel, require};
 use crate::{Context, Model, Prediction, Result};
 
 /// How many rows are binned and scored together.
@@ -52,5 +53,31 @@ impl Model for Ensemble {
         let logs = context.map(rows.div_ceil(BATCH), || (), of_batch)?.concat();
         let log = |(row, class)| logs[row * classes + class];
         Ok(Prediction::softmax(Array2::from_shape_fn((rows, classes), log)))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let booster = |stages: &Vec<Arc<[Tree]>>| {
+            stages.iter().flat_map(|stage| stage.iter()).map(Tree::stored).collect()
+        };
+        let (features, prior) = (self.features.stored(), self.prior.clone());
+        let boosters = self.members.iter().map(booster).collect();
+        Ok(stored::Model::BinnedTrees(stored::BinnedTrees { features, prior, boosters }).into())
+    }
+}
+
+impl Load for stored::BinnedTrees {
+    fn load(self, dimensions: Dimensions) -> Result<Box<dyn Model>> {
+        let Self { features, prior, boosters } = self;
+        let (scores, width) = (dimensions.scores(), features.len());
+        let are_whole = boosters.iter().all(|trees| trees.len().is_multiple_of(scores));
+        require(prior.len() == scores && !boosters.is_empty() && are_whole, "the number of trees")?;
+        let member = |trees: Vec<_>| {
+            let stages = trees.len() / scores;
+            let mut trees = trees.into_iter().map(|tree| Tree::load(tree, width));
+            (0..stages).map(|_| trees.by_ref().take(scores).collect()).collect()
+        };
+        let members = boosters.into_iter().map(member).collect::<Result<_>>()?;
+        let features = Arc::new(Features::load(features, dimensions)?);
+        Ok(Box::new(Ensemble { features, prior, members }))
     }
 }

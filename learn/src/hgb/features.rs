@@ -8,6 +8,7 @@ use super::bins::{Column, Edges, Kind, MISSING, MOST_BINS};
 use super::categories::{History, Shares};
 use super::loss;
 use super::rows::WORD;
+use crate::stored::{Binning, Dimensions, require};
 use crate::{Context, Metadata, Result, Seed, Training};
 
 /// Edges are placed by about this many rows, drawn at random.
@@ -111,6 +112,44 @@ impl Features {
     /// New rows in bins.
     pub(super) fn columns(&self, x: ArrayView2<f64>) -> Vec<Column> {
         columns(&self.0, x, x.nrows(), &|row| row)
+    }
+
+    pub(super) fn stored(&self) -> Vec<(usize, Binning)> {
+        let binning = |coding: &Coding| match coding {
+            Coding::Number(Edges(edges)) => Binning::Number(edges.clone()),
+            Coding::Category { count } => Binning::Category(*count),
+            Coding::ClassShare(shares, Edges(edges)) => Binning::ClassShare {
+                of_category: shares.of_category.clone(),
+                of_missing: shares.of_missing,
+                edges: edges.clone(),
+            },
+        };
+        self.0.iter().map(|feature| (feature.source, binning(&feature.coding))).collect()
+    }
+
+    pub(super) fn load(stored: Vec<(usize, Binning)>, dimensions: Dimensions) -> Result<Self> {
+        let fits = |(source, binning): &(usize, Binning)| {
+            *source < dimensions.features
+                && match binning {
+                    Binning::Number(edges) | Binning::ClassShare { edges, .. } => {
+                        edges.len() < MOST_BINS
+                    }
+                    Binning::Category(count) => *count <= MOST_SET_CATEGORIES,
+                }
+        };
+        let are_few = stored.len() <= dimensions.features * dimensions.scores();
+        require(are_few && stored.iter().all(fits), "a feature's bins")?;
+        let feature = |(source, binning)| {
+            let coding = match binning {
+                Binning::Number(edges) => Coding::Number(Edges(edges)),
+                Binning::Category(count) => Coding::Category { count },
+                Binning::ClassShare { of_category, of_missing, edges } => {
+                    Coding::ClassShare(Shares { of_category, of_missing }, Edges(edges))
+                }
+            };
+            Feature { source, coding }
+        };
+        Ok(Self(stored.into_iter().map(feature).collect()))
     }
 }
 

@@ -3,9 +3,12 @@
 //! Showing each fork in turn to a block of rows takes whole vectors, where a walk down the tree
 //! takes one row at a time. So rows are swept through the first forks, and walk only the rest.
 
+use super::MOST_LEAVES;
 use super::bins::Column;
 use super::rows::WORD;
+use crate::Result;
 use crate::simd::vectorized;
+use crate::stored::{self, BinRule};
 
 /// How many rows are swept together.
 const BLOCK: usize = 32 * WORD;
@@ -140,6 +143,28 @@ impl Tree {
             next = walk.next[at][usize::from(goes_right)];
         }
         leaf
+    }
+
+    pub(super) fn stored(&self) -> stored::Tree<BinRule, f32> {
+        let fork = |&Fork { leaf, feature, rule }: &Fork| match rule {
+            Rule::Above { cut, with_missing } => {
+                (leaf.into(), feature, BinRule::Above { cut, with_missing })
+            }
+            Rule::Among(bins) => (leaf.into(), feature, BinRule::Among(bins)),
+        };
+        stored::Tree { forks: self.forks.iter().map(fork).collect(), leaves: self.steps.clone() }
+    }
+
+    pub(super) fn load(tree: stored::Tree<BinRule, f32>, features: usize) -> Result<Self> {
+        tree.check(features, MOST_LEAVES)?;
+        let fork = |(leaf, feature, rule): (u32, _, _)| {
+            let rule = match rule {
+                BinRule::Above { cut, with_missing } => Rule::Above { cut, with_missing },
+                BinRule::Among(bins) => Rule::Among(bins),
+            };
+            Fork { leaf: leaf as u16, feature, rule }
+        };
+        Ok(Self::new(tree.forks.into_iter().map(fork).collect(), tree.leaves))
     }
 }
 

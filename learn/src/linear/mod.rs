@@ -10,6 +10,7 @@ pub(crate) use log_loss::LogLoss;
 
 use crate::Result;
 use crate::examples::rows;
+use crate::stored::{Dimensions, require};
 
 /// One plane for each class; of two classes, one for the second alone.
 #[derive(Clone, Debug)]
@@ -46,6 +47,12 @@ impl Planes {
             }
         }
         Ok(heights)
+    }
+
+    pub(crate) fn load(weights: Vec<f64>, dimensions: Dimensions) -> Result<Self> {
+        let Dimensions { features: columns, classes } = dimensions;
+        require(weights.len() == dimensions.scores() * (columns + 1), "the planes")?;
+        Ok(Self { weights, columns, classes })
     }
 }
 

@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::scaling::Scaling;
 use super::trainer::{Rows, Trainer, has_stalled};
 use super::validation::Validation;
+use crate::stored::{self, Dimensions, Load, StoredModel, require};
 use crate::trees::relative_weights;
 use crate::{Context, Error, Input, Learner, Metadata, Model, Prediction, Result, Seed, Training};
 
@@ -140,5 +141,26 @@ impl Model for FittedMlp {
             row /= row.iter().sum::<f64>();
         }
         Ok(Prediction::most_probable(sums))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let scaling = self.scaling.features.clone();
+        let networks = self.networks.iter().map(Network::stored).collect();
+        Ok(stored::Model::Networks(stored::Networks { scaling, networks }).into())
+    }
+}
+
+impl Load for stored::Networks {
+    fn load(self, dimensions: Dimensions) -> Result<Box<dyn Model>> {
+        let Self { scaling, networks } = self;
+        // They share one pass.
+        let are_alike = networks.chunk_by(|a, b| a.layers.len() == b.layers.len()).count() == 1;
+        require(are_alike && scaling.len() == dimensions.features, "a network")?;
+        let networks = networks.iter().map(|network| Network::load(network, dimensions));
+        Ok(Box::new(FittedMlp {
+            scaling: Scaling { features: scaling },
+            networks: networks.collect::<Result<_>>()?,
+            classes: dimensions.classes,
+        }))
     }
 }

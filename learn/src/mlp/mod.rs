@@ -19,6 +19,8 @@ mod validation;
 pub(crate) use activation::Activation;
 pub(crate) use ensemble::Mlp;
 
+pub(crate) const MOST_HIDDEN_LAYERS: usize = 32;
+
 type Matrix = crate::simd::Matrix<f32>;
 
 /// The lanes of the widest vector. A padded row is a multiple of this long.

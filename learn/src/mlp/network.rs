@@ -1,10 +1,11 @@
 //! Dense layers, and the passes forward and back through them.
 
 use super::activation::{Activation, exp_of_negative};
-use super::{LANES, Matrix};
-use crate::Seed;
+use super::{LANES, MOST_HIDDEN_LAYERS, Matrix};
 use crate::simd::vectorized;
+use crate::stored::{self, Dimensions, require};
 use crate::trees::draw_unit;
+use crate::{Result, Seed};
 
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
@@ -136,6 +137,40 @@ impl Network {
                 std::mem::swap(&mut signals[depth], spare);
             }
         }
+    }
+
+    pub(super) fn stored(&self) -> stored::Network {
+        let layer = |Layer { weights, biases, .. }: &Layer| stored::Layer {
+            weights: (0..weights.rows()).flat_map(|row| weights.row(row)).copied().collect(),
+            biases: biases[..weights.columns()].to_vec(),
+        };
+        let activation = match self.activation {
+            Activation::Selu => stored::Activation::Selu,
+            Activation::Relu => stored::Activation::Relu,
+        };
+        stored::Network { activation, layers: self.layers.iter().map(layer).collect() }
+    }
+
+    pub(super) fn load(stored: &stored::Network, dimensions: Dimensions) -> Result<Self> {
+        let (mut layers, mut inputs) = (Vec::new(), dimensions.features);
+        for stored::Layer { weights, biases } in &stored.layers {
+            let units = biases.len();
+            require(units > 0 && inputs.checked_mul(units) == Some(weights.len()), "a layer")?;
+            let mut layer = Layer::zeros(inputs, units);
+            for (row, weights) in layer.weights.padded_rows_mut().zip(weights.chunks(units)) {
+                row[..units].copy_from_slice(weights);
+            }
+            layer.biases[..units].copy_from_slice(biases);
+            layers.push(layer);
+            inputs = units;
+        }
+        let is_shallow = (1..=MOST_HIDDEN_LAYERS + 1).contains(&layers.len());
+        require(is_shallow && inputs == dimensions.classes, "a network")?;
+        let activation = match stored.activation {
+            stored::Activation::Selu => Activation::Selu,
+            stored::Activation::Relu => Activation::Relu,
+        };
+        Ok(Self { layers, activation, classes: dimensions.classes })
     }
 }
 

@@ -10,7 +10,7 @@ const CLIP: f64 = 3.0;
 
 pub(super) struct Scaling {
     /// For each feature, its median and the inverse of its spread.
-    features: Vec<(f64, f64)>,
+    pub(super) features: Vec<(f64, f64)>,
 }
 
 impl Scaling {

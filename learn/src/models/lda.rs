@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayView2};
 use crate::discriminant::{Cholesky, Classes, Shrinkage, Triangle, search};
 use crate::simd::{DOTS, dot, dots};
 use crate::steps::{calendar, evidence};
+use crate::stored::{self, Dimensions, Load, Plane, StoredModel, require};
 use crate::{
     Context, Error, Family, Input, Learner, Metadata, Model, Param, ParamError, Params, Prediction,
     Result, Seed, Training,
@@ -78,7 +79,7 @@ impl Lda {
             let mean: Vec<_> = offsets(&class.mean, centre).collect();
             let normal = factor.solve(mean.clone());
             let intercept = libm::log(class.prior) - dot(&normal, &mean) / 2.0;
-            planes.push(Plane { normal, intercept });
+            planes.push(Plane { weights: normal, intercept });
         }
         Ok(Box::new(FittedLda { centre: centre.clone(), planes }))
     }
@@ -90,14 +91,9 @@ struct FittedLda {
     planes: Vec<Plane>,
 }
 
-struct Plane {
-    normal: Vec<f64>,
-    intercept: f64,
-}
-
 impl Model for FittedLda {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
-        let normals: Vec<_> = self.planes.iter().map(|plane| &plane.normal[..]).collect();
+        let normals: Vec<_> = self.planes.iter().map(|plane| &plane.weights[..]).collect();
         let (mut logs, mut point) = (Vec::with_capacity(x.nrows() * normals.len()), Vec::new());
         for (at, row) in x.rows().into_iter().enumerate() {
             if at.is_multiple_of(BLOCK) {
@@ -115,6 +111,20 @@ impl Model for FittedLda {
         }
         let logs = Array2::from_shape_vec((x.nrows(), normals.len()), logs);
         Ok(Prediction::softmax(logs.map_err(Error::failed)?))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let (centre, planes) = (self.centre.clone(), self.planes.clone());
+        Ok(stored::Model::LinearDiscriminant(stored::LinearDiscriminant { centre, planes }).into())
+    }
+}
+
+impl Load for stored::LinearDiscriminant {
+    fn load(self, Dimensions { features, classes }: Dimensions) -> Result<Box<dyn Model>> {
+        let Self { centre, planes } = self;
+        let are_whole = planes.iter().all(|plane| plane.weights.len() == features);
+        require(centre.len() == features && planes.len() == classes && are_whole, "the planes")?;
+        Ok(Box::new(FittedLda { centre, planes }))
     }
 }
 

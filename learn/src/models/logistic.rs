@@ -8,6 +8,7 @@ use ndarray::{ArrayView1, ArrayView2};
 use crate::examples::rows;
 use crate::linear::{LogLoss, Planes, minimise};
 use crate::moments::Moments;
+use crate::stored::{self, Dimensions, Load, StoredModel};
 use crate::{Context, Error, Family, Learner, Model, Param, ParamError, Params, Prediction};
 use crate::{Input, Metadata, Result, Seed, Training, Value};
 
@@ -201,5 +202,15 @@ impl Model for FittedLogistic {
 
     fn converged(&self) -> bool {
         self.converged
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        Ok(stored::Model::Logistic(stored::Logistic(self.planes.weights.clone())).into())
+    }
+}
+
+impl Load for stored::Logistic {
+    fn load(self, dimensions: Dimensions) -> Result<Box<dyn Model>> {
+        Ok(Box::new(FittedLogistic { planes: Planes::load(self.0, dimensions)?, converged: true }))
     }
 }

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
+use crate::stored::{self, Dimensions, Load, StoredModel, require};
 use crate::{Context, Family, Input, Learner, Metadata, Model, Prediction, Result, Seed, Training};
 
 pub(super) const FAMILY: Family = Family {
@@ -44,5 +45,16 @@ impl Model for Priors {
     fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
         let shape = (x.nrows(), self.0.len());
         Ok(Prediction::most_probable(Array2::from_shape_fn(shape, |(_, class)| self.0[class])))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        Ok(stored::Model::Priors(stored::Priors(self.0.clone())).into())
+    }
+}
+
+impl Load for stored::Priors {
+    fn load(self, Dimensions { classes, .. }: Dimensions) -> Result<Box<dyn Model>> {
+        require(self.0.len() == classes, "the priors")?;
+        Ok(Box::new(Priors(self.0)))
     }
 }

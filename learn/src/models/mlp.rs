@@ -1,6 +1,6 @@
 //! The multilayer perceptron's parameters.
 
-use crate::mlp::{Activation, Mlp};
+use crate::mlp::{Activation, MOST_HIDDEN_LAYERS, Mlp};
 use crate::steps::{calendar, evidence, impute};
 use crate::{Family, Param, ParamError, Params, Value};
 
@@ -62,7 +62,7 @@ fn mlp(params: &Params) -> Result<Mlp, ParamError> {
     let activations = [("selu", Activation::Selu), ("relu", Activation::Relu)];
     let (is_rate, is_share) = (|x| x > 0.0 && x <= 10.0, |x| (0.0..1.0).contains(&x));
     Ok(Mlp {
-        layers: params.count("hidden_layers", 1, 32)?,
+        layers: params.count("hidden_layers", 1, MOST_HIDDEN_LAYERS)?,
         units: count_or_auto(params, "hidden_units", 4096)?,
         activation: params.choice("activation", &activations)?,
         learning_rate: params.number(

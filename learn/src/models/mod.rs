@@ -1,6 +1,7 @@
 //! The registry: every family of classifiers.
 
 mod boosting;
+mod densities;
 mod extra_trees;
 mod forest;
 mod hgb;

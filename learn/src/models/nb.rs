@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 use linfa::ParamGuard;
 use linfa::prelude::{DatasetView, FitWith};
 use linfa_bayes::GaussianNb;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::Deserialize;
 
+use super::densities::{Densities, Normal};
 use crate::examples::too_large;
 use crate::moments::Moments;
-use crate::simd::vectorized;
+use crate::stored::StoredModel;
 use crate::tuning::{Fold, Outcome, fold_by_fold, sharing};
 use crate::{Context, Error, Family, Learner, Model, Online, Param, ParamError, Params};
 use crate::{Input, Metadata, Prediction, Result, Seed, Training, Value};
@@ -32,9 +33,6 @@ pub(super) const FAMILY: Family = Family {
     build: |params| Ok(Box::new(NaiveBayes::new(params)?)),
     shortcut: Some(search),
 };
-
-/// Rows that are scored side by side.
-const BLOCK: usize = 64;
 
 /// Only the prediction depends on the parameters, so all candidates share a fold's moments.
 fn search(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result<Vec<Outcome>> {
@@ -147,7 +145,17 @@ impl Online for Gaussians {
 }
 
 impl Model for Gaussians {
-    fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
+    fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
+        self.densities().predict(x, context)
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        self.densities().stored()
+    }
+}
+
+impl Gaussians {
+    fn densities(&self) -> Densities {
         let pooled = self.moments.columns().into_iter();
         let pooled: Vec<_> = pooled
             .map(|column| column.iter().copied().fold(Moments::default(), Moments::merge))
@@ -170,48 +178,11 @@ impl Model for Gaussians {
             }
             let normal = |&column: &usize| {
                 let variance = moments[column].variance() + self.settings.smoothing * widest;
-                Normal { mean: moments[column].mean, variance, log_variance: libm::log(variance) }
+                Normal::new([moments[column].mean, variance])
             };
             let log_prior = if self.settings.balanced { 0.0 } else { libm::log(count) };
             (log_prior, varied.iter().map(normal).collect())
         };
-        let classes: Vec<(f64, Vec<_>)> = self.moments.rows().into_iter().map(class).collect();
-
-        let mut logs = Array2::zeros((x.nrows(), classes.len()));
-        let mut features = vec![0.0; varied.len() * x.nrows().min(BLOCK)];
-        let blocks = x.axis_chunks_iter(Axis(0), BLOCK);
-        for (block, mut logs) in blocks.zip(logs.axis_chunks_iter_mut(Axis(0), BLOCK)) {
-            let rows = block.nrows();
-            for (feature, &column) in features.chunks_exact_mut(rows).zip(&varied) {
-                ArrayViewMut1::from(feature).assign(&block.column(column));
-            }
-            for ((log_prior, normals), mut logs) in classes.iter().zip(logs.columns_mut()) {
-                let sums = &mut [*log_prior; BLOCK][..rows];
-                add_log_densities(sums, normals, &features);
-                logs.assign(&ArrayView1::from(&*sums));
-            }
-        }
-        Ok(Prediction::softmax(logs))
+        Densities { classes: self.moments.rows().into_iter().map(class).collect(), varied }
     }
-}
-
-struct Normal {
-    mean: f64,
-    variance: f64,
-    log_variance: f64,
-}
-
-/// `features` has a value for each of the `sums`, for one normal after another.
-fn add_log_densities(sums: &mut [f64], normals: &[Normal], features: &[f64]) {
-    vectorized(
-        #[inline(always)]
-        move || {
-            for (normal, feature) in normals.iter().zip(features.chunks_exact(sums.len())) {
-                let Normal { mean, variance, log_variance } = *normal;
-                for (sum, value) in sums.iter_mut().zip(feature) {
-                    *sum -= 0.5 * (log_variance + (value - mean) * (value - mean) / variance);
-                }
-            }
-        },
-    );
 }

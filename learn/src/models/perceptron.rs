@@ -5,6 +5,7 @@ use ndarray::ArrayView2;
 
 use crate::examples::rows;
 use crate::linear::{Planes, height, tilt};
+use crate::stored::{self, Dimensions, Load, StoredModel};
 use crate::{Context, Family, Learner, Model, Online, Param, ParamError, Params, Prediction};
 use crate::{Input, Metadata, Result, Scores, Seed, Training, Value};
 
@@ -135,5 +136,18 @@ impl Model for FittedPerceptron {
 
     fn converged(&self) -> bool {
         self.converged
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        Ok(stored::Model::Perceptron(stored::Perceptron(self.planes.weights.clone())).into())
+    }
+}
+
+impl Load for stored::Perceptron {
+    fn load(self, dimensions: Dimensions) -> Result<Box<dyn Model>> {
+        Ok(Box::new(FittedPerceptron {
+            planes: Planes::load(self.0, dimensions)?,
+            converged: true,
+        }))
     }
 }

@@ -6,6 +6,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
 
 use crate::discriminant::{Cholesky, Class, Classes, Lanes, Shrinkage, Triangle, search};
 use crate::steps::{calendar, evidence};
+use crate::stored::{self, Dimensions, Load, StoredModel, misfit};
 use crate::{
     Context, Family, Input, Learner, Metadata, Model, Param, ParamError, Params, Prediction,
     Result, Seed, Training, Value,
@@ -123,5 +124,27 @@ impl Model for FittedQda {
             }
         }
         Ok(Prediction::softmax(logs))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let normal = |Normal { mean, factor, log_height }: &Normal| stored::Normal {
+            mean: mean.clone(),
+            factor: factor.entries().to_vec(),
+            log_height: *log_height,
+        };
+        let normals = stored::QuadraticDiscriminant(self.0.iter().map(normal).collect());
+        Ok(stored::Model::QuadraticDiscriminant(normals).into())
+    }
+}
+
+impl Load for stored::QuadraticDiscriminant {
+    fn load(self, Dimensions { features, classes }: Dimensions) -> Result<Box<dyn Model>> {
+        let normal = |stored::Normal { mean, factor, log_height }| {
+            let factor = Cholesky::of_entries(factor, features)?;
+            (mean.len() == features).then_some(Normal { mean, factor, log_height })
+        };
+        let normals: Option<Vec<_>> = self.0.into_iter().map(normal).collect();
+        let normals = normals.filter(|normals| normals.len() == classes);
+        Ok(Box::new(FittedQda(normals.ok_or_else(|| misfit("a class's distribution"))?)))
     }
 }

@@ -1,9 +1,10 @@
 //! A single Gini tree, ours or linfa's.
 
 use linfa::prelude::{Fit, Predict};
-use linfa_trees::DecisionTree;
-use ndarray::{Array1, Array2, ArrayView2};
+use linfa_trees::{DecisionTree, TreeNode};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
+use crate::stored::{self, Dimensions, LabelNode, Load, StoredModel, require};
 use crate::trees::{Cuts, Forest, Limits};
 use crate::{
     Context, Error, Family, Learner, Model, Param, ParamError, Params, Prediction, Result, Scores,
@@ -82,10 +83,73 @@ struct LinfaTree {
 impl Model for LinfaTree {
     fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
         let labels: Array1<usize> = self.tree.predict(&x);
-        let decision = |(row, class)| if labels[row] == class { 1.0 } else { -1.0 };
-        Ok(Prediction {
-            scores: Scores::Decisions(Array2::from_shape_fn((x.nrows(), self.classes), decision)),
-            labels: labels.iter().map(|&label| label as u32).collect(),
-        })
+        Ok(decided(labels.iter().map(|&label| label as u32).collect(), self.classes))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let mut nodes = Vec::new();
+        flatten(self.tree.root_node(), &mut nodes);
+        Ok(stored::Model::LabelTree(stored::LabelTree(nodes)).into())
+    }
+}
+
+fn decided(labels: Vec<u32>, classes: usize) -> Prediction {
+    let decision = |(row, class)| if labels[row] == class as u32 { 1.0 } else { -1.0 };
+    let scores = Scores::Decisions(Array2::from_shape_fn((labels.len(), classes), decision));
+    Prediction { labels, scores }
+}
+
+fn flatten(node: &TreeNode<f64, usize>, nodes: &mut Vec<LabelNode>) {
+    let at = nodes.len();
+    nodes.push(LabelNode::Leaf(node.prediction().unwrap_or_default() as u32));
+    if let (false, [Some(left), Some(right)]) = (node.is_leaf(), &node.children()[..]) {
+        let (feature, threshold, _) = node.split();
+        flatten(left, nodes);
+        nodes[at] = LabelNode::Split { feature, threshold, otherwise: nodes.len() };
+        flatten(right, nodes);
+    }
+}
+
+/// A [`LinfaTree`] as it is loaded.
+struct FlatTree {
+    nodes: Vec<LabelNode>,
+    classes: usize,
+}
+
+impl FlatTree {
+    fn label(&self, row: ArrayView1<f64>) -> u32 {
+        let mut at = 0;
+        loop {
+            match self.nodes[at] {
+                LabelNode::Leaf(label) => return label,
+                LabelNode::Split { feature, threshold, otherwise } => {
+                    at = if row[feature] < threshold { at + 1 } else { otherwise };
+                }
+            }
+        }
+    }
+}
+
+impl Model for FlatTree {
+    fn predict(&self, x: ArrayView2<f64>, _: &Context) -> Result<Prediction> {
+        Ok(decided(x.rows().into_iter().map(|row| self.label(row)).collect(), self.classes))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        Ok(stored::Model::LabelTree(stored::LabelTree(self.nodes.clone())).into())
+    }
+}
+
+impl Load for stored::LabelTree {
+    fn load(self, Dimensions { features, classes }: Dimensions) -> Result<Box<dyn Model>> {
+        let nodes = self.0;
+        let fits = |(at, node): (usize, &LabelNode)| match *node {
+            LabelNode::Leaf(label) => (label as usize) < classes,
+            LabelNode::Split { feature, otherwise, .. } => {
+                feature < features && (at + 2..nodes.len()).contains(&otherwise)
+            }
+        };
+        require(!nodes.is_empty() && nodes.iter().enumerate().all(fits), "a tree")?;
+        Ok(Box::new(FlatTree { nodes, classes }))
     }
 }

@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, Datelike, Timelike, Utc};
 
-use super::{DatePart, Fit, Step};
+use super::{Fit, Step};
+use crate::stored::DatePart::{self, DayOfMonth, Days, Hour, Month, Weekday};
 
 const SECONDS_IN_A_DAY: f64 = 86_400.0;
 
@@ -11,14 +12,31 @@ pub(crate) const DROP: Step = Step::new("drop", "Dates are left out", Fit::Dates
 pub(crate) const STEP: Step = Step::new(
     "calendar",
     "The time and the day of the month as numbers; the month, weekday and hour as categories",
-    Fit::Dates(&[
-        DatePart { categories: None, of: |seconds| seconds / SECONDS_IN_A_DAY },
-        DatePart { categories: None, of: |seconds| part(seconds, Datelike::day) },
-        DatePart { categories: Some(12), of: |seconds| part(seconds, Datelike::month0) },
-        DatePart { categories: Some(7), of: |seconds| part(seconds, weekday) },
-        DatePart { categories: Some(24), of: |seconds| part(seconds, Timelike::hour) },
-    ]),
+    Fit::Dates(&[Days, DayOfMonth, Month, Weekday, Hour]),
 );
+
+impl DatePart {
+    /// `None` if it is numeric.
+    pub(super) fn categories(self) -> Option<usize> {
+        match self {
+            Days | DayOfMonth => None,
+            Month => Some(12),
+            Weekday => Some(7),
+            Hour => Some(24),
+        }
+    }
+
+    /// From seconds since 1970. NaN stays NaN.
+    pub(super) fn of(self, seconds: f64) -> f64 {
+        match self {
+            Days => seconds / SECONDS_IN_A_DAY,
+            DayOfMonth => part(seconds, Datelike::day),
+            Month => part(seconds, Datelike::month0),
+            Weekday => part(seconds, weekday),
+            Hour => part(seconds, Timelike::hour),
+        }
+    }
+}
 
 fn weekday(date: &DateTime<Utc>) -> u32 {
     date.weekday().num_days_from_monday()

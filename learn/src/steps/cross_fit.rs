@@ -9,6 +9,7 @@ use super::{FitScaling, NumericColumn};
 use crate::Result;
 use crate::examples::check_cells;
 use crate::moments::Moments;
+use crate::stored;
 
 const FOLDS: usize = 5;
 
@@ -64,9 +65,9 @@ pub(super) fn cross_fit<'v, V: ?Sized + 'v, E: Encoding<V> + 'static>(
     })
 }
 
-struct Scaled<E> {
-    encoding: E,
-    scalings: Vec<Scaling>,
+pub(super) struct Scaled<E> {
+    pub(super) encoding: E,
+    pub(super) scalings: Vec<Scaling>,
 }
 
 impl<V: ?Sized, E: Encoding<V>> Encoding<V> for Scaled<E> {
@@ -80,5 +81,14 @@ impl<V: ?Sized, E: Encoding<V>> Encoding<V> for Scaled<E> {
         for (feature, scaling) in features[first..].iter_mut().zip(&self.scalings) {
             *feature = scaling.apply(*feature);
         }
+    }
+
+    fn stored(&self) -> stored::Encoding {
+        use stored::Encoding::{Shares, WordSums};
+        let mut stored = self.encoding.stored();
+        if let Shares { scalings, .. } | WordSums { scalings, .. } = &mut stored {
+            scalings.clone_from(&self.scalings);
+        }
+        stored
     }
 }

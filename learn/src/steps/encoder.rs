@@ -31,15 +31,15 @@ pub(crate) fn encode(
 
 /// Its features are those of the columns, then those of the texts, then the marks of gaps.
 pub(crate) struct Encoder {
-    sources: Vec<Source>,
+    pub(super) sources: Vec<Source>,
     /// One for each source.
-    columns: Vec<ColumnEncoding>,
+    pub(super) columns: Vec<ColumnEncoding>,
     /// Each with the number of its text column.
-    texts: Vec<(usize, Box<dyn Encoding<str>>)>,
-    marked: Vec<Source>,
+    pub(super) texts: Vec<(usize, Box<dyn Encoding<str>>)>,
+    pub(super) marked: Vec<Source>,
 }
 
-enum ColumnEncoding {
+pub(super) enum ColumnEncoding {
     Numeric(NumberEncoding),
     Categorical(Box<dyn Encoding<Category>>),
 }
@@ -251,6 +251,11 @@ impl Encoder {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// The number of features. Where every column is dropped, a constant one stands in.
+    pub(crate) fn width(&self) -> usize {
+        self.feature_kinds().count().max(1)
     }
 
     /// As [`crate::Metadata::categories`].

@@ -4,6 +4,8 @@ use ndarray::Array2;
 
 use super::{FitImputation, FitScaling, NumericColumn};
 use crate::moments::Moments;
+use crate::stored;
+pub(super) use crate::stored::Scaling;
 
 /// From a column's values, of type `V`, to their features.
 pub(super) trait Encoding<V: ?Sized>: Send + Sync {
@@ -17,6 +19,9 @@ pub(super) trait Encoding<V: ?Sized>: Send + Sync {
     fn coded(&self) -> Option<&[usize]> {
         None
     }
+
+    /// What a model file holds of it.
+    fn stored(&self) -> stored::Encoding;
 }
 
 /// A category by the table's number for it, or `None` for a gap.
@@ -36,12 +41,6 @@ impl<V: ?Sized> FittedEncoding<V> {
     pub(super) fn new(encoding: impl Encoding<V> + 'static) -> Self {
         Self { encoding: Box::new(encoding), out_of_fold: None }
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Scaling {
-    pub(super) centre: f64,
-    pub(super) spread: f64,
 }
 
 impl Scaling {
@@ -64,7 +63,7 @@ impl Scaling {
 }
 
 pub(super) struct NumberEncoding {
-    fill: Option<f64>,
+    pub(super) fill: Option<f64>,
     pub(super) scaling: Scaling,
     /// Nothing was learnt from a column that had no value, so later values count as gaps.
     pub(super) was_empty: bool,

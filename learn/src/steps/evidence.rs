@@ -8,11 +8,12 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::columns::TextColumn;
-use super::cross_fit::cross_fit;
+use super::cross_fit::{Scaled, cross_fit};
 use super::encoding::{Encoding, FittedEncoding};
-use super::words::{Vocabulary, hashes};
+use super::words::{Vocabulary, hashes, in_order, places};
 use super::{Fit, Step, hash};
 use crate::Result;
+use crate::stored::{self, Scaling, table};
 
 /// Each word also gets imaginary rows in the usual shares, with this many of the smallest class.
 const PRIOR_ROWS: f64 = 5.0;
@@ -66,4 +67,19 @@ impl Encoding<str> for Evidence {
         let sum = |feature| words.iter().fold(0.0, |sum, &&word| sum + self.logs[[word, feature]]);
         features.extend((0..self.width()).map(sum));
     }
+
+    fn stored(&self) -> stored::Encoding {
+        let (words, terms) = (in_order(&self.words), self.logs.iter().copied().collect());
+        stored::Encoding::WordSums { words, terms, scalings: Vec::new() }
+    }
+}
+
+pub(super) fn load(
+    words: Vec<u64>,
+    terms: Vec<f64>,
+    scalings: Vec<Scaling>,
+) -> Result<Box<dyn Encoding<str>>> {
+    let logs = table(terms, (words.len(), scalings.len()), "the evidence of words")?;
+    let encoding = Evidence { words: Arc::new(places(words)?), logs };
+    Ok(Box::new(Scaled { encoding, scalings }))
 }

@@ -9,9 +9,9 @@ use ndarray::ArrayView1;
 
 use super::columns::TextColumn;
 use super::encoding::{Encoding, FittedEncoding};
-use super::words::{Vocabulary, hashes};
+use super::words::{Vocabulary, hashes, in_order, places};
 use super::{Fit, Step};
-use crate::Result;
+use crate::{Result, stored};
 
 const MOST_WORDS: usize = 256;
 const FEWEST_WORDS: usize = 16;
@@ -70,4 +70,12 @@ impl Encoding<str> for WordCounts {
             features[first + place] += 1.0;
         }
     }
+
+    fn stored(&self) -> stored::Encoding {
+        stored::Encoding::WordCounts(in_order(&self.places))
+    }
+}
+
+pub(super) fn load(words: Vec<u64>) -> Result<Box<dyn Encoding<str>>> {
+    Ok(Box::new(WordCounts { places: places(words)? }))
 }

@@ -10,6 +10,7 @@ mod encoding;
 pub(crate) mod evidence;
 pub(crate) mod hash;
 pub(crate) mod impute;
+mod loading;
 pub(crate) mod native;
 mod numbers;
 pub(crate) mod one_hot;
@@ -21,6 +22,7 @@ mod source;
 pub(crate) mod target;
 mod words;
 
+use crate::stored::DatePart;
 use crate::{Input, Named, ParamError, Result, Value};
 use calibrate::FitCurve;
 pub(crate) use columns::FittingRows;
@@ -146,14 +148,6 @@ type FitEncoding = fn(&CategoricalColumn) -> Result<FittedEncoding<Category>>;
 /// Also takes the value that fills the gaps.
 type FitScaling = fn(&NumericColumn, Option<f64>) -> Scaling;
 type FitText = fn(&TextColumn) -> Result<Vec<FittedEncoding<str>>>;
-
-/// A column that is made from a date.
-struct DatePart {
-    /// `None` if it is numeric.
-    categories: Option<usize>,
-    /// From seconds since 1970. NaN stays NaN.
-    of: fn(f64) -> f64,
-}
 
 impl Step {
     const fn new(name: &'static str, summary: &'static str, fit: Fit) -> Self {

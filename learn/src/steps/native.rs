@@ -3,6 +3,7 @@
 use super::columns::CategoricalColumn;
 use super::encoding::{Category, Encoding, FittedEncoding};
 use super::{Fit, Step};
+use crate::stored::{self, require};
 use crate::{Input, Result};
 
 pub(crate) const MISSING_VALUES: Step = Step {
@@ -18,18 +19,23 @@ pub(crate) const CATEGORIES: Step = Step {
 fn number(
     CategoricalColumn { counts: column, .. }: &CategoricalColumn,
 ) -> Result<FittedEncoding<Category>> {
-    let mut codes = vec![f64::NAN; column.counts.len()];
-    let coded = column.by_frequency();
-    for (code, &category) in coded.iter().enumerate() {
-        codes[category] = code as f64;
-    }
-    Ok(FittedEncoding::new(Codes { codes, coded }))
+    Ok(FittedEncoding::new(Codes::new(column.by_frequency(), column.counts.len())))
 }
 
 struct Codes {
     /// By the table's number for the category; NaN if no training row has it.
     codes: Vec<f64>,
     coded: Vec<usize>,
+}
+
+impl Codes {
+    fn new(coded: Vec<usize>, categories: usize) -> Self {
+        let mut codes = vec![f64::NAN; categories];
+        for (code, &category) in coded.iter().enumerate() {
+            codes[category] = code as f64;
+        }
+        Self { codes, coded }
+    }
 }
 
 impl Encoding<Category> for Codes {
@@ -45,4 +51,13 @@ impl Encoding<Category> for Codes {
     fn coded(&self) -> Option<&[usize]> {
         Some(&self.coded)
     }
+
+    fn stored(&self) -> stored::Encoding {
+        stored::Encoding::Codes(self.coded.clone())
+    }
+}
+
+pub(super) fn load(coded: Vec<usize>, categories: usize) -> Result<Box<dyn Encoding<Category>>> {
+    require(coded.iter().all(|&category| category < categories), "a category's code")?;
+    Ok(Box::new(Codes::new(coded, categories)))
 }

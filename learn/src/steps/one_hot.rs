@@ -4,7 +4,7 @@
 use super::columns::CategoricalColumn;
 use super::encoding::{Category, Encoding, FittedEncoding};
 use super::{Fit, Preprocessing, Step};
-use crate::Result;
+use crate::{Result, stored};
 
 pub(crate) const STEP: Step = Step::new(
     "one_hot",
@@ -32,6 +32,14 @@ impl Encoding<Category> for OneHot {
     fn encode(&self, category: &Category, features: &mut Vec<f64>) {
         indicate(&self.kept, self.width(), category.or(self.kept.first().copied()), features);
     }
+
+    fn stored(&self) -> stored::Encoding {
+        stored::Encoding::OneHot(self.kept.clone())
+    }
+}
+
+pub(super) fn load(kept: Vec<usize>) -> Box<dyn Encoding<Category>> {
+    Box::new(OneHot { kept })
 }
 
 /// Appends `width` features, of which the one at `category`'s place in `order` is 1.

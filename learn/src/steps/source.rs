@@ -5,20 +5,14 @@ use ndarray::ArrayView2;
 use super::columns::{ColumnSummary, Summaries};
 use super::{DatePart, numbers};
 use crate::Extras;
-
-/// A column of numbers or categories: one of the table's, or a part of one of the dates.
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    Table(usize),
-    Date(usize, fn(f64) -> f64),
-}
+pub(super) use crate::stored::Source;
 
 impl Source {
     #[inline]
     pub(super) fn value(self, x: &ArrayView2<f64>, extras: &Extras, row: usize) -> f64 {
         match self {
             Self::Table(column) => x[[row, column]],
-            Self::Date(column, part) => part(extras.dates[column][row]),
+            Self::Date(column, part) => part.of(extras.dates[column][row]),
         }
     }
 }
@@ -32,7 +26,7 @@ pub(super) fn sources(
     let table =
         categories.iter().enumerate().map(|(column, &count)| (Source::Table(column), count));
     let dates = (0..dates).flat_map(|column| {
-        parts.iter().map(move |part| (Source::Date(column, part.of), part.categories))
+        parts.iter().map(move |part| (Source::Date(column, *part), part.categories()))
     });
     table.chain(dates).unzip()
 }

@@ -5,11 +5,12 @@
 use ndarray::{Array2, ArrayView1};
 
 use super::columns::CategoricalColumn;
-use super::cross_fit::cross_fit;
+use super::cross_fit::{Scaled, cross_fit};
 use super::encoding::{Category, Encoding, FittedEncoding, category};
 use super::{Fit, Step};
 use crate::Result;
 use crate::examples::check_cells;
+use crate::stored::{self, Scaling, table};
 
 pub(crate) const STEP: Step = Step::new(
     "target",
@@ -64,4 +65,17 @@ impl Encoding<Category> for Shares {
         let shares: ArrayView1<f64> = self.0.row(slot(category, self.0.nrows() - 2));
         features.extend(shares);
     }
+
+    fn stored(&self) -> stored::Encoding {
+        stored::Encoding::Shares { shares: self.0.iter().copied().collect(), scalings: Vec::new() }
+    }
+}
+
+pub(super) fn load(
+    shares: Vec<f64>,
+    scalings: Vec<Scaling>,
+    categories: usize,
+) -> Result<Box<dyn Encoding<Category>>> {
+    let shares = table(shares, (categories + 2, scalings.len()), "a target encoding")?;
+    Ok(Box::new(Scaled { encoding: Shares(shares), scalings }))
 }

@@ -9,6 +9,7 @@ use ndarray::Array2;
 use super::columns::TextColumn;
 use crate::Result;
 use crate::examples::check_cells;
+use crate::stored::require;
 
 /// The 64-bit FNV-1a hash of each word, in lower case. As in scikit-learn, a word is a run of two
 /// or more letters, digits or underscores.
@@ -21,6 +22,22 @@ pub(super) fn hashes(text: &str) -> impl Iterator<Item = u64> {
         }
         hasher.finish()
     })
+}
+
+/// The words, each at its place.
+pub(super) fn in_order(places: &HashMap<u64, usize>) -> Vec<u64> {
+    let mut words = vec![0; places.len()];
+    for (&word, &place) in places {
+        words[place] = word;
+    }
+    words
+}
+
+/// Undoes [`in_order`].
+pub(super) fn places(words: Vec<u64>) -> Result<HashMap<u64, usize>> {
+    let places: HashMap<_, _> = words.iter().copied().zip(0..).collect();
+    require(places.len() == words.len(), "a list of words")?;
+    Ok(places)
 }
 
 /// Which words the training rows hold. Words are numbered as they first appear, and one that only

@@ -3,8 +3,11 @@
 use ndarray::ArrayView2;
 
 use super::kernel::Kernel;
+use super::pairs::class_pairs;
 use super::smo::Dual;
+use crate::Result;
 use crate::simd::{AlignedVec, Panels, Points, add_scaled, padded};
+use crate::stored::{Dimensions, KernelExpansion, require, table};
 
 /// Support vectors whose sums with the queries are held at once.
 const TILE: usize = 64;
@@ -97,5 +100,31 @@ impl Expansion {
             decisions
         };
         expansions.iter().zip(progress).map(finish).collect()
+    }
+
+    pub(super) fn stored(&self, vectors: &Points) -> KernelExpansion {
+        KernelExpansion {
+            kernel: self.kernel.stored(),
+            vectors: vectors.view().iter().copied().collect(),
+            terms: self.terms.iter().map(|term| (term.vector, term.pair, term.beta)).collect(),
+            biases: self.biases.clone(),
+        }
+    }
+
+    /// Also gives the vectors.
+    pub(super) fn load(
+        KernelExpansion { kernel, vectors, terms, biases }: KernelExpansion,
+        Dimensions { features, classes }: Dimensions,
+    ) -> Result<(Self, Points)> {
+        let (count, pairs) = (vectors.len() / features, class_pairs(classes).count());
+        let term = |(vector, pair, beta)| Term { vector, pair, beta };
+        let terms: Vec<_> = terms.into_iter().map(term).collect();
+        let fits = |term: &Term| (term.vector as usize) < count && (term.pair as usize) < pairs;
+        let terms_fit = terms.iter().all(fits) && terms.is_sorted_by_key(|term| term.vector);
+        let are_finite = vectors.iter().all(|value| value.is_finite());
+        require(terms_fit && are_finite && biases.len() == pairs, "the support vectors")?;
+        let vectors = table(vectors, (count, features), "the support vectors")?;
+        let kernel = Kernel::load(kernel)?;
+        Ok((Self { kernel, terms, biases, converged: true }, Points::new(vectors.view())))
     }
 }

@@ -4,9 +4,10 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::expansion::Expansion;
 use super::kernel::Polynomial;
-use super::pairs::vote;
+use super::pairs::{class_pairs, vote};
 use super::plane::Plane;
 use crate::simd::Points;
+use crate::stored::{self, Dimensions, Load, StoredModel, require};
 use crate::{Context, Model, Prediction, Result, Scores};
 
 /// Rows predicted at once: few enough to stay in the processor's cache.
@@ -32,6 +33,17 @@ impl Model for SupportVectors {
 
     fn converged(&self) -> bool {
         self.expansion.converged
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        Ok(stored::Model::KernelExpansion(self.expansion.stored(&self.vectors)).into())
+    }
+}
+
+impl Load for stored::KernelExpansion {
+    fn load(self, dimensions: Dimensions) -> Result<Box<dyn Model>> {
+        let (expansion, vectors) = Expansion::load(self, dimensions)?;
+        Ok(Box::new(SupportVectors { classes: dimensions.classes, vectors, expansion }))
     }
 }
 
@@ -69,6 +81,28 @@ impl Model for Planes {
 
     fn converged(&self) -> bool {
         self.planes.iter().all(|plane| plane.converged)
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let plane = |it: &Plane| stored::Plane { weights: it.weights.clone(), intercept: it.bias };
+        let (kernel, planes) = (self.polynomial.stored(), self.planes.iter().map(plane).collect());
+        Ok(stored::Model::PolynomialPlanes(stored::PolynomialPlanes { kernel, planes }).into())
+    }
+}
+
+impl Load for stored::PolynomialPlanes {
+    fn load(self, Dimensions { features, classes }: Dimensions) -> Result<Box<dyn Model>> {
+        let polynomial = Polynomial::load(self.kernel)?;
+        let rank = polynomial.rank(features);
+        let are_whole = self.planes.iter().all(|plane| Some(plane.weights.len()) == rank);
+        require(are_whole && self.planes.len() == class_pairs(classes).count(), "the planes")?;
+        let plane = |stored::Plane { weights, intercept }| Plane {
+            weights,
+            bias: intercept,
+            converged: true,
+        };
+        let planes = self.planes.into_iter().map(plane).collect();
+        Ok(Box::new(Planes { classes, polynomial, planes }))
     }
 }
 

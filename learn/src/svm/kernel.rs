@@ -3,8 +3,11 @@
 
 use ndarray::ArrayView2;
 
+use super::settings::HIGHEST_DEGREE;
+use crate::Result;
 use crate::simd::{AlignedVec, PANEL, Panels, Product, Span, SquaredGap, Term};
 use crate::simd::{gaussian, spans, vectorized};
+use crate::stored::{self, require};
 
 /// Sums that are made and used at once, while they are in the processor's nearest cache.
 pub(super) const STRETCH: usize = 256;
@@ -42,6 +45,17 @@ impl Polynomial {
             }
         }
         powers
+    }
+
+    pub(super) fn stored(self) -> stored::Polynomial {
+        stored::Polynomial { gamma: self.gamma, coef0: self.coef0, degree: self.degree }
+    }
+
+    pub(super) fn load(
+        stored::Polynomial { gamma, coef0, degree }: stored::Polynomial,
+    ) -> Result<Self> {
+        require((1..=HIGHEST_DEGREE).contains(&degree), "the kernel")?;
+        Ok(Self { gamma, coef0, degree })
     }
 }
 
@@ -114,5 +128,22 @@ impl Kernel {
         let Self::Polynomial(polynomial) = self else { return 1.0 };
         let longest = x.rows().into_iter().map(|row| Product.sum(row, row)).fold(0.0, f64::max);
         Polynomial { coef0: polynomial.coef0.abs(), ..polynomial }.of_products(&[longest])[0]
+    }
+
+    pub(super) fn stored(self) -> stored::Kernel {
+        match self {
+            Self::Rbf { gamma } => stored::Kernel::Gaussian { gamma },
+            Self::Polynomial(polynomial) => stored::Kernel::Polynomial(polynomial.stored()),
+        }
+    }
+
+    pub(super) fn load(stored: stored::Kernel) -> Result<Self> {
+        match stored {
+            stored::Kernel::Gaussian { gamma } => {
+                require(gamma > 0.0 && gamma.is_finite(), "the kernel")?;
+                Ok(Self::Rbf { gamma })
+            }
+            stored::Kernel::Polynomial(stored) => Polynomial::load(stored).map(Self::Polynomial),
+        }
     }
 }

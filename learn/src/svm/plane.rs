@@ -12,8 +12,8 @@ use crate::{Context, Result};
 const LARGEST_PENALTY: f64 = 1e200;
 
 pub(super) struct Plane {
-    weights: Vec<f64>,
-    bias: f64,
+    pub(super) weights: Vec<f64>,
+    pub(super) bias: f64,
     pub(super) converged: bool,
 }
 

@@ -6,7 +6,7 @@ use super::kernel::{Kernel, Polynomial};
 use crate::{Error, Param, ParamError, Params, Result, Value};
 
 const LARGEST_C: f64 = 1e100;
-const HIGHEST_DEGREE: usize = 20;
+pub(super) const HIGHEST_DEGREE: usize = 20;
 
 pub(crate) struct Svm {
     shape: Shape,

@@ -2,6 +2,7 @@
 
 use super::columns::Columns;
 use super::kernels::{BLOCK, Kernels, MOST_FORKS_TO_SWEEP, with_kernels};
+use crate::{Result, stored};
 
 /// Moves the rows of `leaf` whose `feature` is above `threshold` to a new leaf.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +38,21 @@ impl Tree {
             Walk::new(self, |leaf| leaf).route(columns, leaves);
         }
     }
+
+    pub(super) fn stored<Leaf>(&self, leaves: Vec<Leaf>) -> stored::Tree<f32, Leaf> {
+        let forks = self.forks.iter().map(|fork| (fork.leaf, fork.feature, fork.threshold));
+        stored::Tree { forks: forks.collect(), leaves }
+    }
+
+    /// Also gives the leaves.
+    pub(super) fn load<Leaf>(
+        tree: stored::Tree<f32, Leaf>,
+        features: usize,
+    ) -> Result<(Self, Vec<Leaf>)> {
+        tree.check(features, MOST_LEAVES)?;
+        let fork = |(leaf, feature, threshold)| Fork { leaf, feature, threshold };
+        Ok((Self { forks: tree.forks.into_iter().map(fork).collect() }, tree.leaves))
+    }
 }
 
 /// A tree of at least one fork, laid out for walking down it.
@@ -53,6 +69,8 @@ struct Junction {
 }
 
 const LEAF: u32 = 1 << 31;
+/// A label leaves two bits for marks.
+pub(super) const MOST_LEAVES: usize = 1 << 30;
 
 impl Walk {
     pub(super) fn new(tree: &Tree, label: impl Fn(u32) -> u32) -> Self {
@@ -90,5 +108,23 @@ impl Walk {
                 *label &= !LEAF;
             }
         }
+    }
+
+    /// The tree that it was made from, and the label of each leaf.
+    pub(super) fn history(&self) -> (Tree, Vec<u32>) {
+        let fork = |it: &Junction| Fork { leaf: 0, feature: it.feature, threshold: it.threshold };
+        let mut forks: Vec<_> = self.junctions.iter().map(fork).collect();
+        let mut labels = vec![0; forks.len() + 1];
+        for (place, junction) in self.junctions.iter().enumerate() {
+            for (next, leaf) in junction.next.into_iter().zip([forks[place].leaf, place as u32 + 1])
+            {
+                if next < LEAF {
+                    forks[next as usize].leaf = leaf;
+                } else {
+                    labels[leaf as usize] = next ^ LEAF;
+                }
+            }
+        }
+        (Tree { forks }, labels)
     }
 }

@@ -80,6 +80,7 @@ impl Paths {
                     info,
                     scale: data.scale,
                     provenance: None,
+                    schema: None,
                     supplement: Default::default(),
                     original,
                     credit: None,

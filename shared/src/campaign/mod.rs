@@ -273,6 +273,24 @@ impl Campaign {
         Self { spool: None, ..self.clone() }
     }
 
+    /// As [`Self::provenance_of`], for its [`Schema`](bakeoff_data::Schema).
+    #[doc(hidden)]
+    pub fn schema_of(&self, source: &str) -> Option<ContentHash> {
+        self.plan.file(source)?.schema
+    }
+
+    /// Whether a file's numbers are standardised for a model that names no `scale` step.
+    #[doc(hidden)]
+    pub fn scales(&self, source: &str) -> bool {
+        self.plan.file(source).is_some_and(|file| file.scale)
+    }
+
+    /// The seed of the campaign that brought this source.
+    #[doc(hidden)]
+    pub fn seed_of(&self, source: &str) -> Option<u64> {
+        self.plan.blocks().find(|block| block.source == source).map(|block| block.seed)
+    }
+
     /// Empty for a sweep.
     #[doc(hidden)]
     pub fn supplement_of(&self, source: &str) -> SupplementInfo {

@@ -47,6 +47,7 @@ pub(crate) struct FileSource {
     pub(crate) info: FileInfo,
     pub(crate) scale: bool,
     pub(crate) provenance: Option<ContentHash>,
+    pub(crate) schema: Option<ContentHash>,
     #[serde(default)]
     pub(crate) supplement: SupplementInfo,
     /// The same for every reading of one file: the checksum of its bytes, or else its path.

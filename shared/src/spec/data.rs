@@ -141,11 +141,20 @@ impl LoadedFile {
     #[doc(hidden)]
     pub fn companions(&self) -> impl Iterator<Item = Vec<u8>> {
         let supplements = stored_forms(self.summary.supplement());
-        supplements.into_iter().flatten().chain([self.provenance_bytes()])
+        supplements
+            .into_iter()
+            .flatten()
+            .chain([self.provenance_bytes()])
+            .chain(self.schema_bytes())
     }
 
     /// The JSON of its [`Provenance`](bakeoff_data::Provenance).
     pub(crate) fn provenance_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(self.summary.provenance()).expect("it has only text keys")
+    }
+
+    /// The JSON of its [`Schema`](bakeoff_data::Schema).
+    pub(crate) fn schema_bytes(&self) -> Option<Vec<u8>> {
+        Some(serde_json::to_vec(self.summary.schema()?).expect("it has only text keys"))
     }
 }

@@ -140,6 +140,7 @@ impl Request {
             info: FileInfo { content, rows, columns, classes: dataset.classes },
             scale,
             provenance: Some(ContentHash::of(&file.provenance_bytes())),
+            schema: file.schema_bytes().map(|bytes| ContentHash::of(&bytes)),
             supplement: SupplementInfo::of(file.summary.supplement()),
             original: file.summary.checksum().map(str::to_owned),
             credit: file.summary.credit().cloned(),

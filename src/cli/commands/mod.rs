@@ -6,6 +6,7 @@ pub(crate) mod coordinator;
 pub(crate) mod dataset;
 pub(crate) mod export;
 pub(crate) mod extract;
+pub(crate) mod fit;
 pub(crate) mod init;
 pub(crate) mod man;
 pub(crate) mod merge;

@@ -10,6 +10,7 @@ use ndarray::{Array2, ArrayView2};
 use search::{Neighbour, Search};
 
 use crate::simd::Points;
+use crate::stored::{self, Dimensions, Load, Metric, StoredModel, VoteWeights, require, table};
 use crate::{
     Context, Error, Family, Learner, Model, Param, Prediction, Result, Seed, Training, Value,
 };
@@ -34,19 +35,21 @@ pub(super) const FAMILY: Family = Family {
     numerics: 1,
     build: |params| {
         Ok(Box::new(Knn {
-            k: params.count("n_neighbors", 1, 100_000)?,
+            k: params.count("n_neighbors", 1, MOST_NEIGHBOURS)?,
             metric: params.choice(
                 "metric",
                 &[("manhattan", Metric::Manhattan), ("euclidean", Metric::Euclidean)],
             )?,
             weights: params.choice(
                 "weights",
-                &[("distance", Weights::Distance), ("uniform", Weights::Uniform)],
+                &[("distance", VoteWeights::Distance), ("uniform", VoteWeights::Uniform)],
             )?,
         }))
     },
     shortcut: None,
 };
+
+const MOST_NEIGHBOURS: usize = 100_000;
 
 /// Up to this size, no sum of squared differences overflows.
 const LARGEST_VALUE: f64 = 1e150;
@@ -55,13 +58,7 @@ const LARGEST_VALUE: f64 = 1e150;
 struct Knn {
     k: usize,
     metric: Metric,
-    weights: Weights,
-}
-
-#[derive(Clone, Copy)]
-enum Metric {
-    Manhattan,
-    Euclidean,
+    weights: VoteWeights,
 }
 
 impl Metric {
@@ -91,12 +88,6 @@ impl Metric {
     fn length(self, gaps: impl Iterator<Item = f64>) -> f64 {
         self.distance(gaps.map(|gap| self.term(gap)).sum())
     }
-}
-
-#[derive(Clone, Copy)]
-enum Weights {
-    Distance,
-    Uniform,
 }
 
 impl Learner for Knn {
@@ -131,6 +122,25 @@ impl Model for FittedKnn {
             shares[row][class]
         })))
     }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let Knn { k, metric, weights } = self.knn;
+        let (points, labels) = (self.points.view().iter().copied().collect(), self.labels.clone());
+        Ok(stored::Model::Neighbours(stored::Neighbours { k, metric, weights, points, labels })
+            .into())
+    }
+}
+
+impl Load for stored::Neighbours {
+    fn load(self, Dimensions { features, classes }: Dimensions) -> Result<Box<dyn Model>> {
+        let Self { k, metric, weights, points, labels } = self;
+        let are_known = labels.iter().all(|&label| (label as usize) < classes);
+        let are_small = points.iter().all(|value| value.abs() <= LARGEST_VALUE);
+        let are_enough = (1..=labels.len().min(MOST_NEIGHBOURS)).contains(&k);
+        require(are_known && are_small && are_enough, "the neighbours")?;
+        let points = Points::new(table(points, (labels.len(), features), "the neighbours")?.view());
+        Ok(Box::new(FittedKnn { knn: Knn { k, metric, weights }, points, labels, classes }))
+    }
 }
 
 impl FittedKnn {
@@ -141,9 +151,9 @@ impl FittedKnn {
         let mut shares = vec![0.0; self.classes];
         for neighbour in neighbours {
             shares[self.labels[neighbour.row] as usize] += match self.knn.weights {
-                Weights::Uniform => 1.0,
-                Weights::Distance if touches(&neighbours[0]) => f64::from(touches(neighbour)),
-                Weights::Distance => 1.0 / self.knn.metric.distance(neighbour.sum),
+                VoteWeights::Uniform => 1.0,
+                VoteWeights::Distance if touches(&neighbours[0]) => f64::from(touches(neighbour)),
+                VoteWeights::Distance => 1.0 / self.knn.metric.distance(neighbour.sum),
             };
         }
         let total: f64 = shares.iter().sum();

@@ -41,14 +41,17 @@ fn fit(mut rows: Vec<ScoredRow>, _: ScoreKind) -> Curve {
         }
         pools.push(pool);
     }
-    Box::new(move |score| {
-        let at = pools.partition_point(|pool| pool.lowest <= score).saturating_sub(1);
-        match pools[at..] {
-            [below, above, ..] if score > below.highest => {
-                let way = (score - below.highest) / (above.lowest - below.highest);
-                below.share() + way * (above.share() - below.share())
-            }
-            _ => pools[at].share(),
+    Curve::Isotonic(pools.iter().map(|pool| [pool.lowest, pool.highest, pool.share()]).collect())
+}
+
+/// Takes at least one pool.
+pub(super) fn interpolate(pools: &[[f64; 3]], score: f64) -> f64 {
+    let at = pools.partition_point(|&[lowest, ..]| lowest <= score).saturating_sub(1);
+    let [_, end, below] = pools[at];
+    match pools.get(at + 1) {
+        Some(&[start, _, above]) if score > end => {
+            below + (score - end) / (start - end) * (above - below)
         }
-    })
+        _ => below,
+    }
 }

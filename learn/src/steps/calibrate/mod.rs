@@ -4,6 +4,7 @@ pub(super) mod isotonic;
 pub(super) mod sigmoid;
 
 use super::{Fit, Step};
+pub(crate) use crate::stored::Curve;
 
 pub(super) const NONE: Step =
     Step::new("none", "Scores stay as the learner gives them", Fit::Calibrate(None)).online();
@@ -11,8 +12,15 @@ pub(super) const NONE: Step =
 /// Takes at least one row.
 pub(crate) type FitCurve = fn(Vec<ScoredRow>, ScoreKind) -> Curve;
 
-/// From a score to a probability.
-pub(crate) type Curve = Box<dyn Fn(f64) -> f64 + Send + Sync>;
+impl Curve {
+    pub(crate) fn at(&self, score: f64) -> f64 {
+        match self {
+            Self::Constant(probability) => *probability,
+            Self::Sigmoid(sigmoid) => sigmoid.at(score),
+            Self::Isotonic(pools) => isotonic::interpolate(pools, score),
+        }
+    }
+}
 
 /// A row's out-of-fold score for a class, and whether it is of that class.
 #[derive(Clone, Copy)]

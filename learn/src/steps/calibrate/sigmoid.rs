@@ -4,6 +4,7 @@
 use super::{Curve, Fit, ScoreKind, ScoredRow, Step};
 use crate::linear::minimise;
 use crate::moments::Moments;
+use crate::stored::Sigmoid;
 
 const TOLERANCE: f64 = 1e-8;
 const MAX_STEPS: usize = 200;
@@ -17,11 +18,11 @@ pub(crate) const STEP: Step = Step::new(
 /// scikit-learn takes log-odds from the learners that have them, and probabilities from the rest.
 /// A learner does not tell us which it is, so the better fit does.
 fn fit(rows: Vec<ScoredRow>, kind: ScoreKind) -> Curve {
-    let (plain, loss) = fit_on(&rows, |score| score);
+    let (plain, loss) = fit_on(&rows, false);
     if kind == ScoreKind::Decision {
         return plain;
     }
-    let (by_odds, loss_by_odds) = fit_on(&rows, log_odds);
+    let (by_odds, loss_by_odds) = fit_on(&rows, true);
     if loss_by_odds < loss { by_odds } else { plain }
 }
 
@@ -34,8 +35,16 @@ fn logistic(height: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-height))
 }
 
-/// The best curve on that scale of the scores, and its loss.
-fn fit_on(rows: &[ScoredRow], scale: fn(f64) -> f64) -> (Curve, f64) {
+impl Sigmoid {
+    pub(super) fn at(self, score: f64) -> f64 {
+        let score = if self.takes_log_odds { log_odds(score) } else { score };
+        logistic(self.slope * ((score - self.centre) / self.spread) + self.intercept)
+    }
+}
+
+/// The best curve on the scores or on their log-odds, and its loss.
+fn fit_on(rows: &[ScoredRow], takes_log_odds: bool) -> (Curve, f64) {
+    let scale = |score| if takes_log_odds { log_odds(score) } else { score };
     let (mut members, mut others, mut moments) = (0.0, 0.0, Moments::default());
     for row in rows {
         *(if row.is_member { &mut members } else { &mut others }) += row.weight;
@@ -68,7 +77,9 @@ fn fit_on(rows: &[ScoredRow], scale: fn(f64) -> f64) -> (Curve, f64) {
     // The loss cannot fail, and a search that stalls has come as near as rounding lets it.
     _ = minimise(&mut line, TOLERANCE, MAX_STEPS, |line, gradient| Ok(loss(line, gradient)));
     let least = loss(&line, &mut [0.0; 2]);
-    (Box::new(move |score| logistic(line[0] * standard(score) + line[1])), least)
+    let (centre, slope, intercept) = (moments.mean, line[0], line[1]);
+    let sigmoid = Sigmoid { takes_log_odds, centre, spread, slope, intercept };
+    (if varies { Curve::Sigmoid(sigmoid) } else { Curve::Constant(logistic(intercept)) }, least)
 }
 
 #[cfg(test)]
@@ -83,6 +94,6 @@ mod tests {
             [row(true, score), row(false, 1.0 - score)]
         });
         let curve = fit(rows.collect(), ScoreKind::Probability);
-        assert!(scores.iter().all(|&score| (curve(score) - score).abs() < 1e-5));
+        assert!(scores.iter().all(|&score| (curve.at(score) - score).abs() < 1e-5));
     }
 }

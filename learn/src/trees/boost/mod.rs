@@ -18,6 +18,7 @@ use ndarray::ArrayView2;
 use super::Limits;
 use super::columns::Columns;
 use super::tree::Tree;
+use crate::stored::{self, Dimensions, Load, StoredModel, require};
 use crate::{Context, Input, Learner, Metadata, Model, Prediction, Result, Seed, Training};
 use bag::Bag;
 pub(crate) use binned::MOST_BINS;
@@ -167,5 +168,19 @@ impl Model for Ensemble {
             scores.add(score, &leaves, steps);
         }
         Ok(scores.predict(0..columns.rows))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let trees = self.trees.iter().map(|(tree, steps)| tree.stored(steps.clone())).collect();
+        let boosted = stored::BoostedTrees { prior: self.prior.clone(), trees };
+        Ok(stored::Model::BoostedTrees(boosted).into())
+    }
+}
+
+impl Load for stored::BoostedTrees {
+    fn load(self, Dimensions { features, classes }: Dimensions) -> Result<Box<dyn Model>> {
+        require(self.prior.len() == classes, "the priors")?;
+        let trees = self.trees.into_iter().map(|tree| Tree::load(tree, features));
+        Ok(Box::new(Ensemble { prior: self.prior, trees: trees.collect::<Result<_>>()? }))
     }
 }

@@ -2,9 +2,10 @@
 
 use ndarray::{Array2, ArrayView2, s};
 
+use crate::stored::{self, Dimensions, Load, StoredModel, misfit, require};
 use crate::trees::columns::Columns;
 use crate::trees::kernels::{BLOCK, MOST_FORKS_TO_SWEEP};
-use crate::trees::tree::{Tree, Walk};
+use crate::trees::tree::{MOST_LEAVES, Tree, Walk};
 use crate::{Context, Model, Prediction, Result};
 
 /// The rows that one job takes through all trees: enough to be worth bringing a large tree into the
@@ -97,6 +98,47 @@ impl VotingTree {
             }
         }
     }
+
+    fn stored(&self, classes: u32) -> stored::VotingTree {
+        let (tree, verdicts) = match &self.shape {
+            Shape::Small(tree, verdicts) => (tree.clone(), verdicts.clone()),
+            Shape::Large(walk) => walk.history(),
+        };
+        // Numbered by their leaves, whichever was grown first.
+        let mut divided = Vec::new();
+        let leaf = |verdict: u32| {
+            if verdict & DIVIDED == 0 {
+                return verdict;
+            }
+            let [first, end] = self.divided.spans[(verdict ^ DIVIDED) as usize];
+            divided.push(self.divided.votes[first as usize..end as usize].to_vec());
+            classes + divided.len() as u32 - 1
+        };
+        let tree = tree.stored(verdicts.into_iter().map(leaf).collect());
+        stored::VotingTree { tree, divided }
+    }
+
+    fn load(
+        stored: stored::VotingTree,
+        Dimensions { features, classes }: Dimensions,
+    ) -> Result<Self> {
+        let (tree, leaves) = Tree::load(stored.tree, features)?;
+        let (mut ballots, mut divided) = (Ballots::default(), stored.divided.into_iter());
+        ballots.reset(leaves.len());
+        for (leaf, verdict) in (0..).zip(leaves) {
+            if (verdict as usize) < classes {
+                ballots.unanimous(leaf, verdict);
+                continue;
+            }
+            let is_next = verdict as usize == classes + ballots.divided.spans.len();
+            let votes = divided.next().filter(|votes| is_next && votes.len() <= classes);
+            ballots.divided(leaf, votes.ok_or_else(|| misfit("a leaf"))?);
+        }
+        let votes = &ballots.divided.votes;
+        let are_known = votes.iter().all(|&(class, _)| (class as usize) < classes);
+        require(are_known && votes.len() <= MOST_LEAVES, "a leaf")?;
+        Ok(Self::new(&tree, &ballots))
+    }
 }
 
 pub(super) struct FittedForest {
@@ -123,5 +165,21 @@ impl Model for FittedForest {
             *mean = sum / self.trees.len() as f64;
         }
         Ok(Prediction::most_probable(shares))
+    }
+
+    fn stored(&self) -> Result<StoredModel> {
+        let trees = self.trees.iter().map(|tree| tree.stored(self.classes as u32));
+        Ok(stored::Model::Forest(stored::Forest(trees.collect())).into())
+    }
+}
+
+impl Load for stored::Forest {
+    fn load(self, dimensions: Dimensions) -> Result<Box<dyn Model>> {
+        require(!self.0.is_empty(), "the number of trees")?;
+        let trees = self.0.into_iter().map(|tree| VotingTree::load(tree, dimensions));
+        Ok(Box::new(FittedForest {
+            trees: trees.collect::<Result<_>>()?,
+            classes: dimensions.classes,
+        }))
     }
 }
