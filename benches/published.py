@@ -31,19 +31,26 @@ class Score:
     cpu_s: float
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    """By name, in order."""
+    paths = {path.name.removesuffix(ENDING): path for path in folder.glob(f"*{ENDING}")}
+    return dict(sorted(paths.items()))
+
+
+def campaign_tables(files: dict[str, Path]) -> list[str]:
+    """The published protocol, and the data."""
+    evaluation = {"protocol": "kfold", "folds": FOLDS, "stratify": True, "overlap": False}
+    data = (
+        toml_table("[[data]]", {"name": name, "path": str(path.resolve()), "target": "target"})
+        for name, path in files.items()
+    )
+    return [toml_table("[evaluation]", evaluation), *data]
+
+
 def run(model: str, files: dict[str, Path], repetitions: int, jobs: int) -> dict[str, Score]:
     """The mean over the repetitions, for each file."""
-    tables = [
-        toml_table("", {"name": "published", "models": [model], "repetitions": repetitions}),
-        toml_table(
-            "[evaluation]",
-            {"protocol": "kfold", "folds": FOLDS, "stratify": True, "overlap": False},
-        ),
-        *(
-            toml_table("[[data]]", {"name": name, "path": str(path.resolve()), "target": "target"})
-            for name, path in files.items()
-        ),
-    ]
+    top = toml_table("", {"name": "published", "models": [model], "repetitions": repetitions})
+    tables = [top, *campaign_tables(files)]
     with TemporaryDirectory() as folder:
         campaign, database = Path(folder, "published.toml"), Path(folder, "published.db")
         campaign.write_text("\n\n".join(tables) + "\n")
@@ -60,7 +67,7 @@ def read_column(table: Path, model: str) -> dict[str, float]:
         rows = csv.DictReader(file, delimiter="\t")
         if not {"dataset", model} <= set(rows.fieldnames or []):
             raise SystemExit(f"{table} needs the columns `dataset` and `{model}`")
-        return {row["dataset"]: float(row[model]) for row in rows}
+        return {row["dataset"]: float(row[model]) for row in rows if row[model]}
 
 
 def main() -> None:
@@ -75,8 +82,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
 
-    paths = {path.name.removesuffix(ENDING): path for path in arguments.folder.glob(f"*{ENDING}")}
-    files = {name: paths[name] for name in sorted(paths)[FIRST_PLACE[arguments.half] :: 2]}
+    files = dict(list(files_in(arguments.folder).items())[FIRST_PLACE[arguments.half] :: 2])
     published = read_column(arguments.table, arguments.model)
     if len(files) < 2:
         raise SystemExit(f"that half of {arguments.folder} has fewer than two {ENDING} files")

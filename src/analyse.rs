@@ -31,7 +31,10 @@ impl Results {
     /// Has the ranking and the report also test which models' means differ by less than `margin`,
     /// which must be above zero.
     pub fn with_margin(mut self, margin: f64) -> Result<Self> {
-        self.question.margin = Some(checked_margin(margin)?);
+        if !(margin > 0.0 && margin.is_finite()) {
+            return Err(Error::BadMargin(margin));
+        }
+        self.question.margin = Some(margin);
         Ok(self)
     }
 
@@ -81,10 +84,6 @@ impl Results {
         let (campaign, filter) = (self.campaign(), self.filter.as_deref());
         Ok(About { campaign, pending: self.counts()?.pending, digest, workers, filter })
     }
-}
-
-pub(crate) fn checked_margin(margin: f64) -> Result<f64> {
-    if margin > 0.0 && margin.is_finite() { Ok(margin) } else { Err(Error::BadMargin(margin)) }
 }
 
 fn default_measure(campaign: &Campaign) -> Measure {

@@ -13,6 +13,7 @@ mod compat;
 mod conditions;
 mod confusion;
 mod design;
+mod given;
 mod latex;
 mod levels;
 mod page;
@@ -33,6 +34,7 @@ mod testing;
 
 pub use compat::ranking;
 pub use design::FileDesign;
+pub use given::{ScoreError, ScoreOptions, ScoreTable};
 pub use ranking::{Question, RankedModel, Ranking};
 pub use report::{About, Findings, Report, Worker};
 pub use scatter::plot_dataset;

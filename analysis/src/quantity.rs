@@ -21,10 +21,14 @@ impl Quantity {
         Measure::all().map(Self::Measure).chain(Self::TIMES)
     }
 
-    /// Its place in [`Quantity::all`].
+    /// Above every [`Self::index`].
+    pub(crate) const PLACES: usize = Measure::PLACES + Self::TIMES.len();
+
+    /// Its place in [`Quantity::all`]. Measures that are not built in come after those.
     pub(crate) fn index(self) -> usize {
         match self {
-            Self::Measure(measure) => measure.index(),
+            Self::Measure(measure) if measure.index() < Measure::COUNT => measure.index(),
+            Self::Measure(measure) => measure.index() + Self::TIMES.len(),
             Self::TrainTime => Measure::COUNT,
             Self::TestTime => Measure::COUNT + 1,
             Self::TotalTime => Measure::COUNT + 2,

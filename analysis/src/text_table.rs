@@ -74,7 +74,8 @@ impl TextTable {
     /// Leaves out the columns of numbers that have none.
     pub(crate) fn without_empty_columns(mut self) -> Self {
         for column in (self.text_columns..self.header.len()).rev() {
-            if !self.rows.is_empty() && self.rows.iter().all(|row| row[column].text == NONE) {
+            let is_empty = |row: &Vec<Cell>| row.get(column).is_some_and(|cell| cell.text == NONE);
+            if !self.rows.is_empty() && self.rows.iter().all(is_empty) {
                 for row in self.rows.iter_mut().chain([&mut self.header]) {
                     row.remove(column);
                 }

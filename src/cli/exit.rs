@@ -46,7 +46,6 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
                 Error::Database { cause: StoreError::Filter { .. }, .. }
                     | Error::Campaign(_)
                     | Error::NothingSelected(_)
-                    | Error::BadMargin(_)
                     | Error::UnknownModel(_)
                     | Error::UnknownSource(_)
                     | Error::NoSchema(_)

@@ -10,6 +10,7 @@ use bakeoff_coordinator::{Listener, StatusPage};
 use bakeoff_proto::Token;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
+use crate::cli::exit::Usage;
 use crate::cli::output::quoted;
 
 const MAX_JOBS: u64 = 4096;
@@ -129,6 +130,14 @@ pub(crate) struct RankBy {
 pub(crate) fn measure() -> impl TypedValueParser<Value = Measure> {
     let names = PossibleValuesParser::new(Measure::all().map(Measure::name));
     names.try_map(|name| Measure::from_name(&name).ok_or("no such metric"))
+}
+
+/// For a flag that may also name what is not a built-in measure.
+pub(crate) fn measure_named(name: &str) -> Result<Measure, Usage> {
+    Measure::from_name(name).ok_or_else(|| {
+        let known: Vec<String> = Measure::all().map(|it| format!("'{}'", it.name())).collect();
+        Usage(format!("there is no metric '{name}'; choose from {}", known.join(", ")))
+    })
 }
 
 /// Names a campaign's options as the flags of `compare`.

@@ -9,6 +9,7 @@ mod flags;
 mod logging;
 mod output;
 mod progress;
+mod score_flags;
 mod signals;
 mod slurm;
 mod summaries;

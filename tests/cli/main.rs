@@ -17,6 +17,7 @@ mod predictions;
 mod protocol;
 mod releases;
 mod report;
+mod scores;
 mod security;
 mod stop;
 mod storage;

@@ -134,3 +134,31 @@ fn skew_needs_no_database() {
     assert_eq!(skew["metrics"][1]["metric"], "precision");
     assert_eq!(skew["metrics"][1]["values"][2][12], 89.0 / 1079.0);
 }
+
+#[test]
+fn a_question_is_checked_and_its_answer_reaches_every_output() {
+    let folder = finished();
+    folder.run("report tiny.db --against svm").exited(2).said("no model `svm`");
+    folder.run("report tiny.db --margin -1").exited(2).said("above zero");
+    folder.run("report tiny.db --better lower").exited(2).said("are for a table of scores");
+    let text = folder.ok("report tiny.db --against nb --margin 0.1 --tables t --figures f").stdout;
+    assert!(text.contains("nb has too few results to be tested against"), "{text}");
+    assert!(read(&folder, "t/against-where.md").contains("| noise 20 |"));
+    assert!(
+        read(&folder, "t/methods.md").contains("a hold-out of 25% of the rows, in 2 repetitions")
+    );
+    let pdf = fs::read(folder.path("f/balanced-accuracy-nb-less-each-rival.pdf")).unwrap();
+    assert!(pdf.starts_with(b"%PDF"));
+}
+
+#[test]
+fn a_sweep_that_stopped_is_tested_for_equivalence_on_all_its_rounds() {
+    let twins = TINY.replace(r#""knn""#, r#""nb[var_smoothing=1e-8]""#).replace("= 2\n", "= 200\n");
+    let folder = Folder::with(&format!("{twins}[stop]\nuntil = \"decided\"\nmargin = 0.05\n"));
+    folder.ok("run c.toml");
+    let verdicts = |margin: &str| {
+        let text = folder.ok(&format!("report tiny.db --against nb --margin {margin}")).stdout;
+        text.contains(&format!("practically the same (within {margin}) as nb[var_smoothing=1e-8]"))
+    };
+    assert_eq!([verdicts("0.06"), verdicts("0.001")], [true, false]);
+}

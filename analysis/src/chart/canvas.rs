@@ -1,6 +1,7 @@
 //! What a chart is made of: text, strokes, fills and markers, in pixels from the top left corner.
 
 use super::ink::Ink;
+use crate::words::shorten_to;
 
 pub(super) const TEXT: &str = "#222";
 pub(super) const RULE: &str = "#888";
@@ -11,6 +12,7 @@ pub(super) const DASHES: [f64; 2] = [5.0, 3.0];
 
 /// Longer names lose their middle, since variants of a model differ at the end.
 const MAX_NAME: usize = 24;
+const MAX_NAME_WIDTH: f64 = 180.0;
 
 pub(super) type Point = [f64; 2];
 
@@ -74,7 +76,7 @@ impl Text {
     }
 
     /// How far the baseline lies below `at`.
-    pub(super) fn drop(&self) -> f64 {
+    pub(super) fn baseline(&self) -> f64 {
         self.size / 3.0
     }
 }
@@ -175,9 +177,13 @@ impl Canvas {
 }
 
 impl Chart {
-    /// Its width, if that is more than the usual one.
+    /// Its width, if it needs a line of the page to itself.
     pub(crate) fn unusual_width(&self) -> Option<f64> {
-        (self.width > super::WIDTH).then_some(self.width)
+        (self.width > 1.25 * super::WIDTH || self.has_links()).then_some(self.width)
+    }
+
+    pub(super) fn has_links(&self) -> bool {
+        self.marks.iter().any(|mark| matches!(mark, Mark::Linked(..)))
     }
 }
 
@@ -187,15 +193,20 @@ pub(super) fn rectangle([left, top]: Point, [right, bottom]: Point) -> Polyline 
 
 /// About how wide the longest of these names is, once shortened.
 pub(super) fn name_width(names: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
+    names.into_iter().map(|name| text_width(&shorten(name.as_ref()))).fold(0.0, f64::max)
+}
+
+/// At the usual size, and rather too much than too little.
+pub(super) fn text_width(text: &str) -> f64 {
     let letter = |letter: char| match letter {
-        'M' | 'W' | '@' | '%' | '\u{2e80}'.. => 12.0,
+        'M' | 'W' | '@' | '%' | '…' | '\u{2e80}'.. => 12.0,
         _ if letter.is_uppercase() || "mw&".contains(letter) => 9.0,
         _ => 6.6,
     };
-    let widths = names.into_iter().map(|name| shorten(name.as_ref()).chars().map(letter).sum());
-    widths.fold(0.0, f64::max).min(9.0 * MAX_NAME as f64)
+    text.chars().map(letter).sum()
 }
 
 pub(super) fn shorten(name: &str) -> String {
-    crate::words::shorten_to(name, MAX_NAME)
+    let mut shorter = (1..=MAX_NAME).rev().map(|letters| shorten_to(name, letters));
+    shorter.find(|text| text_width(text) <= MAX_NAME_WIDTH).unwrap_or_default()
 }

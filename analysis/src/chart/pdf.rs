@@ -155,7 +155,7 @@ impl Painter {
         let narrowing =
             if text.angle == 0.0 { ((room - 1.0) / (ems * size)).min(1.0) } else { 1.0 };
         let (sin, cos) = text.angle.to_radians().sin_cos();
-        let (before, drop) = (share_before * ems * size * narrowing, text.drop());
+        let (before, drop) = (share_before * ems * size * narrowing, text.baseline());
         let start = [x - before * cos + drop * sin, y + before * sin + drop * cos];
         let along = [narrowing * cos, -narrowing * sin];
         self.set_fill(text.colour, 1.0);

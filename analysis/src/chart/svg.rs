@@ -1,6 +1,6 @@
 //! A chart as stand-alone SVG. All its text is escaped here.
 
-use super::canvas::{Anchor, Chart, DASHES, FONT_SIZE, Mark, Point, TEXT, Text};
+use super::canvas::{Anchor, Chart, DASHES, FONT_SIZE, Mark, Point, TEXT, Text, text_width};
 use super::ink::Shape;
 
 impl Chart {
@@ -8,14 +8,11 @@ impl Chart {
         let Self { width, height, .. } = self;
         let (title, body) = (escape(&self.title), elements(&self.marks));
         // A long title is set smaller rather than cut.
-        let size = (1.75 * width / self.title.chars().count() as f64).min(13.0);
+        let size = (0.92 * FONT_SIZE * width / text_width(&self.title)).min(13.0);
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0} {height:.0}" width="{width:.0}" height="{height:.0}" role="{role}" aria-label="{title}" font-family="Helvetica,Arial,sans-serif" font-size="{FONT_SIZE}" fill="{TEXT}"><rect width="100%" height="100%" fill="#fff"/><text x="8" y="18" font-size="{size:.1}" font-weight="bold">{title}</text>{body}</svg>"##,
             // A screen reader skips the links inside an image.
-            role = match self.marks.iter().any(|mark| matches!(mark, Mark::Linked(..))) {
-                true => "group",
-                false => "img",
-            },
+            role = if self.has_links() { "group" } else { "img" },
         )
     }
 }
@@ -59,7 +56,7 @@ fn element(mark: &Mark) -> String {
 
 fn text(text: &Text) -> String {
     let &Text { at: [x, y], colour, size, angle, .. } = text;
-    let mut attributes = format!(r#"x="{x:.0}" y="{:.0}""#, y + text.drop());
+    let mut attributes = format!(r#"x="{x:.0}" y="{:.0}""#, y + text.baseline());
     attributes += match text.anchor {
         Anchor::Start => "",
         Anchor::Middle => r#" text-anchor="middle""#,
@@ -86,13 +83,17 @@ fn path(points: &[Point]) -> String {
 
 /// The outline of a marker, from its centre.
 fn marker(shape: Shape, r: f64) -> String {
-    let Some(corners) = shape.corners(r) else {
-        return format!("m-{r} 0a{r} {r} 0 0 0 {d} 0a{r} {r} 0 0 0-{d} 0", d = 2.0 * r);
-    };
-    let from = [[0.0; 2]].into_iter().chain(corners.iter().copied());
-    let steps =
-        from.zip(&corners).map(|(from, to)| format!("{} {}", to[0] - from[0], to[1] - from[1]));
-    format!("m{}z", steps.collect::<Vec<_>>().join(" ").replace(" -", "-"))
+    let d = 2.0 * r;
+    match (shape, shape.corners(r)) {
+        (_, None) => format!("m-{r} 0a{r} {r} 0 0 0 {d} 0a{r} {r} 0 0 0-{d} 0"),
+        (Shape::Square, _) => format!("m-{r}-{r}v{d}h{d}v-{d}z"),
+        (_, Some(corners)) => {
+            let from = [[0.0; 2]].into_iter().chain(corners.iter().copied());
+            let steps =
+                from.zip(&corners).map(|([x, y], to)| format!("{} {}", to[0] - x, to[1] - y));
+            format!("m{}z", steps.collect::<Vec<_>>().join(" "))
+        }
+    }
 }
 
 /// Makes text safe in the content and the attributes of XML and HTML.

@@ -3,6 +3,7 @@
 //! Tables need only `booktabs`, and figures only `graphicx`. So a table is measured, wrapped and
 //! split here, and not by further packages that a journal's class may lack or forbid.
 
+mod entry;
 mod table;
 mod text;
 

@@ -3,52 +3,45 @@
 //! A table that is too wide gets smaller type and wrapped words. If it is still too wide, or too
 //! long, it is continued in further floats, which repeat its header and its first columns.
 
-use super::text::{self, Glyph};
+use super::entry::Entry;
+use super::text;
 use crate::text_table::{Cell, TextTable};
-use crate::words::shorten_to;
 
 /// In points: the text of an `article` less a little, and one of its two columns.
 const PAGE_WIDTH: f64 = 340.0;
 const PAGE_HEIGHT: f64 = 510.0;
 const COLUMN_WIDTH: f64 = 220.0;
 
-/// In points, on each side of a column.
-const PADDING: f64 = 3.0;
-
-/// How much wider bold type is.
-const BOLD: f64 = 1.18;
-
-/// A longer cell would be taller than a page.
-const MAX_LETTERS: usize = 240;
-
 #[derive(Clone, Copy)]
 struct Style {
     points: f64,
     /// In points. Computer Modern's small sizes are wide for their height.
     em: f64,
-    /// In ems, where a cell wraps.
+    /// In points, on each side of a column.
+    padding: f64,
+    /// In ems, where a cell of words wraps.
     widest_cell: f64,
     /// In ems, the most that a word of the header may widen its column to.
     widest_word: f64,
 }
 
+/// For a table that must be split in any case.
+const SMALL: Style =
+    Style { points: 7.0, em: 8.0, padding: 3.0, widest_cell: 10.5, widest_word: 7.0 };
+
 /// From the most pleasant to the most compact.
-const STYLES: [Style; 6] = [
-    Style { points: 9.0, em: 9.3, widest_cell: 30.0, widest_word: 14.0 },
-    Style { points: 8.0, em: 8.55, widest_cell: 30.0, widest_word: 14.0 },
-    Style { points: 8.0, em: 8.55, widest_cell: 18.0, widest_word: 8.0 },
-    Style { points: 7.0, em: 8.0, widest_cell: 24.0, widest_word: 8.0 },
-    Style { points: 7.0, em: 8.0, widest_cell: 14.0, widest_word: 7.0 },
-    Style { points: 7.0, em: 8.0, widest_cell: 10.5, widest_word: 7.0 },
+const STYLES: [Style; 7] = [
+    Style { points: 9.0, em: 9.3, padding: 4.0, widest_cell: 30.0, widest_word: 14.0 },
+    Style { points: 8.0, em: 8.55, padding: 3.0, widest_cell: 30.0, widest_word: 14.0 },
+    Style { points: 8.0, em: 8.55, padding: 3.0, widest_cell: 18.0, widest_word: 8.0 },
+    Style { widest_cell: 18.0, ..SMALL },
+    SMALL,
+    Style { points: 6.0, em: 7.35, padding: 2.0, ..SMALL },
+    Style { points: 6.0, em: 7.35, padding: 2.0, widest_cell: 8.0, ..SMALL },
 ];
 
-/// A cell, ready to be measured.
-struct Entry {
-    glyphs: Vec<Glyph>,
-    is_bold: bool,
-    /// A number's star hangs into the padding, so that the digits of a column line up.
-    is_starred: bool,
-}
+/// In ems. An interval is narrower, and so stays in one line.
+const WIDEST_NUMBER: f64 = 14.0;
 
 struct Layout<'t> {
     table: &'t TextTable,
@@ -70,13 +63,13 @@ pub(crate) fn table(table: &TextTable, name: &str) -> String {
             let caption = match floats.len() {
                 0 => format!("\\caption{{{}}}\n\\label{{tab:{name}}}", text::prose(&caption)),
                 // A continuation has the number of the table, and no entry in the list of tables.
-                _ => format!("Table~\\ref{{tab:{name}}}, continued.\\par"),
+                _ => r"\tablename~\thetable, continued.\par".to_owned(),
             };
-            let points = layout.style.points;
+            let Style { points, padding, .. } = layout.style;
             floats.push(format!(
-                "\\begin{{{environment}}}\n\\centering\n{caption}\n\\smallskip\n\
+                "\\begin{{{environment}}}\n\\centering\n{caption}\n\\medskip\n\
                  \\fontsize{{{points}}}{{{}}}\\selectfont\\frenchspacing\
-                 \\setlength{{\\tabcolsep}}{{{PADDING}pt}}\n{tabular}\\end{{{environment}}}\n",
+                 \\setlength{{\\tabcolsep}}{{{padding}pt}}\n{tabular}\\end{{{environment}}}\n",
                 layout.leading()
             ));
         }
@@ -94,7 +87,7 @@ impl<'t> Layout<'t> {
         let rows = [header].into_iter().chain(table.rows.iter().map(row)).collect();
         let mut layout = Self { table, rows, style: STYLES[0], widths: Vec::new() };
         let all: Vec<usize> = (0..table.header.len()).collect();
-        for style in STYLES {
+        for style in STYLES.into_iter().chain([SMALL]) {
             layout.style = style;
             layout.widths = all.iter().map(|&column| layout.least_width(column)).collect();
             if layout.width(&all) <= PAGE_WIDTH {
@@ -106,10 +99,12 @@ impl<'t> Layout<'t> {
     }
 
     fn least_width(&self, column: usize) -> f64 {
-        let cells = self.rows[1..].iter().filter_map(|row| row.get(column)).map(Entry::width);
+        let is_text = column < self.table.text_columns;
+        let limit = if is_text { self.style.widest_cell } else { WIDEST_NUMBER };
+        let cells = self.rows[1..].iter().filter_map(|row| row.get(column));
+        let cells = cells.map(|entry| entry.width_within(limit));
         let words = text::words(&self.rows[0][column].glyphs).map(text::width);
-        let cell = cells.fold(1.0, f64::max).min(self.style.widest_cell);
-        cell.max(words.fold(0.0, f64::max).min(self.style.widest_word))
+        cells.fold(1.0, f64::max).max(words.fold(0.0, f64::max).min(self.style.widest_word))
     }
 
     /// Spends the room that is left on keeping headers in one line.
@@ -124,7 +119,10 @@ impl<'t> Layout<'t> {
 
     /// In points.
     fn width(&self, columns: &[usize]) -> f64 {
-        columns.iter().map(|&column| self.widths[column] * self.style.em + 2.0 * PADDING).sum()
+        columns
+            .iter()
+            .map(|&column| self.widths[column] * self.style.em + 2.0 * self.style.padding)
+            .sum()
     }
 
     fn leading(&self) -> f64 {
@@ -153,7 +151,13 @@ impl<'t> Layout<'t> {
     /// These columns in `tabular` environments of at most `height` points.
     fn tabulars(&self, columns: &[usize], height: f64) -> Vec<String> {
         let (head, head_lines) = self.row(0, columns);
-        let rows: Vec<_> = (1..self.rows.len()).map(|row| self.row(row, columns)).collect();
+        // A part of a triangular table has rows with nothing but their name.
+        let is_blank = |row: &[Entry]| {
+            columns.len() > 1
+                && columns[1..].iter().all(|&at| row.get(at).is_none_or(|it| it.glyphs.is_empty()))
+        };
+        let rows = (1..self.rows.len()).filter(|&row| !is_blank(&self.rows[row]));
+        let rows: Vec<_> = rows.map(|row| self.row(row, columns)).collect();
         let most = ((height / self.leading()) as usize).saturating_sub(head_lines).max(1);
         let all: usize = rows.iter().map(|(_, lines)| lines).sum();
         let even = all.div_ceil(all.div_ceil(most).max(1));
@@ -202,43 +206,5 @@ impl<'t> Layout<'t> {
 
     fn alignment(&self, column: usize) -> char {
         if column < self.table.text_columns { 'l' } else { 'r' }
-    }
-}
-
-impl Entry {
-    fn new(cell: &Cell, is_number: bool) -> Self {
-        let mut words = shorten_to(&cell.text, MAX_LETTERS);
-        let is_starred = is_number && words.ends_with('*');
-        if is_starred {
-            words.pop();
-        }
-        if is_number {
-            words = words.replace("-0", "−0").replace(" -", " −").replace(" ± ", "±");
-            if let Some(size) = words.strip_prefix('-').filter(|size| !size.is_empty()) {
-                words = format!("−{size}");
-            }
-        }
-        Self { glyphs: text::glyphs(&words), is_bold: cell.is_bold, is_starred }
-    }
-
-    fn stretch(&self) -> f64 {
-        if self.is_bold { BOLD } else { 1.0 }
-    }
-
-    fn width(&self) -> f64 {
-        text::width(&self.glyphs) * self.stretch()
-    }
-
-    fn lines(&self, width: f64) -> Vec<String> {
-        let line = |glyphs: &Vec<Glyph>| match text::join(glyphs) {
-            source if self.is_bold => format!("\\textbf{{{source}}}"),
-            source => source,
-        };
-        let mut lines: Vec<_> =
-            text::wrap(&self.glyphs, width / self.stretch()).iter().map(line).collect();
-        if let Some(last) = lines.last_mut().filter(|_| self.is_starred) {
-            *last += r"\rlap{$^*$}";
-        }
-        lines
     }
 }

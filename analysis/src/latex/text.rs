@@ -107,11 +107,13 @@ pub(super) fn prose(text: &str) -> String {
 
 fn source(letter: char) -> Option<String> {
     let command = match letter {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => return Some(format!("\\{letter}")),
+        '&' | '%' | '#' | '_' | '{' | '}' => return Some(format!("\\{letter}")),
         // At the start of a row, these would be read as an argument of the line break before.
         '[' | '*' => return Some(format!("{{{letter}}}")),
         'α'..='ω' => return Some(format!("$\\{}$", GREEK[letter as usize - 'α' as usize])),
         '\\' => r"\textbackslash{}",
+        // In text, it would take a font that small installations have only as a bitmap.
+        '$' => r"$\$$",
         '~' => r"\textasciitilde{}",
         '^' => r"\textasciicircum{}",
         '<' => r"\textless{}",

@@ -147,7 +147,7 @@ impl Page {
                 let hidden = if self.metrics.first() == Some(metric) { "" } else { " hidden" };
                 format!(
                     r#"<div data-metric="{}"{hidden}>{}</div>"#,
-                    metric.name(),
+                    escape(metric.name()),
                     self.blocks(blocks)
                 )
             }

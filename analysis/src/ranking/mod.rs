@@ -9,6 +9,7 @@ mod groups;
 mod leaderboard;
 mod pairs;
 mod ranked;
+mod table;
 mod text;
 mod verdict;
 
@@ -90,6 +91,8 @@ pub struct Ranking {
     /// The name of the only source, if that is a file.
     #[serde(skip)]
     file: Option<String>,
+    #[serde(skip)]
+    pub(crate) failure_word: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -160,25 +163,6 @@ impl Ranking {
             (ranking.against, ranking.equivalence) = table.question.answer(&samples, &paired);
         }
         ranking
-    }
-
-    /// Returns the samples that further tests should see: the leaderboard's, if it covers every source.
-    fn add_leaderboard<'t>(&mut self, table: &'t Table, ranked: Samples<'t>) -> Samples<'t> {
-        let Some((mut suite, left_out)) = Samples::of_suite(table, ranked.quantity) else {
-            return ranked;
-        };
-        let board = Leaderboard::of(&mut suite, left_out, table.is_given);
-        for model in &mut self.models {
-            model.rating = board.rating_of(&model.model);
-        }
-        self.leaderboard = Some(board);
-        self.pairs.add_intervals(&ranked);
-        if table.cells.iter().all(|cell| cell.is_file()) { suite } else { ranked }
-    }
-
-    /// Whether just two models are compared.
-    pub(crate) fn has_one_pair(&self) -> bool {
-        self.leaderboard.as_ref().map_or(self.models.len(), |board| board.models.len()) == 2
     }
 
     fn exact<'t>(
@@ -260,6 +244,7 @@ impl Ranking {
             conditions: Conditions::default(),
             verdict: Verdict::new(paired, measure, &models, &pairs),
             caveats: Caveats::new(paired, measure, datasets),
+            failure_word: paired.table.failure_word(),
             leaderboard: None,
             against: None,
             equivalence: None,

@@ -8,12 +8,18 @@ use serde::Serialize;
 
 use super::credits::Credits;
 use crate::page::Block;
-use crate::table::{Census, Table, Tasks};
+use crate::table::{Census, ModelResults, Table, Tasks};
 use crate::text_table::TextTable;
 use crate::words::{count, list, number};
 
 /// A table on the page lists at most this many workers or errors.
 const MAX_ROWS: usize = 50;
+
+/// A longer campaign file is folded away.
+const MAX_LINES: usize = 40;
+
+/// Stands for the protocol of scores that were made elsewhere.
+const UNKNOWN: &str = "unknown";
 
 /// What a report needs to know besides the rows.
 pub struct About<'a> {
@@ -33,7 +39,7 @@ pub struct Worker {
     pub description: String,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct RunSummary {
     pub(super) campaign: String,
     version: &'static str,
@@ -61,9 +67,6 @@ pub(super) struct Outcomes {
 
 impl RunSummary {
     pub(super) fn new(table: &Table, about: &About, census: Option<&Census>) -> Self {
-        let outcomes = table.models.iter().map(|model| {
-            (model.name.clone(), Outcomes { tasks: model.tasks, errors: model.errors.clone() })
-        });
         let generated = || (0..table.datasets.len()).filter(|&d| !table.cell(d).is_file()).count();
         Self {
             campaign: about.campaign.name().to_owned(),
@@ -75,7 +78,7 @@ impl RunSummary {
             files: table.cells.iter().filter(|cell| cell.is_file()).count(),
             pending: about.pending,
             numerics: table.numerics.clone(),
-            models: outcomes.collect(),
+            models: outcomes(table),
             workers: about.workers.clone(),
             credits: Credits::new(table, about.campaign),
             documents: about
@@ -87,7 +90,24 @@ impl RunSummary {
         }
     }
 
+    /// For scores that were made elsewhere.
+    pub(super) fn of_scores(table: &Table, name: &str) -> Self {
+        Self {
+            campaign: name.to_owned(),
+            version: env!("CARGO_PKG_VERSION"),
+            protocol: UNKNOWN,
+            files: table.cells.len(),
+            models: outcomes(table),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn summary(&self) -> String {
+        if self.protocol == UNKNOWN {
+            let (models, datasets) =
+                (count(self.models.len(), "model"), count(self.files, "data set"));
+            return format!("{models} · {datasets} · scores made elsewhere");
+        }
         let kinds = [(self.generated_datasets, "generated data set"), (self.files, "file")];
         let data = kinds.into_iter().filter(|&(n, _)| n > 0).map(|(n, kind)| count(n, kind));
         let parts = [count(self.models.len(), "model")].into_iter().chain(data);
@@ -142,7 +162,7 @@ impl RunSummary {
                 .map(move |error| (name, error))
         });
         let mut errors = errors.take(MAX_ROWS).peekable();
-        errors.peek()?;
+        errors.peek().filter(|_| self.protocol != UNKNOWN)?;
         let mut table =
             TextTable::new("Why tasks failed", ["Model", "Cause", "Tasks"]).text_columns(2);
         for (model, (error, tasks)) in errors {
@@ -152,6 +172,9 @@ impl RunSummary {
     }
 
     pub(super) fn blocks(&self) -> Vec<Block> {
+        if self.protocol == UNKNOWN {
+            return Vec::new();
+        }
         let mut facts = vec![format!("Report by bakeoff {}.", self.version)];
         facts.extend(self.numerics.iter().map(|(version, rows)| {
             format!("Version {version} of the numerics computed {}.", count(rows, "row"))
@@ -169,7 +192,24 @@ impl RunSummary {
         }
         blocks.extend(self.credits.blocks());
         blocks.push(Block::Heading("Campaign".into()));
-        blocks.extend(self.documents.iter().cloned().map(Block::Code));
+        blocks.extend(self.documents.iter().zip(1..).map(|(text, number)| {
+            let (code, lines) = (Block::Code(text.clone()), text.lines().count());
+            let (id, name) = (format!("campaign-{number}"), "The campaign file".to_owned());
+            match lines {
+                ..=MAX_LINES => code,
+                _ => Block::Folded {
+                    id,
+                    name,
+                    gist: format!("has {lines} lines"),
+                    blocks: vec![code],
+                },
+            }
+        }));
         blocks
     }
+}
+
+fn outcomes(table: &Table) -> BTreeMap<String, Outcomes> {
+    let of = |model: &ModelResults| Outcomes { tasks: model.tasks, errors: model.errors.clone() };
+    table.models.iter().map(|model| (model.name.clone(), of(model))).collect()
 }

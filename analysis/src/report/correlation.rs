@@ -28,7 +28,7 @@ type Taus = BTreeMap<&'static str, BTreeMap<&'static str, Option<f64>>>;
 /// One task's measures, by their index.
 type TaskValues = Vec<Option<f64>>;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Correlations {
     /// Over all tasks: each metric against each time, and against [`PARTNERS`].
     all: Taus,

@@ -12,7 +12,7 @@ use crate::text_table::TextTable;
 use crate::words::{count, list};
 
 /// Each map is by the file's name.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Credits {
     credits: BTreeMap<String, Credit>,
     given_splits: BTreeMap<String, SplitCount>,

@@ -13,7 +13,7 @@ use crate::words::{list, number, percent};
 /// The warning names this many models; the table has them all.
 const MAX_NAMED: usize = 3;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Degenerates(Vec<OfModel>);
 
 #[derive(Serialize)]

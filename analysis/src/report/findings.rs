@@ -54,15 +54,20 @@ impl Findings {
         let variants = variants::groupings(table, measure);
         notes.extend(variants.iter().filter_map(Grouping::finding));
 
-        let mut files = BTreeMap::new();
-        let sources = table.datasets_by_source();
-        for (&source, datasets) in sources.iter().filter(|_| sources.len() > 1) {
-            if table.cell(datasets[0]).is_file() {
-                files.insert(source.to_owned(), Ranking::on(table, measure, datasets));
-            }
-        }
+        let files = rankings_of_files(table, measure);
         Self { ranking, notes, files, variants, summary }
     }
+}
+
+/// Empty unless there are several sources.
+pub(super) fn rankings_of_files(table: &Table, measure: Measure) -> BTreeMap<String, Ranking> {
+    let (mut files, sources) = (BTreeMap::new(), table.datasets_by_source());
+    for (&source, datasets) in sources.iter().filter(|_| sources.len() > 1) {
+        if table.cell(datasets[0]).is_file() {
+            files.insert(source.to_owned(), Ranking::on(table, measure, datasets));
+        }
+    }
+    files
 }
 
 impl fmt::Display for Findings {

@@ -9,6 +9,7 @@ mod credits;
 mod degenerate;
 mod distribution;
 mod findings;
+mod given;
 mod growth;
 mod layout;
 mod methods;

@@ -14,7 +14,7 @@ use crate::words::{percent, score, short};
 
 const BINS: usize = 20;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Overlap {
     /// Data sets in equal bins from 0 to 1. It is empty if too few have an overlap.
     histogram: Vec<usize>,

@@ -117,6 +117,7 @@ impl Table {
             }
             (Contents::Ranking, None) => *quantity == Quantity::TotalTime,
         };
+        let own = (measure.index() >= Measure::COUNT).then_some(measure.into());
         Self {
             protocol,
             given_splits: BTreeMap::new(),
@@ -135,7 +136,7 @@ impl Table {
             races: None,
             by_cell: Vec::new(),
             contents,
-            kept: Quantity::all().filter(is_kept).collect(),
+            kept: Quantity::all().chain(own).filter(is_kept).collect(),
             class_wise: Measure::all().filter(|&measure| is_class_wise(measure)).collect(),
             awaited: HashMap::new(),
             model_index: HashMap::new(),
@@ -235,6 +236,11 @@ impl Table {
     /// Whether it holds no row.
     pub fn is_empty(&self) -> bool {
         self.models.is_empty()
+    }
+
+    /// What to call a result that counts as a failure. Why another's table lacks a score is not known.
+    pub(crate) fn failure_word(&self) -> &'static str {
+        if self.is_given { "missing" } else { "failed" }
     }
 
     pub(crate) fn cell(&self, dataset: usize) -> &GridCell {

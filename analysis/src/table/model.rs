@@ -98,7 +98,7 @@ impl ModelResults {
             folds: HashMap::new(),
             block_variances: HashMap::new(),
             endings: Vec::new(),
-            columns: Quantity::all().map(|_| Vec::new()).collect(),
+            columns: vec![Vec::new(); Quantity::PLACES],
         }
     }
 

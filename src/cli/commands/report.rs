@@ -1,27 +1,31 @@
-//! `bakeoff report`: from a database to an answer.
+//! `bakeoff report`: from a database, or a table of scores, to an answer.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use bakeoff::{Error, Measure, SpecError};
+use bakeoff::{Error, Measure, Report, Results, SpecError};
+use bakeoff_analysis::{Question, ScoreTable};
 
 use crate::cli::cost_flags::CostFlags;
 use crate::cli::exit::Usage;
-use crate::cli::flags::{Filter, Flags, RankBy};
+use crate::cli::flags::{self, Filter, Flags};
+use crate::cli::score_flags::ScoreFlags;
 use crate::cli::{output, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The database
-    db: PathBuf,
+    /// The database, or a table of scores that were made elsewhere
+    #[arg(value_name = "DB|TABLE")]
+    input: PathBuf,
     /// Write the full report to this HTML file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print every number as JSON
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    rank_by: RankBy,
+    /// The metric to rank by, or what a table's scores measure [default: the one that the campaign stops by, cost if it has costs, or balanced_accuracy]
+    #[arg(long)]
+    metric: Option<String>,
     #[command(flatten)]
     costs: CostFlags,
     #[command(flatten)]
@@ -30,7 +34,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MODEL")]
     against: Option<String>,
     /// Call two models practically the same if their means are shown to differ by less than X
-    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    #[arg(long, value_name = "X", value_parser = margin, allow_negative_numbers = true)]
     margin: Option<f64>,
     /// Write the tables and a methods paragraph to this folder, as Markdown and as LaTeX
     #[arg(long, value_name = "DIR")]
@@ -38,56 +42,121 @@ pub(crate) struct Args {
     /// Write the charts to this folder, as SVG and as PDF
     #[arg(long, value_name = "DIR")]
     figures: Option<PathBuf>,
+    #[command(flatten)]
+    scores: ScoreFlags,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let mut results = args.filter.open(&args.db)?;
-    let mut measure = args.rank_by.metric.unwrap_or(results.default_measure());
-    if let Some(costs) = args.costs.table()? {
-        measure = args.rank_by.metric.unwrap_or(Measure::COST);
-        results =
-            results.with_costs(&costs, &mut progress::for_reading()).map_err(
-                |error| match error {
-                    Error::Costs(cause) => Usage(cause.worded(&Flags)).into(),
-                    other => anyhow::Error::from(other),
-                },
-            )?;
-    } else if measure == Measure::COST && results.campaign().cost_table().is_none() {
-        return Err(
-            Usage(SpecError::NoCosts { wanted_by: "--metric cost".into() }.worded(&Flags)).into()
-        );
-    }
-    if let Some(model) = &args.against {
-        results = results.against(model)?;
-    }
-    if let Some(margin) = args.margin {
-        results = results.with_margin(margin)?;
-    }
     if let Some(path) = &args.output {
         output::require_format(path, &["html"])?;
     }
+    if is_table(&args.input) {
+        return args.deliver(&args.report_on_table()?);
+    }
+    let (mut results, measure) = args.open_database()?;
     let control = &mut progress::for_reading();
     if args.output.is_none() && args.tables.is_none() && args.figures.is_none() && !args.json {
         return output::print_text(&results.findings(measure, control)?);
     }
-    let report = results.report(measure, control)?;
-    if let Some(path) = &args.output {
-        output::write(path, report.html())?;
-    }
-    if let Some(folder) = &args.tables {
-        write_all(folder, report.tables())?;
-    }
-    if let Some(folder) = &args.figures {
-        write_all(folder, report.figures())?;
-    }
-    output::print(&report, args.json)
+    args.deliver(&results.report(measure, control)?)
 }
 
-fn write_all(folder: &Path, files: Vec<(String, impl AsRef<[u8]>)>) -> anyhow::Result<()> {
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    for (name, content) in files {
-        output::write(&folder.join(name), content)?;
+/// A database that is missing or damaged gets the store's message, and not a reader's.
+fn is_table(path: &Path) -> bool {
+    let is_named_as_database = path.extension().is_some_and(|ending| ending == "db");
+    let can_be_read = path == Path::new("-") || path.exists() && !path.is_dir();
+    can_be_read && !is_named_as_database && !bakeoff_store::is_database(path)
+}
+
+impl Args {
+    /// With the measure to rank by.
+    fn open_database(&self) -> anyhow::Result<(Results, Measure)> {
+        let asked = self.metric.as_deref().map(flags::measure_named).transpose()?;
+        let mut results = self.filter.open(&self.input)?;
+        if self.scores.any_given() {
+            let cause =
+                "--better, --drop and the like are for a table of scores, and this is a database";
+            return Err(Usage(cause.into()).into());
+        }
+        let mut measure = asked.unwrap_or(results.default_measure());
+        if let Some(costs) = self.costs.table()? {
+            measure = asked.unwrap_or(Measure::COST);
+            let costed = results.with_costs(&costs, &mut progress::for_reading());
+            results = costed.map_err(|error| match error {
+                Error::Costs(cause) => Usage(cause.worded(&Flags)).into(),
+                other => anyhow::Error::from(other),
+            })?;
+        } else if measure == Measure::COST && results.campaign().cost_table().is_none() {
+            let cause = SpecError::NoCosts { wanted_by: "--metric cost".into() };
+            return Err(Usage(cause.worded(&Flags)).into());
+        }
+        if let Some(model) = &self.against {
+            results = results.against(model)?;
+        }
+        if let Some(margin) = self.margin {
+            results = results.with_margin(margin)?;
+        }
+        Ok((results, measure))
     }
-    Ok(())
+
+    fn report_on_table(&self) -> Result<Report, Usage> {
+        let (name, options) = (self.input.display(), self.scores.options(self.metric.clone()));
+        if self.filter.condition().is_some() || self.costs.table()?.is_some() {
+            let flag = if self.filter.condition().is_some() { "--where" } else { "--cost" };
+            return Err(Usage(format!("{flag} is for a database, and {name} is not one")));
+        }
+        let table = ScoreTable::read(&self.input, &options, &Flags)
+            .map_err(|error| Usage(error.to_string()))?;
+        let is_unknown = |model: &&String| table.models().all(|known| known != *model);
+        if let Some(model) = self.against.as_ref().filter(is_unknown) {
+            let known = table.models().collect::<Vec<_>>().join(", ");
+            return Err(Usage(format!("{name} has no model `{model}`; it has {known}")));
+        }
+        Ok(Report::of_scores(
+            &table,
+            Question { against: self.against.clone(), margin: self.margin },
+        ))
+    }
+
+    fn deliver(&self, report: &Report) -> anyhow::Result<()> {
+        if let Some(path) = &self.output {
+            self.write(path, report.html())?;
+        }
+        if let Some(folder) = &self.tables {
+            self.write_all(folder, report.tables())?;
+        }
+        if let Some(folder) = &self.figures {
+            self.write_all(folder, report.figures())?;
+        }
+        output::print(report, self.json)
+    }
+
+    fn write_all(
+        &self,
+        folder: &Path,
+        files: Vec<(String, impl AsRef<[u8]>)>,
+    ) -> anyhow::Result<()> {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        for (name, content) in files {
+            self.write(&folder.join(name), content)?;
+        }
+        Ok(())
+    }
+
+    fn write(&self, path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
+        let [read, written] = [&self.input, path].map(|path| path.canonicalize().ok());
+        if written.is_some() && read == written && is_table(path) {
+            let name = path.display();
+            return Err(
+                Usage(format!("{name} is the table of scores; write to another place")).into()
+            );
+        }
+        output::write(path, content)
+    }
+}
+
+fn margin(text: &str) -> Result<f64, &'static str> {
+    let margin = text.parse().ok().filter(|&margin: &f64| margin > 0.0 && margin.is_finite());
+    margin.ok_or("expected a number above zero, in the metric's own units, such as 0.01")
 }

@@ -37,6 +37,8 @@ pub(crate) struct Against {
     design: Design,
     #[serde(skip)]
     margin: Option<f64>,
+    #[serde(skip)]
+    failure_word: &'static str,
 }
 
 /// As the named model sees it.
@@ -95,7 +97,8 @@ impl Question {
         let mut rivals = duels(samples, &pairs, equivalence.as_ref());
         places::fill(&mut rivals, model, ranked);
         let Samples { quantity, design, .. } = *samples;
-        (Some(Against { model: model.clone(), rivals, quantity, design, margin }), equivalence)
+        let (model, failure_word) = (model.clone(), ranked.table.failure_word());
+        (Some(Against { model, rivals, quantity, design, margin, failure_word }), equivalence)
     }
 }
 

@@ -60,7 +60,7 @@ impl Against {
                 let named = places
                     .iter()
                     .take(MAX_PLACES)
-                    .map(|at| format!("{} ({})", at.place, at.text()));
+                    .map(|at| format!("{} ({})", at.place, at.text(self.failure_word)));
                 match places.len() {
                     0 => format!("{word} nowhere"),
                     _ => format!("furthest {word} on {}", list(named, "and")),
@@ -79,9 +79,8 @@ impl Against {
     fn table(&self) -> TextTable {
         let title =
             format!("{} against each other model, by {}", self.model, self.quantity.title());
-        let header = ["Rival", "Verdict", "Wins/ties/losses", "Difference", "95% interval", "p"];
-        let mut table =
-            TextTable::new(title, header.into_iter().chain(["Holm p", "Equivalence p"]));
+        let header = ["Rival", "Verdict", "Wins/ties/losses", "Difference", "95% interval"];
+        let mut table = TextTable::new(title, header.into_iter().chain(["Holm p", "Equiv. p"]));
         for duel in &self.rivals {
             let interval = duel.difference.and_then(|difference| difference.interval);
             table.push([
@@ -90,7 +89,6 @@ impl Against {
                 format!("{}/{}/{}", duel.wins, duel.ties, duel.losses),
                 optional(duel.difference, |difference| signed(difference.mean)),
                 optional(interval, |ends| words::interval(ends, signed)),
-                optional(duel.p, p_value),
                 optional(duel.p_holm, p_value),
                 optional(duel.p_equivalence_holm, p_value),
             ]);
@@ -114,7 +112,7 @@ impl Against {
         let names = rivals.iter().map(|duel| duel.rival.as_str());
         let mut table = TextTable::new(title, ["Data"].into_iter().chain(names));
         for (index, at) in places.iter().enumerate() {
-            let cells = rivals.iter().map(|duel| duel.places[index].text());
+            let cells = rivals.iter().map(|duel| duel.places[index].text(self.failure_word));
             table.push([at.place.clone()].into_iter().chain(cells));
         }
         Some(table.note(format!("Each cell is its score less the rival's. {STAR}")))
@@ -157,13 +155,13 @@ impl Duel {
 }
 
 impl AtPlace {
-    fn text(&self) -> String {
+    fn text(&self, failed: &str) -> String {
         match (self.difference, self.result) {
             (Some(difference), _) if self.is_significant() => signed(difference) + "*",
             (Some(difference), _) => signed(difference),
-            (None, Some(Score::Win)) => "rival failed".to_owned(),
-            (None, Some(Score::Loss)) => "failed".to_owned(),
-            (None, Some(Score::Tie)) => "both failed".to_owned(),
+            (None, Some(Score::Win)) => format!("rival {failed}"),
+            (None, Some(Score::Loss)) => failed.to_owned(),
+            (None, Some(Score::Tie)) => format!("both {failed}"),
             (None, None) => words::NONE.to_owned(),
         }
     }

@@ -9,10 +9,11 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::Serialize;
 
-use super::Pairs;
+use super::{Pairs, Ranking};
 use crate::quantity::Quantity;
 use crate::samples::{Sample, Samples};
 use crate::stats::{self, Estimate, Friedman, LEVEL, MIN_PAIRS};
+use crate::table::Table;
 
 pub(crate) const BOOTSTRAP_ROUNDS: usize = 200;
 
@@ -33,6 +34,8 @@ pub(crate) struct Leaderboard {
     pub(crate) findings: Vec<String>,
     #[serde(skip)]
     quantity: Quantity,
+    #[serde(skip)]
+    failure_word: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -58,9 +61,34 @@ pub(crate) struct Rating {
     pub(super) improvability: Option<f64>,
 }
 
+impl Ranking {
+    /// Returns the samples that further tests should see: the leaderboard's, if it covers every source.
+    pub(super) fn add_leaderboard<'t>(
+        &mut self,
+        table: &'t Table,
+        ranked: Samples<'t>,
+    ) -> Samples<'t> {
+        let Some((mut suite, left_out)) = Samples::of_suite(table, ranked.quantity) else {
+            return ranked;
+        };
+        let board = Leaderboard::of(&mut suite, left_out, table);
+        for model in &mut self.models {
+            model.rating = board.rating_of(&model.model);
+        }
+        self.leaderboard = Some(board);
+        self.pairs.add_intervals(&ranked);
+        if table.cells.iter().all(|cell| cell.is_file()) { suite } else { ranked }
+    }
+
+    /// Whether just two models are compared.
+    pub(crate) fn has_one_pair(&self) -> bool {
+        self.leaderboard.as_ref().map_or(self.models.len(), |board| board.models.len()) == 2
+    }
+}
+
 impl Leaderboard {
     /// Of [`Samples::of_suite`], which it puts in its own order.
-    pub(super) fn of(samples: &mut Samples, datasets_left_out: usize, is_given: bool) -> Self {
+    fn of(samples: &mut Samples, datasets_left_out: usize, table: &Table) -> Self {
         let (files, rivals) = (samples.len(), (samples.models.len() - 1) as f64);
         let totals = wins_over(&wins_by_file(samples), 0..files);
         let mut models: Vec<_> = samples.models.drain(..).zip(totals).collect();
@@ -70,14 +98,15 @@ impl Leaderboard {
 
         let strengths = stats::strengths(&wins, files, &vec![0.0; wins.len()]);
         let intervals = bootstrap(&wins_by_file(samples), &strengths);
-        let best = best_by_file(samples);
+        let (best, perfect) = (best_by_file(samples), perfect_score(samples, table.is_given));
         let standing = |(place, sample): (usize, &Sample)| Standing {
             model: sample.name.to_owned(),
             rating: Rating {
                 elo: rounded(stats::elo(strengths[place])),
                 elo_interval: intervals.get(place).copied(),
                 win_rate: wins[place] / (rivals * files as f64),
-                improvability: improvability(samples.quantity, &sample.values, &best),
+                improvability: perfect
+                    .and_then(|perfect| improvability(&sample.values, &best, perfect)),
             },
             mean_rank: 1.0 + rivals - wins[place] / files as f64,
             failed: sample.values.iter().filter(|value| value.is_infinite()).count(),
@@ -95,8 +124,9 @@ impl Leaderboard {
             pairs,
             findings: Vec::new(),
             quantity: samples.quantity,
+            failure_word: table.failure_word(),
         };
-        board.findings = board.describe(is_given);
+        board.findings = board.describe(table.is_given);
         board
     }
 
@@ -104,7 +134,7 @@ impl Leaderboard {
         self.pairs.are_tested()
     }
 
-    pub(super) fn rating_of(&self, model: &str) -> Option<Rating> {
+    fn rating_of(&self, model: &str) -> Option<Rating> {
         self.models.iter().find(|standing| standing.model == model).map(|found| found.rating)
     }
 }
@@ -162,13 +192,24 @@ fn best_by_file(samples: &Samples) -> Vec<f64> {
     (0..samples.len()).map(|file| sign * merits(file).fold(f64::NEG_INFINITY, f64::max)).collect()
 }
 
+/// The better end of the measure's range. Scores from elsewhere may not say what they measure: they
+/// are then taken for shares if all lie from 0 to 1, and for losses that end at 0 if none is negative.
+fn perfect_score(samples: &Samples, is_given: bool) -> Option<f64> {
+    let is_gain = samples.quantity.sign() > 0.0;
+    let stated = samples.quantity.range()[usize::from(is_gain)];
+    let (usual, most) = if is_gain { (1.0, 1.0) } else { (0.0, f64::MAX) };
+    let mut values = samples.models.iter().flat_map(|sample| &sample.values);
+    let is_usual =
+        is_given && values.all(|value| value.is_infinite() || (0.0..=most).contains(value));
+    if stated.is_finite() { Some(stated) } else { is_usual.then_some(usual) }
+}
+
 /// A failure has an infinite error, so all of it could be saved.
-fn improvability(quantity: Quantity, values: &[f64], best: &[f64]) -> Option<f64> {
-    let perfect = quantity.range()[usize::from(quantity.sign() > 0.0)];
+fn improvability(values: &[f64], best: &[f64], perfect: f64) -> Option<f64> {
     let error = |value: f64| stats::snap(perfect - value).abs();
     let share = |(&own, &best): (&f64, &f64)| match error(own) {
         0.0 => 0.0,
         own => 1.0 - error(best) / own,
     };
-    stats::mean(values.iter().zip(best).map(share)).filter(|_| perfect.is_finite())
+    stats::mean(values.iter().zip(best).map(share))
 }

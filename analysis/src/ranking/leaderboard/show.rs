@@ -8,6 +8,28 @@ use crate::samples::Design;
 use crate::text_table::TextTable;
 use crate::words::{self, count, list, number, optional, percent, signed};
 
+/// Its heading, and a model's cell.
+type Column = (&'static str, fn(&Standing) -> String);
+
+const RATINGS: [Column; 5] = [
+    ("Elo", |it| whole(it.rating.elo)),
+    ("95% interval", |it| optional(it.rating.elo_interval, |ends| words::interval(ends, whole))),
+    ("Win rate", |it| percent(it.rating.win_rate)),
+    ("Mean rank", |it| format!("{:.2}", it.mean_rank)),
+    ("Improvability", |it| optional(it.rating.improvability, percent)),
+];
+
+const DIFFERENCES: [Column; 2] = [
+    ("From first", |it| optional(it.from_first, |difference| signed(difference.mean))),
+    ("95% interval", |it| {
+        optional(it.from_first.and_then(|it| it.interval), |ends| words::interval(ends, signed))
+    }),
+];
+
+fn whole(elo: f64) -> String {
+    format!("{elo:.0}")
+}
+
 impl Leaderboard {
     pub(super) fn describe(&self, is_given: bool) -> Vec<String> {
         let left_out = (self.datasets_left_out > 0).then(|| {
@@ -81,45 +103,50 @@ impl Leaderboard {
         ))
     }
 
+    /// For the terminal, which has room for the differences beside the ratings.
     pub(crate) fn table(&self) -> TextTable {
-        let any_failed = self.models.iter().any(|standing| standing.failed > 0);
-        let title = format!(
-            "Leaderboard by {}, over {}",
-            self.quantity.title(),
-            count(self.datasets, "data set")
-        );
-        let header = ["Model", "Elo", "95% interval", "Win rate", "Mean rank", "Improvability"];
-        let header = header.into_iter().chain(["From first", "95% interval", "Failed"]);
-        let mut table = TextTable::new(title, header);
-        let whole = |elo: f64| format!("{elo:.0}");
-        for Standing { model, rating, mean_rank, failed, from_first } in &self.models {
-            table.push([
-                model.clone(),
-                whole(rating.elo),
-                optional(rating.elo_interval, |ends| words::interval(ends, whole)),
-                percent(rating.win_rate),
-                format!("{mean_rank:.2}"),
-                optional(rating.improvability, percent),
-                optional(*from_first, |difference| signed(difference.mean)),
-                optional(from_first.and_then(|it| it.interval), |ends| {
-                    words::interval(ends, signed)
-                }),
-                optional(any_failed.then_some(failed), number),
-            ]);
+        self.table_of("Leaderboard", &[&RATINGS[..], &DIFFERENCES].concat())
+    }
+
+    fn any_failed(&self) -> bool {
+        self.models.iter().any(|standing| standing.failed > 0)
+    }
+
+    fn table_of(&self, name: &str, columns: &[Column]) -> TextTable {
+        let (title, over) = (self.quantity.title(), count(self.datasets, "data set"));
+        let header = ["Model"].into_iter().chain(columns.iter().map(|(heading, _)| *heading));
+        let (any_failed, failed) = (self.any_failed(), words::capital(self.failure_word));
+        let mut table =
+            TextTable::new(format!("{name} by {title}, over {over}"), header.chain([&*failed]));
+        for standing in &self.models {
+            let cells = columns.iter().map(|(_, cell)| cell(standing));
+            let failed = optional(any_failed.then_some(standing.failed), number);
+            table.push([standing.model.clone()].into_iter().chain(cells).chain([failed]));
         }
-        table.without_empty_columns().note(format!(
-            "Improvability is the share of a model's error that the best model of a data set avoids. \
-             From first is the mean paired difference in {} from the first model.{}",
-            self.quantity.label(),
-            if any_failed { " A data set on which a model failed counts as a loss for it." } else { "" }
-        ))
+        table.without_empty_columns()
     }
 
     pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
+        let mut note = "Improvability is the share of a model's error that the best model of a data set avoids.".to_owned();
+        if self.any_failed() {
+            note +=
+                " The last column counts the data sets where a model has no score, and so loses.";
+        }
+        let ratings = self.table_of("Leaderboard", &RATINGS).note(note);
+        let differences = self.table_of("Paired differences", &DIFFERENCES).note(format!(
+            "Each is a model's score less that of {}, on the data sets where both have one.",
+            self.models[0].model
+        ));
         let shown = &self.models[..self.models.len().min(Palette::MAX_NAMED)];
         let figures = [Some(self.ratings(shown, palette)), self.differences(shown, palette)];
-        let table = Block::Table("leaderboard".into(), self.table());
-        [table].into_iter().chain(Block::figures(figures.into_iter().flatten())).collect()
+        let mut blocks = vec![Block::Table("leaderboard".into(), ratings)];
+        blocks.extend(Block::figures(figures.into_iter().flatten()));
+        blocks.push(Block::folded_table(
+            "differences",
+            "The paired differences, as a table",
+            differences,
+        ));
+        blocks
     }
 
     fn ratings(&self, shown: &[Standing], palette: &Palette) -> Figure {

@@ -117,8 +117,11 @@ pub(super) fn blocks(
     palette: &Palette,
 ) -> Vec<Block> {
     let mut blocks = Vec::new();
-    if is_folded {
+    if is_folded && !sources.is_empty() {
         blocks.push(Block::Heading("Each data set".into()));
+        blocks.push(Block::Text(
+            "For its details, click its line here or its row in the heat map.".into(),
+        ));
     }
     for (index, source) in sources.iter().take(MAX_SHOWN).enumerate() {
         let (name, stem) = (source.name.clone(), &stems[&*source.name]);

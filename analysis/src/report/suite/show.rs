@@ -36,21 +36,32 @@ impl Scores {
             let title = format!("{} by data set and model{part}", capital(&quantity.title()));
             Figure {
                 chart: heat_map(&title, &models, &files.iter().map(row).collect::<Vec<_>>()),
-                reading: "The darker a cell, the better the model ranks on that data set.".into(),
+                reading: format!(
+                    "The darker a cell, the better the model ranks on that data set{}.",
+                    if files.iter().flat_map(|file| &file.models).any(|score| score.failed) {
+                        "; in an orange one it has no score"
+                    } else {
+                        ""
+                    }
+                ),
             }
         };
         Block::figures(files.chunks(files.len().div_ceil(parts)).zip(1..).map(map))
     }
 
     pub(in crate::report) fn table(&self, ranking: &Ranking) -> Option<TextTable> {
-        let models = || self.0[0].models.iter().map(|score| score.model.as_str());
-        self.0.first()?;
+        let first = self.0.first()?;
+        let models = || first.models.iter().map(|score| score.model.as_str());
         let quantity = Quantity::from(ranking.measure);
         let title = format!("{} of each model on each data set", capital(&quantity.title()));
         let mut table = TextTable::new(title, ["Data set"].into_iter().chain(models()));
         for OnFile { source, models } in &self.0 {
             let name = Cell::from(source.clone());
-            table.push_cells([name].into_iter().chain(models.iter().map(Score::cell)));
+            table.push_cells(
+                [name]
+                    .into_iter()
+                    .chain(models.iter().map(|score| score.cell(ranking.failure_word))),
+            );
         }
         if let Some(board) = &ranking.leaderboard {
             let standings = || models().map(|name| board.models.iter().find(|it| it.model == name));
@@ -75,11 +86,7 @@ impl Scores {
 impl OnFile {
     fn heat(&self, own: &Score, quantity: Quantity) -> (String, Heat) {
         let Some(mean) = own.mean else {
-            return if own.failed {
-                ("fail".into(), Heat::Alarm)
-            } else {
-                (NONE.into(), Heat::Blank)
-            };
+            return (NONE.into(), if own.failed { Heat::Alarm } else { Heat::Blank });
         };
         let means = || self.models.iter().filter_map(|score| score.mean);
         let ahead = means().filter(|other| snap(quantity.sign() * (other - mean)) > 0.0).count();
@@ -95,8 +102,8 @@ impl OnFile {
 }
 
 impl Score {
-    fn cell(&self) -> Cell {
-        let mut text = if self.failed { "failed".to_owned() } else { optional(self.mean, score) };
+    fn cell(&self, failed: &str) -> Cell {
+        let mut text = if self.failed { failed.to_owned() } else { optional(self.mean, score) };
         if let Some(deviation) = self.deviation {
             text += &format!(" ± {}", score(deviation));
         }
