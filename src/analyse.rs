@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use bakeoff_analysis::{About, Contents, FileDesign, Findings, Ranking, Report, Table, Worker};
+use bakeoff_analysis::{
+    About, Contents, FileDesign, Findings, PredictedFile, Ranking, Report, Table, Worker,
+};
 use bakeoff_execute::Resampling;
 use bakeoff_shared::data::{Dataset, Provenance, Supplement};
 use bakeoff_shared::learn::Measure;
@@ -51,7 +53,7 @@ impl Results {
 
     /// Every statistic and chart: as text, as JSON through serde, as a page, or as tables.
     pub fn report(&mut self, measure: Measure, control: &mut Control) -> Result<Report> {
-        for other in Measure::all().filter(|&other| other != measure) {
+        for other in Vec::from_iter(self.campaign().measures().filter(|&other| other != measure)) {
             self.compute_without_refitting(other)?;
         }
         let table = self.table(measure, Contents::Everything, control)?;
@@ -71,7 +73,9 @@ impl Results {
         if let Some(filter) = self.filter.as_ref().filter(|_| table.is_empty()) {
             return Err(Error::NothingSelected(filter.clone()));
         }
-        self.read(|reader| add_files(reader, &mut table))?;
+        self.read(|reader| {
+            add_files(reader, &mut table).and_then(|()| diagnose(reader, &mut table))
+        })?;
         Ok(table)
     }
 
@@ -140,6 +144,29 @@ fn add_files(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
                         weights.as_deref(),
                     );
                 }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Shows the table the stored predictions that it draws its findings on thresholds from.
+fn diagnose(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
+    let campaign = reader.campaign();
+    for source in campaign.sources() {
+        let Some(info) = campaign.file(source) else { continue };
+        let wanted = table.wants_diagnosis(source);
+        if wanted.is_empty() {
+            continue;
+        }
+        let (dataset, weights) = (&reader.file(info.content)?, reader.weights(source)?);
+        let row_numbers = &reader.provenance(source)?.unwrap_or_default().rows;
+        let file = PredictedFile { source, dataset, weights: weights.as_deref(), row_numbers };
+        for position in reader.successes(None, Some(source))? {
+            let task =
+                campaign.plan().get(position).filter(|(task, _)| wanted.contains(&task.dataset));
+            if let Some((task, address)) = task {
+                table.diagnose(file, task.dataset, &address.model, &reader.predictions(position)?);
             }
         }
     }

@@ -1,14 +1,19 @@
 //! Scoring stored results by other costs than they were run with.
 
 use bakeoff_shared::learn::{CostTable, DecisionRule, Measure, weighted_confusion};
+use bakeoff_store::TaskValues;
+use roaring::RoaringBitmap;
 
 use crate::{Control, Error, Result, Results};
 
 impl Results {
     /// Makes [`Measure::COST`] the cost of the stored decisions under these costs. No model is fitted again, so none has a threshold that was chosen for them.
     pub fn with_costs(mut self, costs: &CostTable, control: &mut Control) -> Result<Self> {
-        let campaign = self.campaign().scored_by(costs).map_err(Error::Costs)?;
-        self.reader.rescore(campaign);
+        let campaign = self.campaign().scored_by(costs).map_err(Error::Scoring)?;
+        if campaign.cost_table() == self.campaign().cost_table() {
+            return Ok(self);
+        }
+        self.reader.show_as(campaign);
 
         // The rest follow from their counts. The baseline must be the cheapest guess, or beating it
         // would mean nothing.
@@ -17,7 +22,7 @@ impl Results {
             |position| plan.model_at(position).pipeline.learner.family() == "majority";
         let mut tasks = self.read(|reader| reader.successes(None, None))?;
         let mut from_counts =
-            tasks.iter().filter(|&it| !is_baseline(it)).collect::<roaring::RoaringBitmap>();
+            tasks.iter().filter(|&it| !is_baseline(it)).collect::<RoaringBitmap>();
         for source in campaign.sources().filter(|source| campaign.supplement_of(source).is_weighted)
         {
             from_counts -= self.read(|reader| reader.successes(None, Some(source)))?;
@@ -38,12 +43,10 @@ impl Results {
                 pooled.resize(cells.len(), 0.0);
                 pooled.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += cell);
             }
-            scored.push((position, costs.per_row_of_cells(&pooled), by_fold));
+            scored.push(TaskValues { position, of_task: costs.per_row_of_cells(&pooled), by_fold });
             Ok(())
         })?;
-        for (position, of_task, by_fold) in scored {
-            self.reader.supply(position, Measure::COST, of_task, by_fold);
-        }
+        self.reader.supply(Measure::COST, scored);
         Ok(self)
     }
 }

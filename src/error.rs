@@ -37,9 +37,18 @@ pub enum Error {
     UnknownSource(String),
     #[error("the margin must be a number above zero, such as 0.01, and not {0}")]
     BadMargin(f64),
-    /// Costs to score stored results by do not suit their classes.
+    /// Costs or a measure to score stored results by do not suit them.
     #[error(transparent)]
-    Costs(bakeoff_shared::SpecError),
+    Scoring(bakeoff_shared::SpecError),
+    /// A user's own measure cannot be loaded, or has raised an exception or given no number.
+    #[error("the measure `{name}` {cause}")]
+    OwnMeasure { name: String, cause: String },
+    /// A database's own measure would have to run.
+    #[error(
+        "`{measure}` is not stored for {tasks} tasks, and computing it would run Python code from the \
+         database; if you trust that, pass --allow-python"
+    )]
+    PythonNotAllowed { measure: String, tasks: u64 },
     #[error("no finished task meets `{0}`")]
     NothingSelected(String),
     /// A task was run again for its predictions, and did not give the stored row.

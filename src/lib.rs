@@ -38,6 +38,7 @@ mod estimate;
 mod extract;
 mod load;
 mod model;
+mod own_measures;
 mod predictions;
 mod recompute;
 mod results;
@@ -54,8 +55,8 @@ pub use bakeoff_shared::learn::{
 };
 pub use bakeoff_shared::{
     Axis, AxisValues, Campaign, CampaignError, CampaignSpec, DataKind, DataSpec, Evaluation,
-    FoldPredictions, FoldRow, Loaded, LoadedFile, ModelChoice, NamedModel, Phase, Protocol,
-    SkippedFile, SpecError, Status, Stop, SweepSpec, TaskRow, Times,
+    FoldPredictions, FoldRow, Loaded, LoadedFile, ModelChoice, NamedModel, OwnMeasure, Phase,
+    Protocol, SkippedFile, SpecError, Status, Stop, SweepSpec, TaskRow, Times,
 };
 pub use bakeoff_store::{Counts, Journal, StoreError};
 pub use tokio_util::sync::CancellationToken;
@@ -68,6 +69,7 @@ pub use estimate::Estimate;
 pub use extract::Extraction;
 pub use load::{build, load};
 pub use model::{FittedModel, Member, ModelRecipe, TrainingRecord};
+pub use own_measures::OwnMeasures;
 pub use predictions::{Selection, TaskPredictions};
 pub use results::Results;
 pub use run::{Ports, Run, Running};

@@ -1,11 +1,12 @@
 //! A database, open for reading.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bakeoff_analysis::Question;
-use bakeoff_shared::learn::{Measure, mean};
+use bakeoff_shared::learn::{Measure, Needs, mean};
 use bakeoff_shared::{Campaign, TaskRow};
-use bakeoff_store::{Counts, Reader, StoreError};
+use bakeoff_store::{Counts, Reader, StoreError, TaskValues};
 
 use crate::predictions::WeightedFold;
 use crate::{Control, Error, Result};
@@ -25,6 +26,8 @@ pub struct Results {
     pub(crate) reader: Reader,
     pub(crate) path: PathBuf,
     pub(crate) filter: Option<String>,
+    /// Of the own measures that may run.
+    pub(crate) interpreters: BTreeMap<Measure, PathBuf>,
     pub(crate) question: Question,
 }
 
@@ -32,7 +35,13 @@ impl Results {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let reader = Reader::open(&path).map_err(Error::in_database(&path))?;
-        Ok(Self { reader, path, filter: None, question: Question::default() })
+        Ok(Self {
+            reader,
+            path,
+            filter: None,
+            interpreters: BTreeMap::new(),
+            question: Question::default(),
+        })
     }
 
     /// Narrows the tasks, the ranking and the report to the rows of the `results` view that meet an
@@ -111,8 +120,10 @@ impl Results {
     /// As [`Self::compute`], but only from stored predictions. Returns how many tasks still lack it.
     pub fn compute_without_refitting(&mut self, measure: Measure) -> Result<u64> {
         let lacking = self.read(|reader| reader.lacking(measure, self.filter.as_deref()))?;
-        if lacking.is_empty() {
-            return Ok(0);
+        let is_forbidden =
+            measure.needs() == Needs::Python && !self.interpreters.contains_key(&measure);
+        if lacking.is_empty() || is_forbidden {
+            return Ok(lacking.len());
         }
         let stored = self.read(Reader::with_predictions)? & &lacking;
         self.score(measure, &stored, &mut Control::new())?;
@@ -125,17 +136,25 @@ impl Results {
         tasks: &roaring::RoaringBitmap,
         control: &mut Control,
     ) -> Result<()> {
+        if measure.needs() == Needs::Python {
+            let values = self.own_values(measure, tasks, control)?;
+            self.reader.supply(measure, values);
+            return Ok(());
+        }
         let mut scored = Vec::new();
         self.visit_weighted(tasks, control, |position, _, folds| {
             let score = |(fold, weights): &WeightedFold| {
                 measure.of_weighted(&fold.prediction, &fold.truth, weights.as_deref())
             };
-            scored.push((position, Vec::from_iter(folds.iter().map(score))));
+            let by_fold: Vec<_> = folds.iter().map(score).collect();
+            scored.push(TaskValues {
+                position,
+                of_task: mean(by_fold.iter().copied().flatten()),
+                by_fold,
+            });
             Ok(())
         })?;
-        for (position, folds) in scored {
-            self.reader.supply(position, measure, mean(folds.iter().copied().flatten()), folds);
-        }
+        self.reader.supply(measure, scored);
         Ok(())
     }
 

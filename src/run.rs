@@ -12,7 +12,7 @@ use bakeoff_worker::WorkerError;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Control, Error, Event, Result, Results, Resumption, RunStatus, analyse};
+use crate::{Control, Error, Event, OwnMeasures, Result, Results, Resumption, RunStatus, analyse};
 
 /// Once cancelled, how long our own tasks have to finish.
 const GRACE: Duration = Duration::from_millis(500);
@@ -25,6 +25,7 @@ pub struct Run {
     retries_failed: bool,
     pub(crate) python: PathBuf,
     budget: Option<Duration>,
+    allows_stored_measures: bool,
 }
 
 /// How a run meets other processes.
@@ -49,7 +50,15 @@ pub struct Running {
 impl Run {
     pub fn new(campaign: Loaded, database: impl Into<PathBuf>) -> Self {
         let (database, journal, python) = (database.into(), Journal::default(), "python3".into());
-        Self { loaded: campaign, database, journal, retries_failed: false, python, budget: None }
+        Self {
+            loaded: campaign,
+            database,
+            journal,
+            retries_failed: false,
+            python,
+            budget: None,
+            allows_stored_measures: false,
+        }
     }
 
     /// Goes on with the campaign that a database holds. It needs no other file.
@@ -76,6 +85,13 @@ impl Run {
         Self { python: interpreter.into(), ..self }
     }
 
+    /// Whether the own measures of a [resumed](Self::resume) campaign may run. They are code by
+    /// whoever made the database.
+    #[must_use]
+    pub fn allow_python(self, allows_stored_measures: bool) -> Self {
+        Self { allows_stored_measures, ..self }
+    }
+
     /// Ends the run after this long, which is no error. [`Results::counts`] then has the tasks that
     /// are left, [`Results::balanced`] the part to rank, and running it again goes on.
     #[must_use]
@@ -86,13 +102,15 @@ impl Run {
     /// Runs every task on this machine, and blocks until each has a row or is spared, or the budget is
     /// spent. From async code, call it on a thread that may block.
     pub fn wait(self, control: &mut Control) -> Result<Results> {
-        let database = self.database.clone();
+        let (database, journal) = (self.database.clone(), self.journal);
+        let own =
+            OwnMeasures::check(&self.loaded.campaign, &self.python, self.allows_stored_measures)?;
         let options = Options { lease_timeout: Duration::from_secs(10), linger: Duration::ZERO };
         let ports = Ports { listener: None, page: None, options, has_own_worker: true };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let run = async { self.start(ports, control).await?.finish(control).await };
         match runtime.map_err(Error::System)?.block_on(run)?.disagreements {
-            0 => Results::open(database),
+            0 => own.store(&database, journal, control).and_then(|()| Results::open(database)),
             tasks => Err(Error::Disagreements(tasks)),
         }
     }

@@ -13,6 +13,7 @@ mod compat;
 mod conditions;
 mod confusion;
 mod design;
+mod diagnosis;
 mod given;
 mod latex;
 mod levels;
@@ -34,6 +35,7 @@ mod testing;
 
 pub use compat::ranking;
 pub use design::FileDesign;
+pub use diagnosis::PredictedFile;
 pub use given::{ScoreError, ScoreOptions, ScoreTable};
 pub use ranking::{Question, RankedModel, Ranking};
 pub use report::{About, Findings, Report, Worker};

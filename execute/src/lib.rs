@@ -21,6 +21,7 @@ pub use cache::{DataCache, lock};
 pub use fitted::{FittedMember, MemberFacts, WholeFile};
 pub use inputs::TaskFiles;
 pub use prepared::partition;
+pub use python::{MeasureFunction, ScoredFold};
 pub use resampling::Resampling;
 pub use runner::{NoOutcome, TaskRunner};
 

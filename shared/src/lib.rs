@@ -34,8 +34,8 @@ pub use predictions::FoldPredictions;
 pub use presets::{PRESETS, preset};
 pub use row::{DataKind, FoldRow, TaskRow};
 pub use spec::{
-    AxisValues, CampaignSpec, DataSpec, FileInfo, FileNames, LoadedFile, ModelChoice, PythonFiles,
-    SpecError, SweepSpec,
+    AxisValues, CampaignSpec, DataSpec, DeclaredMeasure, FileInfo, FileNames, LoadedFile,
+    ModelChoice, OwnMeasure, PythonFiles, SpecError, SweepSpec,
 };
 pub use stop::{CellState, Fate, Interval, Race, Standing, Stop, Unseen, sequential_p};
 pub use suite::{Download, Remote, Repository, SkippedFile, Spool, SuiteReader};

@@ -46,6 +46,8 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
                 Error::Database { cause: StoreError::Filter { .. }, .. }
                     | Error::Campaign(_)
                     | Error::NothingSelected(_)
+                    | Error::Scoring(_)
+                    | Error::PythonNotAllowed { .. }
                     | Error::UnknownModel(_)
                     | Error::UnknownSource(_)
                     | Error::NoSchema(_)

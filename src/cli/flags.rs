@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use bakeoff::{Journal, Measure, Results, Vocabulary};
+use bakeoff::{Campaign, Journal, Measure, Results, Vocabulary};
 use bakeoff_coordinator::{Listener, StatusPage};
 use bakeoff_proto::Token;
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::BoolishValueParser;
 
 use crate::cli::exit::Usage;
 use crate::cli::output::quoted;
@@ -36,7 +36,7 @@ impl Jobs {
 
 #[derive(clap::Args)]
 pub(crate) struct Python {
-    /// The interpreter that runs Python models
+    /// The interpreter that runs Python models and measures
     #[arg(long, env = "BAKEOFF_PYTHON", value_name = "PATH", default_value = "python3")]
     pub(crate) python: PathBuf,
 }
@@ -123,21 +123,13 @@ impl Filter {
 #[derive(clap::Args)]
 pub(crate) struct RankBy {
     /// The metric to rank by [default: the one that the campaign stops by, cost if it has costs, or balanced_accuracy]
-    #[arg(long, value_parser = measure())]
-    pub(crate) metric: Option<Measure>,
+    #[arg(long)]
+    pub(crate) metric: Option<String>,
 }
 
-pub(crate) fn measure() -> impl TypedValueParser<Value = Measure> {
-    let names = PossibleValuesParser::new(Measure::all().map(Measure::name));
-    names.try_map(|name| Measure::from_name(&name).ok_or("no such metric"))
-}
-
-/// For a flag that may also name what is not a built-in measure.
-pub(crate) fn measure_named(name: &str) -> Result<Measure, Usage> {
-    Measure::from_name(name).ok_or_else(|| {
-        let known: Vec<String> = Measure::all().map(|it| format!("'{}'", it.name())).collect();
-        Usage(format!("there is no metric '{name}'; choose from {}", known.join(", ")))
-    })
+/// One of the campaign's measures, which include its own.
+pub(crate) fn measure_of(campaign: &Campaign, name: &str) -> Result<Measure, Usage> {
+    campaign.measure(name).map_err(|error| Usage(error.worded(&Flags)))
 }
 
 /// Names a campaign's options as the flags of `compare`.

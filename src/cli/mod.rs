@@ -7,6 +7,7 @@ mod cost_flags;
 mod exit;
 mod flags;
 mod logging;
+mod measure_flags;
 mod output;
 mod progress;
 mod score_flags;

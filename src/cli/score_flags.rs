@@ -6,9 +6,6 @@ use bakeoff_analysis::ScoreOptions;
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "A table of scores (a COLUMN is a name, or a position from 1)")]
 pub(crate) struct ScoreFlags {
-    /// Which scores are better [default: told from the metric's name, or else higher]
-    #[arg(long, value_name = "WAY", value_parser = ["higher", "lower"])]
-    better: Option<String>,
     /// The column that names the models [default: told from the header]
     #[arg(long, value_name = "COLUMN")]
     model_column: Option<String>,
@@ -55,11 +52,14 @@ impl ScoreFlags {
         *self != Self::default()
     }
 
-    pub(crate) fn options(&self, metric: Option<String>) -> ScoreOptions {
-        let direction = |way| if way == "lower" { Direction::Lower } else { Direction::Higher };
+    pub(crate) fn options(
+        &self,
+        metric: Option<String>,
+        better: Option<Direction>,
+    ) -> ScoreOptions {
         let mut options = ScoreOptions {
             metric,
-            better: self.better.as_deref().map(direction),
+            better,
             model_column: self.model_column.clone(),
             dataset_column: self.dataset_column.clone(),
             fold_column: self.fold_column.clone(),

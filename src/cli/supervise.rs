@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 
 use anyhow::{anyhow, bail};
 use bakeoff::{
-    CancellationToken, Control, Error, Event, Measure, Ports, Results, Run, Running, Snapshot,
+    CancellationToken, Control, Error, Event, Measure, OwnMeasures, Ports, Results, Run, Running,
+    Snapshot,
 };
 use bakeoff_coordinator::Options;
 use bakeoff_proto::Token;
@@ -30,6 +31,8 @@ pub(crate) struct Supervised {
     /// The threads of the worker in this process, if there is one.
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) python: Option<PathBuf>,
+    /// Whether the own measures of a database that is resumed may run.
+    pub(crate) allow_python: bool,
     pub(crate) slurm: Option<slurm::Request>,
     /// What to rank by, if not the campaign's own.
     pub(crate) measure: Option<Measure>,
@@ -41,15 +44,35 @@ impl Supervised {
     /// A coordinator alone.
     pub(crate) fn new(database: Database, budget: Budget, cluster: Cluster) -> Self {
         let (threads, python, slurm, measure) = (None, None, None, None);
-        Self { database, budget, cluster, threads, python, slurm, measure, json: false }
+        Self {
+            database,
+            budget,
+            cluster,
+            threads,
+            python,
+            slurm,
+            measure,
+            allow_python: false,
+            json: false,
+        }
     }
 
     pub(crate) fn run(mut self, campaign: CampaignArg) -> anyhow::Result<()> {
         let path = database_path(&campaign, &self.database)?;
+        let python = self.python.as_deref().unwrap_or("python3".as_ref());
+        let own = OwnMeasures::check(&campaign.loaded.campaign, python, self.allow_python)?;
         signals::block_on(async |signals| {
             let last = self.work(campaign, &path, &signals).await?;
             // Off this thread, so that signals are still heard while millions of rows are ranked.
-            let concluding = tokio::task::spawn_blocking(move || self.conclude(&path, &last));
+            let concluding = tokio::task::spawn_blocking(move || {
+                own.store(&path, self.database.journal(), &mut progress::for_reading())
+                    .inspect_err(|_| {
+                        tracing::warn!(
+                            "the tasks are stored, so mending the cause below refits nothing"
+                        );
+                    })?;
+                self.conclude(&path, &last)
+            });
             let was_stopped = signals.stop.is_cancelled();
             tokio::select! {
                 concluded = concluding => concluded?,

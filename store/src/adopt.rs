@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use crate::columns::{identity, identity_list};
 use crate::patience::AT_THE_START;
 use crate::record::json;
-use crate::{PART_BYTES, Result, Store, StoreError, reader, rounds};
+use crate::{PART_BYTES, Result, Store, StoreError, reader, rounds, schema};
 
 /// From here on, changing the journal for the files costs less than it saves.
 const LARGE_BYTES: usize = 8 << 20;
@@ -86,6 +86,7 @@ impl Store {
         };
         let values = params![campaign.name(), json(&campaign.documents()), fingerprint];
         transaction.execute("REPLACE INTO campaign VALUES (1, ?, ?, ?)", values)?;
+        schema::define_results(&transaction, campaign.own_measures())?;
         let kept = reader::count_finished(&transaction)?;
         transaction.commit()?;
         Ok(Adopted {

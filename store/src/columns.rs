@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use bakeoff_shared::learn::{Measure, Named};
-use bakeoff_shared::{Address, Axis, TaskId};
+use bakeoff_shared::{Address, Axis, DeclaredMeasure, TaskId};
 use rusqlite::types::ValueRef;
 
-use crate::{Result, StoreError};
+use crate::{Result, StoreError, own_measures};
 use ColumnType::{Integer, Real, Text};
 
 /// The type of a column of the `results` view.
@@ -62,10 +62,13 @@ pub(crate) fn stored_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// SQL that makes columns of the measures that are stored by name.
-pub(crate) fn named_measures() -> String {
+pub(crate) fn named_measures(own: &[DeclaredMeasure]) -> String {
     let column =
         |measure: &Measure| format!("json_extract(measures, '$.{0}') AS {0}", measure.name());
-    WITHOUT_COLUMNS.iter().map(column).collect::<Vec<_>>().join(", ")
+    let of_own = |own: &DeclaredMeasure| {
+        format!("json_extract(measures, {}) AS \"{}\"", own_measures::path(own), own.measure.name())
+    };
+    WITHOUT_COLUMNS.iter().map(column).chain(own.iter().map(of_own)).collect::<Vec<_>>().join(", ")
 }
 
 /// The measures that are stored by name.

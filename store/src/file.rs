@@ -37,7 +37,6 @@ pub(crate) fn open_to_write(path: &Path, journal: Journal) -> Result<Connection>
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     }
     schema::migrate(&mut connection)?;
-    schema::define_results(&mut connection)?;
     connection.pragma_update(
         None,
         "journal_mode",

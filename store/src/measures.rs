@@ -4,12 +4,12 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use bakeoff_shared::Campaign;
 use bakeoff_shared::learn::{Measure, MeasureValues, Needs};
+use bakeoff_shared::{Campaign, DeclaredMeasure};
 use roaring::RoaringBitmap;
 
 use crate::columns::text;
-use crate::{Reader, Result, StoreError};
+use crate::{Reader, Result, StoreError, TaskValues, own_measures};
 
 /// Stored among the measures of a row that is weighted, and of no other.
 pub(crate) const TOTAL_WEIGHT: &str = "total_weight";
@@ -34,7 +34,7 @@ pub(crate) struct Stored {
 }
 
 /// From the [`COLUMNS`] that begin at `first`.
-pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<Stored> {
+pub(crate) fn read(row: &rusqlite::Row, first: usize, own: &[DeclaredMeasure]) -> Result<Stored> {
     let mut values = MeasureValues::default();
     let mut columns = first..;
     for (measure, column) in with_columns().zip(&mut columns) {
@@ -46,6 +46,9 @@ pub(crate) fn read(row: &rusqlite::Row, first: usize) -> Result<Stored> {
         for (measure, value) in named.iter().filter_map(|(n, &v)| Some((Measure::from_name(n)?, v)))
         {
             values[measure] = value;
+        }
+        for own in own {
+            values[own.measure] = named.get(&*own.key).copied().flatten();
         }
         if let Some(&total_weight) = named.get(TOTAL_WEIGHT) {
             return Ok(Stored { values, confusion: Vec::new(), total_weight });
@@ -69,11 +72,6 @@ pub(crate) struct Supplied {
     is_rescored: bool,
 }
 
-struct TaskValues {
-    of_task: Option<f64>,
-    by_fold: Vec<Option<f64>>,
-}
-
 impl Reader {
     /// As [`read`], with what was supplied for the task at `position`, or for one of its folds.
     pub(crate) fn measures(
@@ -83,7 +81,7 @@ impl Reader {
         position: u32,
         fold: Option<usize>,
     ) -> Result<Stored> {
-        let mut stored = read(row, first)?;
+        let mut stored = read(row, first, self.campaign().own_measures())?;
         if self.supplied.is_rescored {
             let costs = self.campaign().costs(source);
             stored.values[Measure::COST] =
@@ -108,28 +106,40 @@ impl Reader {
         }
         let gave_enough =
             if measure.needs() == Needs::Probabilities { "log_loss IS NOT NULL" } else { "true" };
-        let name = measure.name();
+        let own = self.campaign().own_measures().iter().find(|own| own.measure == measure);
+        let path = own.map_or_else(|| format!("'$.{}'", measure.name()), own_measures::path);
         let rows =
-            format!("status = 'ok' AND {gave_enough} AND json_type(measures, '$.{name}') IS NULL");
+            format!("status = 'ok' AND {gave_enough} AND json_type(measures, {path}) IS NULL");
         let mut statement = self.select("position", &rows, filter)?;
-        Ok(statement.query_map([], |row| row.get::<_, u32>(0))?.collect::<Result<_, _>>()?)
+        let mut lacking: RoaringBitmap =
+            statement.query_map([], |row| row.get::<_, u32>(0))?.collect::<Result<_, _>>()?;
+        for (&position, _) in
+            self.supplied.values.iter().filter(|(_, of)| of.contains_key(&measure))
+        {
+            lacking.remove(position);
+        }
+        Ok(lacking)
     }
 
     /// Makes this reader show the values of a measure as if they were stored. The file is not changed.
-    pub fn supply(
-        &mut self,
-        position: u32,
-        measure: Measure,
-        of_task: Option<f64>,
-        by_fold: Vec<Option<f64>>,
-    ) {
-        let values = TaskValues { of_task, by_fold };
-        self.supplied.values.entry(position).or_default().insert(measure, values);
+    pub fn supply(&mut self, measure: Measure, tasks: Vec<TaskValues>) {
+        for values in tasks {
+            self.supplied.values.entry(values.position).or_default().insert(measure, values);
+        }
     }
 
-    /// Makes this reader score by the costs of `campaign`, which has the same tasks. Rows with weights
-    /// have no cost until it is supplied.
-    pub fn rescore(&mut self, campaign: Campaign) {
-        (self.campaign, self.supplied.is_rescored) = (campaign, true);
+    /// Makes this reader go by the measures and the costs of `campaign`, which has the same tasks.
+    /// Under other costs, rows with weights have no cost until it is supplied.
+    pub fn show_as(&mut self, campaign: Campaign) {
+        self.supplied.is_rescored |= campaign.cost_table() != self.campaign.cost_table();
+        // What was supplied for a measure that is defined anew is stale.
+        let is_kept =
+            |old: &&DeclaredMeasure| campaign.own_measures().iter().any(|new| new.key == old.key);
+        for stale in self.campaign.own_measures().iter().filter(|old| !is_kept(old)) {
+            for values in self.supplied.values.values_mut() {
+                values.remove(&stale.measure);
+            }
+        }
+        self.campaign = campaign;
     }
 }

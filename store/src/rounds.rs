@@ -43,8 +43,11 @@ impl Replay {
             finished.insert(position);
             let (repetition, model) = contest.split(position);
             if scores[model].len() == repetition as usize {
-                let score =
-                    if has_column { row.get(1)? } else { measures::read(row, 1)?.values[metric] };
+                let score = if has_column {
+                    row.get(1)?
+                } else {
+                    measures::read(row, 1, &[])?.values[metric]
+                };
                 scores[model].push(score);
             }
         }

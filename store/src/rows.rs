@@ -16,7 +16,8 @@ impl Reader {
         self.select("task", "true", filter).map(drop)
     }
 
-    /// Visits the cells of [`export_columns`](crate::export_columns). `filter` is an SQL condition.
+    /// Visits the cells of [`export_columns`](crate::export_columns), and then those of the
+    /// campaign's own measures. `filter` is an SQL condition.
     pub fn for_each_export_record<E: From<StoreError>>(
         &self,
         filter: Option<&str>,
@@ -34,7 +35,8 @@ impl Reader {
             let source = text(row, source_column)?.unwrap_or_default();
             let values = self.measures((row, stored.len() + 1), source, position, None)?.values;
             let cell = |&measure| values[measure].map_or(ColumnValue::Null, ColumnValue::Real);
-            cells.extend(WITHOUT_COLUMNS.iter().map(cell));
+            let own = self.campaign().own_measures().iter().map(|own| &own.measure);
+            cells.extend(WITHOUT_COLUMNS.iter().chain(own).map(cell));
             visit(&cells)?;
         }
         Ok(())
@@ -136,7 +138,7 @@ impl Reader {
         within: &str,
         filter: Option<&str>,
     ) -> Result<Statement<'_>> {
-        let named = named_measures();
+        let named = named_measures(self.campaign().own_measures());
         let current =
             format!("SELECT *, {named} FROM outcomes WHERE position IS NOT NULL AND {within}");
         let query = format!(

@@ -1,10 +1,11 @@
 //! The format versions, and how a reader sees an old file as a new one without changing it.
 
+use bakeoff_shared::DeclaredMeasure;
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 
 use crate::columns::{named_measures, stored_names};
-use crate::{Result, StoreError, export_columns};
+use crate::{Result, StoreError};
 
 /// One script per format version. A released script is never edited. A script may add tables, and
 /// columns that can be NULL: [`overlay`] covers nothing else.
@@ -18,25 +19,18 @@ pub(crate) fn migrate(connection: &mut Connection) -> Result<()> {
     })
 }
 
-/// Gives the `results` view today's columns. It follows the registry of measures, and so is no part
-/// of the format.
-pub(crate) fn define_results(connection: &mut Connection) -> Result<()> {
-    if columns(connection, "results")?
-        .iter()
-        .map(String::as_str)
-        .eq(export_columns().map(|it| it.0))
-    {
-        return Ok(());
+/// Gives the `results` view today's columns, within a transaction. It follows the registry of measures
+/// and the campaign's own, and so is no part of the format.
+pub(crate) fn define_results(connection: &Connection, own: &[DeclaredMeasure]) -> Result<()> {
+    let wanted = format!(
+        "CREATE VIEW results AS SELECT {}, {} FROM outcomes WHERE position IS NOT NULL",
+        stored_names().collect::<Vec<_>>().join(", "),
+        named_measures(own),
+    );
+    if names(connection, "SELECT sql FROM sqlite_schema WHERE name = ?", "results")? != [&*wanted] {
+        connection.execute_batch(&format!("DROP VIEW IF EXISTS results; {wanted}"))?;
     }
-    let stored: Vec<_> = stored_names().collect();
-    let transaction = connection.transaction()?;
-    transaction.execute_batch(&format!(
-        "DROP VIEW results;
-         CREATE VIEW results AS SELECT {}, {} FROM outcomes WHERE position IS NOT NULL",
-        stored.join(", "),
-        named_measures(),
-    ))?;
-    Ok(transaction.commit()?)
+    Ok(())
 }
 
 /// Hides each outdated table behind a temporary view of the same name, in which a missing column is

@@ -120,3 +120,19 @@ fn mistakes_in_costs_are_named_before_anything_runs() {
     folder.run("run c.toml").exited(2).said("c.toml:4:").said("did you mean `no`?");
     assert!(!folder.path("t.db").exists() && !folder.path("c.db").exists());
 }
+
+#[test]
+fn the_findings_name_a_model_that_trails_by_its_threshold_and_none_that_ranks_rows_badly() {
+    let folder = with_table(&["no", "yes"]);
+    let models = "'logistic,logistic[class_weight=balanced],knn[n_neighbors=1]'";
+    let said = folder.ok(&format!("compare t.csv {QUICK} --models {models}")).stdout;
+    let finding = "\nlogistic trails logistic[class_weight=balanced] only because of its threshold";
+    assert!(said.contains(finding), "{said}");
+
+    folder.ok("report t.db --cost yes=10 -o page.html");
+    let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
+    for title in ["Reliability on t", "Cost per row against the threshold", "most models get wrong"]
+    {
+        assert!(page.contains(title), "{title}");
+    }
+}

@@ -74,7 +74,7 @@ fn a_mistake_is_named_and_costs_no_file() {
             .said("cannot write missing/out");
     }
     folder.run("report tiny.db --where 'noise > 99'").exited(2).said("no finished task meets");
-    folder.run("report tiny.db --metric acuracy").exited(2).said("'accuracy'");
+    folder.run("report tiny.db --metric acuracy").exited(2).said("did you mean `accuracy`?");
     assert_eq!(folder.json("status tiny.db --json")["done"], 12);
 }
 

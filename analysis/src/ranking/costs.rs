@@ -5,11 +5,13 @@ use serde::Serialize;
 
 use crate::paired::Paired;
 use crate::stats::mean;
-use crate::words::{amount, list};
+use crate::words::amount;
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct CostBasis {
     table: CostTable,
+    #[serde(skip)]
+    stated: String,
     /// Of one file: the rows that a repetition tests, or the sum of their weights.
     rows: Option<f64>,
     is_weighted: bool,
@@ -27,6 +29,7 @@ impl CostBasis {
         let is_one_table = paired.is_one_file() && table.sources_of(&paired.datasets).len() == 1;
         Some(Self {
             table: costs.table.clone(),
+            stated: costs.stated(),
             rows: mean(rows).filter(|_| is_one_table),
             is_weighted: table.has_weights,
             is_rescored: costs.is_rescored,
@@ -38,14 +41,8 @@ impl CostBasis {
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
-        let stated = self.table.entries().map(|(class, predicted, cost)| match predicted {
-            None => format!("getting a row of {class:?} wrong costs {cost}"),
-            Some(same) if same == class => format!("getting {class:?} right costs {cost}"),
-            Some(other) => format!("taking {class:?} for {other:?} costs {cost}"),
-        });
         let unit = if self.is_weighted { "unit of the test rows' weight" } else { "test row" };
-        let mut note =
-            format!("Cost is per {unit}: {}; any other mistake costs 1.", list(stated, "and"));
+        let mut note = format!("Cost is per {unit}: {}.", self.stated);
         if let Some(rows) = self.rows.map(amount) {
             let tested =
                 if self.is_weighted { format!("weight of {rows}") } else { format!("{rows} rows") };

@@ -11,6 +11,7 @@ mod pairs;
 mod ranked;
 mod table;
 mod text;
+mod thresholds;
 mod verdict;
 
 #[cfg(test)]
@@ -42,6 +43,7 @@ use leaderboard::Leaderboard;
 pub(crate) use pairs::{Outcome, Pairs};
 pub use ranked::RankedModel;
 use ranked::mark_pareto_front;
+use thresholds::Thresholds;
 use verdict::Verdict;
 
 /// The measures that stand beside the ranked one.
@@ -77,6 +79,8 @@ pub struct Ranking {
     /// Two models share a group exactly when they cannot be told apart.
     groups: Groups,
     verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thresholds: Option<Thresholds>,
     /// Where each model leads. The ranking of one source among several has none.
     pub(crate) conditions: Conditions,
     #[serde(flatten)]
@@ -243,6 +247,7 @@ impl Ranking {
             },
             conditions: Conditions::default(),
             verdict: Verdict::new(paired, measure, &models, &pairs),
+            thresholds: Thresholds::of(paired, &models, &pairs),
             caveats: Caveats::new(paired, measure, datasets),
             failure_word: paired.table.failure_word(),
             leaderboard: None,

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use bakeoff_shared::learn::Needs;
+
 use super::verdict::Verdict;
 use super::{Equivalence, RankedModel, Ranking, pairs};
 use crate::samples::{Basis, Design, Lack};
@@ -22,6 +24,7 @@ impl Ranking {
         findings.push(self.verdict());
         findings.extend(self.caveats.warning_lines());
         findings.extend(self.costs.iter().flat_map(|costs| costs.notes()));
+        findings.extend(self.thresholds.iter().map(|it| it.finding(self.measure)));
         findings.extend(self.conditions.findings.iter().cloned());
         let more = [
             self.on_intervals(),
@@ -150,6 +153,10 @@ impl Ranking {
             format!(
                 "The intervals are for these fitted models on {rows} of one split; they do not \
                  show what other training rows or a later time would change."
+            )
+        } else if self.measure.needs() == Needs::Python {
+            format!(
+                "There is no interval for {rows} of one split: a measure of your own needs folds or repetitions."
             )
         } else {
             format!(

@@ -36,6 +36,8 @@ pub(super) struct Correlations {
     by_model: BTreeMap<String, Taus>,
     #[serde(skip)]
     sample: Vec<(String, Vec<TaskValues>)>,
+    #[serde(skip)]
+    measures: Vec<Measure>,
 }
 
 impl Correlations {
@@ -43,9 +45,9 @@ impl Correlations {
         let (models, all) = (Vec::from_iter(&table.models), table.all_datasets());
         let against: Vec<Quantity> =
             Quantity::TIMES.into_iter().chain(PARTNERS.map(Quantity::from)).collect();
-        let by_model = models
-            .iter()
-            .map(|&model| (model.name.clone(), taus(&all, &[model], &[Quantity::TotalTime])));
+        let by_model = models.iter().map(|&model| {
+            (model.name.clone(), taus(table, &all, &[model], &[Quantity::TotalTime]))
+        });
 
         // Steps of the golden ratio spread evenly, and cannot fall in step with a sweep's grid.
         let size = all.len();
@@ -56,14 +58,16 @@ impl Correlations {
             if size <= SAMPLE { all.clone() } else { (0..SAMPLE).map(spread).collect() };
         let sample = models.iter().map(|model| {
             let task = |&dataset: &usize| {
-                Quantity::all().map(|measure| model.value(measure, dataset)).collect()
+                let own = table.measures.iter().skip(Measure::COUNT).map(|&own| own.into());
+                Quantity::all().chain(own).map(|measure| model.value(measure, dataset)).collect()
             };
             (model.name.clone(), datasets.iter().map(task).collect())
         });
         Self {
-            all: taus(&all, &models, &against),
+            all: taus(table, &all, &models, &against),
             by_model: by_model.collect(),
             sample: sample.collect(),
+            measures: table.measures.clone(),
         }
     }
 
@@ -109,7 +113,7 @@ impl Correlations {
     }
 
     pub(super) fn blocks(&self) -> Vec<Block> {
-        let metrics = Measure::all().map(Quantity::from);
+        let metrics = self.measures.iter().copied().map(Quantity::from);
         let metrics: Vec<Quantity> = metrics
             .filter(|&metric| lookup(&self.all, metric, Quantity::TotalTime).is_some())
             .collect();
@@ -156,7 +160,7 @@ impl Correlations {
 }
 
 /// Every metric against each of `against`, over the tasks of these models.
-fn taus(datasets: &[usize], models: &[&ModelResults], against: &[Quantity]) -> Taus {
+fn taus(table: &Table, datasets: &[usize], models: &[&ModelResults], against: &[Quantity]) -> Taus {
     if models.iter().map(|model| model.tasks.ok).sum::<u64>() < MIN_PAIRS as u64 {
         return Taus::new();
     }
@@ -173,7 +177,7 @@ fn taus(datasets: &[usize], models: &[&ModelResults], against: &[Quantity]) -> T
             against.iter().map(|(name, other)| (*name, kendall_tau_b(other, &own))).collect(),
         )
     };
-    Measure::all().map(row).collect()
+    table.measures.iter().copied().map(row).collect()
 }
 
 fn lookup(taus: &Taus, metric: Quantity, against: Quantity) -> Option<f64> {

@@ -23,6 +23,7 @@ impl Report {
             about: RunSummary::of_scores(&table, &given.name),
             findings: [ranking.findings(), given.notes.clone()].concat(),
             sources: source::sources(&table, |_| None, measure, files),
+            decisions: Vec::new(),
             scores: scores.with_deviations(|dataset, model| given.deviation(dataset, model)),
             datasets: suite::Shapes::of(&table),
             methods: methods::of_given_scores(&table, &ranking),

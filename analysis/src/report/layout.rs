@@ -1,6 +1,8 @@
 //! The order of the report's page. A section with nothing to say is left out.
 
-use super::{ByMeasure, Profile, Report, chosen, distribution, growth, source, tuning, variants};
+use super::{
+    ByMeasure, Profile, Report, chosen, decisions, distribution, growth, source, tuning, variants,
+};
 use crate::chart::Palette;
 use crate::page::{Block, Figure, Page};
 use crate::samples::Design;
@@ -14,6 +16,7 @@ impl Report {
             ("Ranking", self.picked(|part| part.ranking.blocks(&self.palette))),
             ("Variants", variants::blocks(&self.variants)),
             ("Data sources", self.data_sources()),
+            ("Decisions", decisions::blocks(&self.decisions, &self.palette)),
             ("Conditions", self.conditions()),
             ("Regret", self.regret()),
             ("Distributions", self.distributions()),

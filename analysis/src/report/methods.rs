@@ -25,6 +25,7 @@ pub(super) fn of_run(table: &Table, about: &About, ranking: &Ranking) -> String 
         ),
         "Preprocessing and tuning used the training rows alone.".to_owned(),
     ];
+    sentences.extend(table.costs.as_ref().map(|costs| costs.method()));
     sentences.extend(about.campaign.task_timeout().map(|limit| {
         format!("A model had {} seconds for each repetition.", short(limit.as_secs_f64()))
     }));

@@ -6,6 +6,7 @@ mod about;
 mod chosen;
 mod correlation;
 mod credits;
+mod decisions;
 mod degenerate;
 mod distribution;
 mod findings;
@@ -61,6 +62,7 @@ pub struct Report {
     tuning: Vec<tuning::Effect>,
     chosen_parameters: Vec<chosen::Chosen>,
     sources: Vec<source::SourceReport>,
+    decisions: Vec<decisions::Decisions>,
     scores: suite::Scores,
     datasets: suite::Shapes,
     /// A paragraph for a paper.
@@ -117,7 +119,7 @@ impl Report {
         };
         let classes_of = |source: &str| Some(about.campaign.file(source)?.classes.clone());
         let is_defined = |measure: Measure| table.models.iter().any(|model| model.has(measure));
-        let others = Measure::all().filter(|&other| {
+        let others = table.measures.iter().copied().filter(|&other| {
             other != measure
                 && is_defined(other)
                 && table.models.len() <= MAX_MODELS_FOR_EVERY_MEASURE
@@ -138,6 +140,7 @@ impl Report {
             tuning: tuning::effects(table, about.campaign, measure),
             chosen_parameters: chosen::tally(table, about.campaign),
             sources: source::sources(table, classes_of, measure, files),
+            decisions: decisions::of_files(table),
             scores: suite::Scores::of(table, &ranking),
             datasets: suite::Shapes::of(table),
             methods: methods::of_run(table, about, &ranking),

@@ -28,7 +28,7 @@ pub(super) type CellKey = (String, [Option<u64>; Axis::ALL.len()]);
 
 /// One repetition of a cell.
 pub(crate) struct DatasetInfo {
-    pub(super) id: DatasetId,
+    pub(crate) id: DatasetId,
     pub(super) cell: usize,
     pub(super) repetition: u32,
     pub(crate) overlap: Option<f64>,
@@ -36,7 +36,8 @@ pub(crate) struct DatasetInfo {
     pub(crate) classes: Option<u32>,
     /// n_test / n_train.
     pub(crate) test_ratio: Option<f64>,
-    /// The number of test rows, or the sum of their weights.
+    pub(crate) test_rows: u64,
+    /// The same, or the sum of their weights.
     pub(crate) test_weight: Option<f64>,
 }
 
@@ -60,9 +61,14 @@ impl Table {
             overlap: None,
             classes: None,
             test_ratio: None,
+            test_rows: 0,
             test_weight: None,
         };
         self.push_dataset(dataset)
+    }
+
+    pub(crate) fn place_of_dataset(&self, id: DatasetId) -> Option<usize> {
+        self.dataset_index.get(&id).copied()
     }
 
     pub(super) fn index_of(&mut self, cell: GridCell) -> usize {

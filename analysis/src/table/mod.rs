@@ -22,6 +22,7 @@ use bakeoff_shared::{Campaign, DatasetId, FoldPredictions, Protocol, Status, Tas
 
 use crate::confusion::{ConfusionMatrix, is_class_wise};
 use crate::design::FileDesign;
+use crate::diagnosis::Diagnosis;
 use crate::quantity::Quantity;
 use crate::ranking::{ALSO_SHOWN, Question};
 use crate::samples::{BlockVariances, FoldValues};
@@ -55,11 +56,15 @@ pub struct Table {
     pub(crate) question: Question,
     /// Whether the scores were made elsewhere, so that nothing else is known of their tasks.
     pub(crate) is_given: bool,
+    /// The built-in ones, and then the campaign's own.
+    pub(crate) measures: Vec<Measure>,
     pub(crate) models: Vec<ModelResults>,
     pub(crate) datasets: Vec<DatasetInfo>,
     pub(crate) cells: Vec<GridCell>,
     /// By source.
     pub(crate) designs: BTreeMap<String, FileDesign>,
+    /// By source.
+    pub(crate) diagnoses: BTreeMap<String, Diagnosis>,
     /// How many rows each version of the numerics computed.
     pub(crate) numerics: BTreeMap<u32, u64>,
     pub(crate) thinning: Thinning,
@@ -93,7 +98,13 @@ impl Table {
     pub fn of(campaign: &Campaign, measure: Measure, contents: Contents) -> Self {
         let models = campaign.named_models().iter();
         let expected = if campaign.stop().is_some() { 0 } else { campaign.plan().tasks() };
+        let mut plain = Self::unbounded(splits::protocol(campaign), measure, contents);
+        let others = campaign.own_measures().iter().filter(|own| own.measure != measure);
+        if contents == Contents::Everything {
+            plain.kept.extend(others.map(|own| Quantity::from(own.measure)));
+        }
         Self {
+            measures: campaign.measures().collect(),
             awaited: models.map(|model| (model.name.clone(), ModelResults::of(model))).collect(),
             has_weights: campaign
                 .sources()
@@ -103,7 +114,7 @@ impl Table {
             thinning: Thinning::BOUNDED,
             races: Races::of(campaign),
             census: Some(Census::expecting(expected, campaign.named_models().len())),
-            ..Self::unbounded(splits::protocol(campaign), measure, contents)
+            ..plain
         }
     }
 
@@ -124,10 +135,12 @@ impl Table {
             measure,
             question: Question::default(),
             is_given: false,
+            measures: Measure::all().collect(),
             models: Vec::new(),
             datasets: Vec::new(),
             cells: Vec::new(),
             designs: BTreeMap::new(),
+            diagnoses: BTreeMap::new(),
             numerics: BTreeMap::new(),
             has_weights: false,
             costs: None,
@@ -292,6 +305,7 @@ impl Table {
         dataset.overlap = row.overlap;
         dataset.classes = scores.classes();
         dataset.test_ratio = row.n_test.zip(row.n_train).map(|(a, b)| a as f64 / b.max(1) as f64);
+        dataset.test_rows = row.n_test.unwrap_or(0);
         dataset.test_weight = row.test_weight.or(row.n_test.map(|rows| rows as f64));
         if scores.folds.len() > 1 {
             let measures = self.kept.iter().filter_map(|quantity| quantity.measure());

@@ -65,8 +65,10 @@ fn rescored(
     counts: &ConfusionMatrix,
     bayes_accuracy: Option<f64>,
 ) -> MeasureValues {
-    let of_scores = Measure::all().filter(|measure| measure.needs_scores());
-    let mut kept: MeasureValues = of_scores.map(|measure| (measure, stored[measure])).collect();
+    let mut kept = *stored;
+    for measure in Measure::all().filter(|measure| !measure.needs_scores()) {
+        kept[measure] = None;
+    }
     kept[Measure::COST] = counts.score(Measure::COST);
     kept.with_counts(counts.cells(), bayes_accuracy)
 }

@@ -27,6 +27,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from bakeoff_estimator import Fitted, Misuse
+from bakeoff_measure import Measure
 
 LENGTHS = struct.Struct("=QQ")
 MAX_ERROR_CHARS = 3000
@@ -65,6 +66,14 @@ class UserFiles:
         self.modules: dict[str, types.ModuleType] = {}
         temporary = os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
         self.folder = os.path.join(temporary, f"bakeoff-{os.urandom(8).hex()}")
+
+    def find(self, kind: str, name: str, source: str | None) -> Callable[..., Any]:
+        package, _dot, name = name.rpartition(".")
+        module = importlib.import_module(package) if source is None else self.module(source)
+        found = getattr(module, name, None)
+        if not callable(found):
+            raise Misuse(f"{package or 'the file'} has no {kind} `{name}`")
+        return found
 
     def module(self, source: str) -> types.ModuleType:
         if source not in self.modules:
@@ -111,6 +120,7 @@ class Host:
 
     make: Callable[..., Any]
     json_params: list[str]
+    own_measure: Measure
 
     def __init__(self, files: UserFiles) -> None:
         self.files = files
@@ -122,16 +132,20 @@ class Host:
         self.fitted.clear()
         needed = map(importlib.import_module, ["numpy", "pandas"] if pandas else ["numpy"])
         used: list[Any] = list(needed)
-        package, _dot, name = name.rpartition(".")
-        if source is None:
-            module = importlib.import_module(package)
-        else:
-            module = self.files.module(source)
-            used.extend(vars(module).values())
-        if not callable(getattr(module, name, None)):
-            raise Misuse(f"{package or 'the file'} has no class `{name}`")
-        self.make, self.json_params = getattr(module, name), json_params
+        self.make, self.json_params = self.files.find("class", name, source), json_params
+        if source is not None:
+            used.extend(vars(self.files.module(source)).values())
         return versions([self.make, *used]), b""
+
+    def load_measure(
+        self, _: bytearray, name: str, source: str | None, weighted: bool
+    ) -> tuple[Any, bytes]:
+        importlib.import_module("numpy")
+        self.own_measure = Measure(self.files.find("function", name, source), weighted)
+        return None, b""
+
+    def measure(self, data: bytearray, **fold: Any) -> tuple[Any, bytes]:
+        return self.own_measure.of(data, **fold), b""
 
     def fit(
         self,

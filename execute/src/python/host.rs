@@ -18,12 +18,23 @@ pub(super) struct Handle(u64);
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Request<'a> {
+pub(super) enum Request<'a> {
     Load {
         name: &'a str,
         source: Option<&'a str>,
         json_params: &'a BTreeSet<String>,
         pandas: bool,
+    },
+    LoadMeasure {
+        name: &'a str,
+        source: Option<&'a str>,
+        weighted: bool,
+    },
+    Measure {
+        rows: usize,
+        classes: &'a [String],
+        probable: bool,
+        weighted: bool,
     },
     Fit {
         model: Handle,
@@ -96,7 +107,7 @@ impl Host {
             json_params: &python.json_params,
             pandas: frames != Frames::Never,
         };
-        self.ask(&request, &[], patience)?.0.result.map_err(|raised| Error::Failed(raised.text))
+        self.call(&request, &[], patience)
     }
 
     /// Also says whether the fit converged.
@@ -152,6 +163,16 @@ impl Host {
         self.forgotten.push(model);
     }
 
+    /// Asks for something that is no part of a task.
+    pub(super) fn call<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        data: &[u8],
+        patience: Patience,
+    ) -> Result<T> {
+        self.ask(request, data, patience)?.0.result.map_err(|raised| Error::Failed(raised.text))
+    }
+
     /// Asks for something that counts towards the task's time.
     fn work(
         &mut self,
@@ -185,6 +206,6 @@ impl Host {
     }
 }
 
-fn bytes_of(x: ArrayView2<f64>) -> Vec<u8> {
+pub(super) fn bytes_of(x: ArrayView2<f64>) -> Vec<u8> {
     x.iter().flat_map(|value| value.to_ne_bytes()).collect()
 }

@@ -5,10 +5,11 @@
 
 mod frame;
 mod host;
+mod measure;
 mod process;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,7 @@ use ndarray::ArrayView2;
 
 pub(crate) use frame::Frames;
 use host::{Handle, Host, Rows};
+pub use measure::{MeasureFunction, ScoredFold};
 use process::Process;
 
 /// Imports may take this long even where `task_timeout` is shorter.
@@ -44,7 +46,7 @@ impl Interpreter {
     ) -> Result<Class> {
         let host = match self.host.take().filter(|host| host.lock().process.is_alive()) {
             Some(host) => host,
-            None => self.start()?,
+            None => SharedHost(Arc::new(Mutex::new(start(&self.program)?))),
         };
         self.host = Some(host.clone());
         let start = Instant::now();
@@ -55,14 +57,13 @@ impl Interpreter {
         let libraries = host.lock().load(python, frames, &patience)?;
         Ok(Class { host, frames, libraries })
     }
+}
 
-    fn start(&self) -> Result<SharedHost> {
-        let process = Process::spawn(&self.program).map_err(|error| {
-            let program = self.program.display();
-            Error::Failed(format!("cannot start {program}: {error}; name a Python with --python"))
-        })?;
-        Ok(SharedHost(Arc::new(Mutex::new(Host::new(process)))))
-    }
+fn start(program: &Path) -> Result<Host> {
+    Process::spawn(program).map(Host::new).map_err(|error| {
+        let program = program.display();
+        Error::Failed(format!("cannot start {program}: {error}; name a Python with --python"))
+    })
 }
 
 /// Threads that help with a search take turns at the one child.

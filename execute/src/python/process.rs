@@ -19,6 +19,8 @@ const BOOTSTRAP: &str = "import os, sys; \
     sys.path = list(filter(None, sys.path)); \
     module = sys.modules['bakeoff_estimator'] = type(sys)('bakeoff_estimator'); \
     exec(os.environ.pop('BAKEOFF_ESTIMATOR'), vars(module)); \
+    module = sys.modules['bakeoff_measure'] = type(sys)('bakeoff_measure'); \
+    exec(os.environ.pop('BAKEOFF_MEASURE'), vars(module)); \
     exec(os.environ.pop('BAKEOFF_HOST'))";
 
 const THREAD_LIMITS: &[&str] = &[
@@ -63,6 +65,7 @@ impl Process {
             .args(["-u", "-c", BOOTSTRAP])
             .env("BAKEOFF_HOST", include_str!("host.py"))
             .env("BAKEOFF_ESTIMATOR", include_str!("bakeoff_estimator.py"))
+            .env("BAKEOFF_MEASURE", include_str!("bakeoff_measure.py"))
             .env("PYTHONHASHSEED", "0")
             .env("PYTHONIOENCODING", "utf-8:replace")
             .envs(THREAD_LIMITS.iter().map(|name| (name, "1")))

@@ -15,6 +15,7 @@ mod error;
 mod evaluation;
 mod file;
 mod file_options;
+mod measure;
 mod model;
 mod outline;
 mod parameter;
@@ -45,11 +46,11 @@ pub use parts::Part;
 pub(crate) use resolved::FileSource;
 use resolved::Resolved;
 
-use crate::spec::Located;
+use crate::spec::{Located, declare_all};
 use crate::suite::Tables;
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, LoadedFile, NamedModel, Plan, Protocol, Race,
-    SkippedFile, SpecError, Spool, Stop, SuiteReader, SupplementInfo,
+    CampaignSpec, ContentHash, DeclaredMeasure, Evaluation, FileInfo, LoadedFile, NamedModel, Plan,
+    Protocol, Race, SkippedFile, SpecError, Spool, Stop, SuiteReader, SupplementInfo,
 };
 
 /// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
@@ -66,6 +67,8 @@ pub struct Campaign {
     cost_table: Option<CostTable>,
     /// By source.
     costs: BTreeMap<String, Arc<Costs>>,
+    own_measures: Vec<DeclaredMeasure>,
+    is_stored: bool,
     warnings: Vec<String>,
     skipped: Vec<SkippedFile>,
     /// The tables of a suite that was just read.
@@ -142,7 +145,9 @@ impl Campaign {
                 parts.push(part);
             }
         }
-        Self::union(parts).map_err(|problem| problem.in_text("cannot join the campaigns", ""))
+        let union = Self::union(parts)
+            .map_err(|problem| problem.in_text("cannot join the campaigns", ""))?;
+        Ok(Self { is_stored: true, ..union })
     }
 
     fn new(text: String, resolved: Resolved) -> Self {
@@ -157,6 +162,9 @@ impl Campaign {
             warnings: Vec::new(),
             skipped: resolved.skipped.clone(),
             spool: None,
+            // A new campaign's have been checked. A damaged one goes without them.
+            own_measures: declare_all(&resolved.measures).unwrap_or_default(),
+            is_stored: false,
             documents: vec![Document::new(text, resolved)],
             cost_table: None,
             costs: BTreeMap::new(),

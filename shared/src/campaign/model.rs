@@ -186,26 +186,32 @@ fn starting_point(field: &Field, table: &Table, read_python: ReadPython) -> Resu
     Ok(NamedModel { name, pipeline })
 }
 
-/// The class, and the file if it is in one: `package.Class` or `file.py:Class`.
+/// The class, and the file if it is in one.
 fn python_class(field: &Field) -> Result<(String, Option<String>)> {
-    let text = field.text()?.trim();
+    python_object(field.text()?.trim()).ok_or_else(|| {
+        field
+            .problem("`python` must name a class")
+            .fix("write it as \"lightgbm.LGBMClassifier\" or \"my_file.py:MyModel\"")
+    })
+}
+
+/// The name, and the file if it is in one: `package.name` or `file.py:name`.
+pub(super) fn python_object(text: &str) -> Option<(String, Option<String>)> {
     let is_identifier = |word: &str| {
         word.starts_with(|c: char| !c.is_numeric())
             && word.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
     match text.rsplit_once(':') {
-        Some((file, class)) if file.ends_with(".py") && is_identifier(class) => {
-            Ok((class.to_owned(), Some(file.to_owned())))
+        Some((file, name)) if file.ends_with(".py") && is_identifier(name) => {
+            Some((name.to_owned(), Some(file.to_owned())))
         }
         None if text.contains('.')
             && !text.ends_with(".py")
             && text.split('.').all(is_identifier) =>
         {
-            Ok((text.to_owned(), None))
+            Some((text.to_owned(), None))
         }
-        _ => Err(field
-            .problem("`python` must name a class")
-            .fix("write it as \"lightgbm.LGBMClassifier\" or \"my_file.py:MyModel\"")),
+        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::error::{Problem, Result, Span};
 use super::model::ReadPython;
 use super::syntax::{self, Field, TOP_KEYS, Table};
-use super::{costs, evaluation, file, model, stop, sweep};
+use super::{costs, evaluation, file, measure, model, stop, sweep};
 use crate::plan::MAX_TASKS;
 use crate::spec::{Located, MAX_SEED, Place};
 use crate::{CampaignSpec, SpecError};
@@ -32,8 +32,11 @@ impl Outline {
                 .fix("if this is a data file, use `bakeoff compare`, or name it under [[data]]"));
         }
         let root = syntax::parse(text)?;
-        let keys =
-            [TOP_KEYS, &["evaluation", "keep", "stop", "cost", "sweep", "data", "model"]].concat();
+        let keys = [
+            TOP_KEYS,
+            &["evaluation", "keep", "stop", "cost", "measure", "sweep", "data", "model"],
+        ]
+        .concat();
         let root = Table::root(&root).allowing(&keys)?;
 
         let spec = CampaignSpec::new(name.unwrap_or("campaign").replace('\\', "_"));
@@ -55,6 +58,7 @@ impl Outline {
         for table in repeated(&root, "data")? {
             file::read(table, &mut outline)?;
         }
+        measure::read(&root, read_python, &mut outline)?;
         model::read(&root, read_python, &mut outline)?;
         Ok(outline)
     }

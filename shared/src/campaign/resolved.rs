@@ -15,8 +15,8 @@ use super::classes::SourceClasses;
 use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
 use crate::spec::{Located, Place, checked_name};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, Protocol, Race, SkippedFile,
-    SpecError, Stop, SupplementInfo, SweepSpec,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, OwnMeasure, Protocol, Race,
+    SkippedFile, SpecError, Stop, SupplementInfo, SweepSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub(super) struct Resolved {
     /// By the exact names of the classes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) costs: Option<CostTable>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) measures: Vec<OwnMeasure>,
     pub(super) models: Vec<Arc<NamedModel>>,
     sweeps: Vec<SweepSpec>,
     files: Vec<FileSource>,
@@ -80,6 +82,7 @@ impl Resolved {
             keep_predictions: spec.keep_predictions,
             stop: spec.stop,
             costs: spec.costs,
+            measures: spec.measures,
             models: models.into_iter().map(Arc::new).collect(),
             sweeps: spec.sweeps,
             files: files.into_iter().flatten().collect(),
@@ -153,7 +156,12 @@ impl Resolved {
             },
         };
         let sweeps = (self.sweeps.iter()).map(|sweep| {
-            block(&sweep.name, Cells::Generated(sweep.grid()), self.repetitions, false)
+            block(
+                &sweep.name,
+                Cells::Generated(sweep.grid()),
+                self.repetitions,
+                !self.measures.is_empty(),
+            )
         });
         let files = self.files.iter().map(|file| {
             // Rows taken in order, or a test file, would only give the same split again.

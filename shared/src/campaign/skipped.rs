@@ -25,7 +25,8 @@ impl Campaign {
             }
         }
         if !restored.is_empty() {
-            *self = Self { spool: self.spool.take(), ..Self::new(document.text.clone(), resolved) };
+            let (spool, is_stored) = (self.spool.take(), self.is_stored);
+            *self = Self { spool, is_stored, ..Self::new(document.text.clone(), resolved) };
         }
         restored
     }

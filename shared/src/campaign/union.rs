@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::error::{Problem, Result};
 use super::{Campaign, units};
 use crate::plan::{Block, MAX_TASKS};
-use crate::{NamedModel, Plan};
+use crate::{DeclaredMeasure, NamedModel, Plan};
 
 impl Campaign {
     pub(super) fn union(parts: Vec<Self>) -> Result<Self> {
@@ -24,6 +24,9 @@ impl Campaign {
                 if union.named_model(&model.name).is_none() {
                     union.models.push(model);
                 }
+            }
+            for own in part.own_measures {
+                union = union.with_measure(own.definition).map_err(Problem::new)?;
             }
             blocks.extend(part.plan.blocks().cloned());
             let absent = part
@@ -76,6 +79,16 @@ impl Campaign {
         if self.cost_table != other.cost_table {
             return Err(Problem::new(format!("{both} differ in [cost]"))
                 .fix("their models decide by other rules, so keep them in separate databases"));
+        }
+        let is_unlike = |new: &&DeclaredMeasure| {
+            let mut namesakes =
+                self.own_measures.iter().filter(|old| old.definition.name == new.definition.name);
+            namesakes
+                .any(|old| (&old.key, old.definition.better) != (&new.key, new.definition.better))
+        };
+        if let Some(own) = other.own_measures.iter().find(is_unlike) {
+            let cause = format!("{both} define the measure `{}` differently", own.definition.name);
+            return Err(Problem::new(cause).fix("rename it in one of them, and run that one again"));
         }
         let differs =
             |model: &&Arc<NamedModel>| self.named_model(&model.name).is_some_and(|m| m != *model);

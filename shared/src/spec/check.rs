@@ -42,6 +42,7 @@ impl CampaignSpec {
         if self.sweeps.is_empty() && self.data.is_empty() {
             return Err((Place::Whole, SpecError::NoData));
         }
+        super::declare_all(&self.measures).map_err(|(at, error)| (Place::Measure(at), error))?;
         self.check_sweeps(models.len())?;
         self.check_stop(&models)?;
         self.check_files(&models)?;

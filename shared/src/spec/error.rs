@@ -82,6 +82,15 @@ pub enum SpecError {
     NoCosts {
         wanted_by: String,
     },
+    /// `fix` offers the nearest name.
+    UnknownMeasure {
+        name: String,
+        fix: String,
+    },
+    OwnMeasure {
+        name: String,
+        cause: String,
+    },
     TestPointsOnFile,
     StopOnFile,
     /// A campaign that runs until it is decided has fewer than two models to decide between.
@@ -136,6 +145,7 @@ pub(crate) enum Place {
     Model(usize),
     Search(usize),
     Cost(usize),
+    Measure(usize),
     Sweep(usize, &'static str),
     Data(usize, &'static str),
 }
@@ -242,6 +252,12 @@ impl SpecError {
                 format!("{wanted_by} needs costs, and there are none"),
                 format!("state them with {}", words.option("cost")),
             ),
+            Self::UnknownMeasure { name, fix } => {
+                (format!("there is no metric `{}`", name.escape_debug()), fix.clone())
+            }
+            Self::OwnMeasure { name, cause } => {
+                return (format!("the measure `{}` {cause}", name.escape_debug()), None);
+            }
             Self::TestPointsOnFile => (
                 format!(
                     "{} draws a fresh sample, which a file cannot give",

@@ -5,6 +5,7 @@ mod data;
 mod error;
 mod file_names;
 pub(crate) mod glob;
+mod measure;
 mod model;
 mod print;
 mod sweep;
@@ -18,6 +19,8 @@ pub use data::{DataSpec, FileInfo, LoadedFile};
 pub use error::SpecError;
 pub(crate) use error::{Located, Place};
 pub use file_names::{FileNames, PythonFiles};
+pub(crate) use measure::declare_all;
+pub use measure::{DeclaredMeasure, OwnMeasure};
 pub use model::ModelChoice;
 pub(crate) use model::{builtin, builtin_names, label};
 pub(crate) use sweep::MAX_STEPS;
@@ -49,12 +52,15 @@ pub struct CampaignSpec {
     pub evaluation: Evaluation,
     /// Whether to find the Bayes error and the regret on generated data.
     pub bayes_error: bool,
-    /// Whether to store predictions. By default they are stored for files, and not for sweeps.
+    /// Whether to store predictions. By default they are stored for files, and for sweeps only
+    /// where there are `measures`.
     pub keep_predictions: Option<bool>,
     /// With one, `repetitions` is a ceiling.
     pub stop: Option<Stop>,
     /// With them, each model gets the decision rule that costs least, and is scored by its cost.
     pub costs: Option<CostTable>,
+    /// Computed from the predictions, once the tasks have run.
+    pub measures: Vec<OwnMeasure>,
     pub models: Vec<ModelChoice>,
     pub sweeps: Vec<SweepSpec>,
     pub data: Vec<DataSpec>,
@@ -75,6 +81,7 @@ impl CampaignSpec {
             keep_predictions: None,
             stop: None,
             costs: None,
+            measures: Vec::new(),
             models: Vec::new(),
             sweeps: Vec::new(),
             data: Vec::new(),
@@ -121,6 +128,13 @@ impl CampaignSpec {
     #[must_use]
     pub fn costs(self, costs: CostTable) -> Self {
         Self { costs: Some(costs), ..self }
+    }
+
+    /// Adds a measure of your own.
+    #[must_use]
+    pub fn measure(mut self, measure: OwnMeasure) -> Self {
+        self.measures.push(measure);
+        self
     }
 
     /// Checks the campaign, reads its data, and plans its tasks.

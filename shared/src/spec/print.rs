@@ -9,7 +9,7 @@ use toml::{Table, Value as Toml};
 
 use super::{AxisValues, CampaignSpec, Input, PythonFiles, SpecError, SweepSpec, builtin};
 use crate::campaign::FORMS;
-use crate::{Evaluation, NamedModel, Stop};
+use crate::{Evaluation, NamedModel, OwnMeasure, Stop};
 
 /// The fields are in the order of the text.
 #[derive(Serialize)]
@@ -27,6 +27,8 @@ struct Text<'a> {
     sweep: Vec<Table>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     data: Vec<DataText<'a>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    measure: BTreeMap<&'a str, Table>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     model: BTreeMap<&'a str, Table>,
 }
@@ -53,12 +55,22 @@ impl CampaignSpec {
     /// The campaign as a TOML file. Columns in memory get no `path`, and the source of a Python
     /// model is named as a file after its class.
     pub fn to_toml(&self) -> Result<String, SpecError> {
-        self.to_toml_with(&mut PythonFiles::default())
+        self.text(&mut PythonFiles::default(), |own, _| own.python.clone())
     }
 
     /// Adds the Python files that the text names to `python`.
     #[doc(hidden)]
     pub fn to_toml_with(&self, python: &mut PythonFiles) -> Result<String, SpecError> {
+        self.text(python, |own, python| {
+            python.reference(own.file_and_function().1, own.source.as_deref())
+        })
+    }
+
+    fn text(
+        &self,
+        python: &mut PythonFiles,
+        reference: fn(&OwnMeasure, &mut PythonFiles) -> String,
+    ) -> Result<String, SpecError> {
         let models = self.check().map_err(|(_, error)| error)?;
         let is_defined =
             |model: &&NamedModel| builtin(&model.name).as_ref() != Some(&model.pipeline);
@@ -87,6 +99,9 @@ impl CampaignSpec {
             cost: self.costs.as_ref(),
             sweep: self.sweeps.iter().map(sweep_table).collect(),
             data: data.collect(),
+            measure: (self.measures.iter())
+                .map(|own| (&*own.name, measure_table(reference(own, python), own.better.name())))
+                .collect(),
             model: defined
                 .map(|model| (&*model.name, model_table(&model.pipeline, python)))
                 .collect(),
@@ -121,6 +136,13 @@ fn sweep_table(sweep: &SweepSpec) -> Table {
     let axes = sweep.axes.iter();
     keys.extend(axes.filter_map(|(axis, values)| Some((axis.name().into(), as_toml(values)?))));
     keys
+}
+
+fn measure_table(python: String, better: &str) -> Table {
+    toml::toml! {
+        python = python
+        better = better
+    }
 }
 
 fn model_table(pipeline: &PipelineSpec, python: &mut PythonFiles) -> Table {

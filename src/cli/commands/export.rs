@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use bakeoff::{Error, Measure, StoreError};
-use bakeoff_store::export_columns;
+use bakeoff::{Error, Needs, StoreError};
+use bakeoff_store::{ColumnType, export_columns};
 
 use crate::cli::flags::{self, Filter};
+use crate::cli::measure_flags::{MeasureFlags, StoredCode};
 use crate::cli::progress;
 use crate::cli::table::{NumericText, TableOutput};
 
@@ -18,24 +19,35 @@ pub(crate) struct Args {
     #[command(flatten)]
     filter: Filter,
     /// Refit any tasks that lack this metric and have no stored predictions; repeatable
-    #[arg(long, value_parser = flags::measure())]
-    metric: Vec<Measure>,
+    #[arg(long)]
+    metric: Vec<String>,
+    #[command(flatten)]
+    own: MeasureFlags,
+    #[command(flatten)]
+    stored_code: StoredCode,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     // Before the output is made, so that a mistyped filter does not cost the file that was there.
-    let mut results = args.filter.open(&args.db)?;
-    for measure in Measure::all() {
-        if args.metric.contains(&measure) {
+    let (mut results, own) = args.own.apply(args.filter.open(&args.db)?, &args.stored_code)?;
+    let asked =
+        args.metric.iter().chain(&own).map(|name| flags::measure_of(results.campaign(), name));
+    let asked: Vec<_> = asked.collect::<Result<_, _>>()?;
+    for measure in Vec::from_iter(results.campaign().measures()) {
+        if asked.contains(&measure) {
             results.compute(measure, &mut progress::for_reading())?;
         } else if let lacking @ 1.. = results.compute_without_refitting(measure)? {
             let name = measure.name();
-            tracing::info!(
-                "`{name}` is empty for {lacking} older tasks; --metric {name} refits them"
-            );
+            let remedy = match measure.needs() {
+                Needs::Python => format!("tasks; --metric {name} --allow-python computes it"),
+                _ => format!("older tasks; --metric {name} refits them"),
+            };
+            tracing::info!("`{name}` is empty for {lacking} {remedy}");
         }
     }
-    let columns = export_columns().map(|(name, kind)| (name.to_owned(), kind));
+    let own =
+        results.campaign().own_measures().iter().map(|own| (own.measure.name(), ColumnType::Real));
+    let columns = export_columns().chain(own).map(|(name, kind)| (name.to_owned(), kind));
     let mut table = args.output.create(columns.collect(), NumericText::Marked)?;
     let filter = args.filter.condition();
     let written =

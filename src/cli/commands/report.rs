@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use bakeoff::{Error, Measure, Report, Results, SpecError};
+use bakeoff::{Error, Measure, Report, Results};
 use bakeoff_analysis::{Question, ScoreTable};
 
 use crate::cli::cost_flags::CostFlags;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{self, Filter, Flags};
+use crate::cli::measure_flags::{MeasureFlags, StoredCode};
 use crate::cli::score_flags::ScoreFlags;
 use crate::cli::{output, progress};
 
@@ -28,6 +29,10 @@ pub(crate) struct Args {
     metric: Option<String>,
     #[command(flatten)]
     costs: CostFlags,
+    #[command(flatten)]
+    own: MeasureFlags,
+    #[command(flatten)]
+    stored_code: StoredCode,
     #[command(flatten)]
     filter: Filter,
     /// Test this model against each of the others, and show where it wins and loses
@@ -71,25 +76,25 @@ fn is_table(path: &Path) -> bool {
 impl Args {
     /// With the measure to rank by.
     fn open_database(&self) -> anyhow::Result<(Results, Measure)> {
-        let asked = self.metric.as_deref().map(flags::measure_named).transpose()?;
-        let mut results = self.filter.open(&self.input)?;
+        let results = self.filter.open(&self.input)?;
         if self.scores.any_given() {
-            let cause =
-                "--better, --drop and the like are for a table of scores, and this is a database";
+            let cause = "--drop and the like are for a table of scores, and this is a database";
             return Err(Usage(cause.into()).into());
         }
-        let mut measure = asked.unwrap_or(results.default_measure());
+        let (mut results, own) = self.own.apply(results, &self.stored_code)?;
+        let mut by_default = results.default_measure();
         if let Some(costs) = self.costs.table()? {
-            measure = asked.unwrap_or(Measure::COST);
             let costed = results.with_costs(&costs, &mut progress::for_reading());
             results = costed.map_err(|error| match error {
-                Error::Costs(cause) => Usage(cause.worded(&Flags)).into(),
+                Error::Scoring(cause) => Usage(cause.worded(&Flags)).into(),
                 other => anyhow::Error::from(other),
             })?;
-        } else if measure == Measure::COST && results.campaign().cost_table().is_none() {
-            let cause = SpecError::NoCosts { wanted_by: "--metric cost".into() };
-            return Err(Usage(cause.worded(&Flags)).into());
+            by_default = Measure::COST;
         }
+        let measure = match self.metric.as_ref().or(own.as_ref()) {
+            Some(name) => flags::measure_of(results.campaign(), name)?,
+            None => by_default,
+        };
         if let Some(model) = &self.against {
             results = results.against(model)?;
         }
@@ -100,9 +105,14 @@ impl Args {
     }
 
     fn report_on_table(&self) -> Result<Report, Usage> {
-        let (name, options) = (self.input.display(), self.scores.options(self.metric.clone()));
-        if self.filter.condition().is_some() || self.costs.table()?.is_some() {
-            let flag = if self.filter.condition().is_some() { "--where" } else { "--cost" };
+        let (name, options) =
+            (self.input.display(), self.scores.options(self.metric.clone(), self.own.better));
+        let for_databases = [
+            ("--where", self.filter.condition().is_some()),
+            ("--cost", self.costs.table()?.is_some()),
+            ("--measure", self.own.is_given()),
+        ];
+        if let Some((flag, _)) = for_databases.iter().find(|(_, is_given)| *is_given) {
             return Err(Usage(format!("{flag} is for a database, and {name} is not one")));
         }
         let table = ScoreTable::read(&self.input, &options, &Flags)

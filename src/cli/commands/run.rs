@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::flags::{Budget, Cluster, Database, Jobs, Python};
+use crate::cli::measure_flags::StoredCode;
 use crate::cli::slurm::Slurm;
 use crate::cli::supervise::Supervised;
 
@@ -20,6 +21,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     python: Python,
     #[command(flatten)]
+    stored_code: StoredCode,
+    #[command(flatten)]
     cluster: Cluster,
     #[command(flatten)]
     slurm: Slurm,
@@ -32,6 +35,7 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     Supervised {
         threads,
         python,
+        allow_python: args.stored_code.allow_python,
         slurm,
         ..Supervised::new(args.database, args.budget, args.cluster)
     }

@@ -7,8 +7,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bakeoff::{
-    CampaignSpec, CostTable, DataSpec, Evaluation, FileOptions, Measure, Needs, Protocol,
-    SearchSpec, SpecError, Vocabulary,
+    CampaignSpec, CostTable, DataSpec, Evaluation, FileOptions, Measure, Protocol, SearchSpec,
+    SpecError, Vocabulary,
 };
 use bakeoff_shared::data::{Dataset, read_file, table_name};
 use bakeoff_shared::learn::Named;
@@ -20,7 +20,8 @@ use self::lineup::{Lineup, Workload};
 use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::cost_flags::CostFlags;
 use crate::cli::exit::Usage;
-use crate::cli::flags::{Budget, Cluster, Database, Flags, Jobs, RankBy};
+use crate::cli::flags::{Budget, Cluster, Database, Flags, Jobs, RankBy, measure_of};
+use crate::cli::measure_flags::MeasureFlags;
 use crate::cli::summaries;
 use crate::cli::supervise::Supervised;
 
@@ -41,6 +42,8 @@ pub(crate) struct Args {
     rank_by: RankBy,
     #[command(flatten)]
     costs: CostFlags,
+    #[command(flatten)]
+    own: MeasureFlags,
     /// Print every number of the report as JSON, in place of the ranking
     #[arg(long)]
     json: bool,
@@ -96,21 +99,15 @@ fn protocols() -> impl TypedValueParser<Value = Protocol> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (measure, options) = (args.rank_by.metric, FileOptions::from(args.reading));
-    if let Some(measure) = measure.filter(|measure| measure.needs() == Needs::BayesRule) {
-        let name = measure.name();
-        return Err(Usage(format!(
-            "--metric {name} needs the true distribution, and a file's is unknown"
-        ))
-        .into());
+    let (options, costs) = (FileOptions::from(args.reading), args.costs.table()?);
+    if args.rank_by.metric.as_deref() == Some(Measure::REGRET.name()) {
+        let cause = "--metric regret needs the true distribution, and a file's is unknown";
+        return Err(Usage(cause.to_owned()).into());
     }
-    let costs = args.costs.table()?;
-    if measure == Some(Measure::COST) && costs.is_none() {
-        return Err(
-            Usage(SpecError::NoCosts { wanted_by: "--metric cost".into() }.worded(&Flags)).into()
-        );
-    }
-    let (spec, warnings) = describe(args.file, options, &args.models, &args.testing, costs)?;
+    let own = args.own.measure()?;
+    let metric = args.rank_by.metric.or(own.as_ref().map(|own| own.name.clone()));
+    let (mut spec, warnings) = describe(args.file, options, &args.models, &args.testing, costs)?;
+    spec.measures.extend(own);
     let warn = || {
         for warning in &warnings {
             tracing::warn!("{warning}");
@@ -125,6 +122,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return Ok(std::io::stdout().write_all(text.as_bytes())?);
     }
     let loaded = spec.build().map_err(refuse)?;
+    let measure = metric.map(|name| measure_of(&loaded.campaign, &name)).transpose()?;
     summaries::log(&loaded.files, &Flags);
     for line in lineup::readers_of_dates_and_text(&loaded) {
         tracing::info!("{line}");
@@ -136,6 +134,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (threads, json) = (Some(args.jobs.threads()), args.json);
     Supervised {
         threads,
+        python: Some(args.own.python.python),
         measure,
         json,
         ..Supervised::new(args.database, args.budget, args.cluster)
