@@ -66,11 +66,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     args.deliver(&results.report(measure, control)?)
 }
 
-/// A database that is missing or damaged gets the store's message, and not a reader's.
+/// A database that is missing or damaged, or a campaign file named by mistake, gets the store's
+/// message and not a reader's.
 fn is_table(path: &Path) -> bool {
-    let is_named_as_database = path.extension().is_some_and(|ending| ending == "db");
+    let is_named_otherwise = path.extension().is_some_and(|it| it == "db" || it == "toml");
     let can_be_read = path == Path::new("-") || path.exists() && !path.is_dir();
-    can_be_read && !is_named_as_database && !bakeoff_store::is_database(path)
+    can_be_read && !is_named_otherwise && !bakeoff_store::is_database(path)
 }
 
 impl Args {
