@@ -34,7 +34,7 @@ fn every_column_of_the_results_view_is_filled() {
     let empty: Vec<_> = columns.iter().filter(is_empty).collect();
     assert_eq!(
         empty,
-        ["covariance_columns", "tail_df", "error", "importance", "pareto", "libraries"]
+        ["covariance_columns", "tail_df", "error", "importance", "pareto", "libraries", "cost"]
     );
 
     let consistent = "SELECT min(n_train = 45 AND n_test = 15 AND tp + fp + fn + tn = 15

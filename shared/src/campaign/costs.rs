@@ -1,10 +1,15 @@
-//! Reads `[cost]`.
+//! Reads `[cost]`, and gives a campaign's costs for each source.
 
-use bakeoff_learn::CostTable;
+use std::sync::Arc;
 
+use bakeoff_learn::{CostTable, Costs};
+
+use super::Campaign;
+use super::classes::SourceClasses;
 use super::error::Result;
 use super::outline::Outline;
 use super::syntax::Field;
+use crate::SpecError;
 use crate::spec::Place;
 
 pub(super) fn read(field: &Field, Outline { spec, spans, .. }: &mut Outline) -> Result<()> {
@@ -33,4 +38,33 @@ pub(super) fn read(field: &Field, Outline { spec, spans, .. }: &mut Outline) -> 
     spans.insert(Place::Key("cost"), field.key_span.clone());
     spec.costs = Some(table);
     Ok(())
+}
+
+impl Campaign {
+    pub(super) fn with_exact_costs(mut self, cost_table: Option<CostTable>) -> Self {
+        if let Some(table) = &cost_table {
+            let sources = SourceClasses::of(self.plan.blocks()).0.into_iter();
+            self.costs =
+                sources.map(|(name, own)| (name, table.for_classes(&own).into())).collect();
+        }
+        Self { cost_table, ..self }
+    }
+
+    /// The same tasks, scored by other costs than those that they run with.
+    #[doc(hidden)]
+    pub fn scored_by(&self, costs: &CostTable) -> Result<Self, SpecError> {
+        let exact = SourceClasses::of(self.plan.blocks()).exact_costs(costs);
+        Ok(self.clone().with_exact_costs(Some(exact.map_err(|(_, error)| error)?)))
+    }
+
+    /// What mistakes cost, by the exact names of the classes.
+    pub fn cost_table(&self) -> Option<&CostTable> {
+        self.cost_table.as_ref()
+    }
+
+    /// The same by the numbers of one source's classes.
+    #[doc(hidden)]
+    pub fn costs(&self, source: &str) -> Option<&Arc<Costs>> {
+        self.costs.get(source)
+    }
 }

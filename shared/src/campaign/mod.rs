@@ -36,7 +36,6 @@ use std::time::Duration;
 
 use bakeoff_data::Credit;
 use bakeoff_learn::{CostTable, Costs};
-use classes::SourceClasses;
 pub use document::{Attachments, Document};
 pub use error::CampaignError;
 use error::Problem;
@@ -50,7 +49,7 @@ use crate::spec::{Located, declare_all};
 use crate::suite::Tables;
 use crate::{
     CampaignSpec, ContentHash, DeclaredMeasure, Evaluation, FileInfo, LoadedFile, NamedModel, Plan,
-    Protocol, Race, SkippedFile, SpecError, Spool, Stop, SuiteReader, SupplementInfo,
+    Protocol, Race, SkippedFile, Spool, Stop, SuiteReader, SupplementInfo,
 };
 
 /// Data sets × repetitions × models, checked and planned. [`CampaignSpec::build`] and
@@ -171,33 +170,6 @@ impl Campaign {
             compat: Default::default(),
         };
         campaign.with_exact_costs(costs)
-    }
-
-    fn with_exact_costs(mut self, cost_table: Option<CostTable>) -> Self {
-        if let Some(table) = &cost_table {
-            let sources = SourceClasses::of(self.plan.blocks()).0.into_iter();
-            self.costs =
-                sources.map(|(name, own)| (name, table.for_classes(&own).into())).collect();
-        }
-        Self { cost_table, ..self }
-    }
-
-    /// The same tasks, scored by other costs than those that they run with.
-    #[doc(hidden)]
-    pub fn scored_by(&self, costs: &CostTable) -> Result<Self, SpecError> {
-        let exact = SourceClasses::of(self.plan.blocks()).exact_costs(costs);
-        Ok(self.clone().with_exact_costs(Some(exact.map_err(|(_, error)| error)?)))
-    }
-
-    /// What mistakes cost, by the exact names of the classes.
-    pub fn cost_table(&self) -> Option<&CostTable> {
-        self.cost_table.as_ref()
-    }
-
-    /// The same by the numbers of one source's classes.
-    #[doc(hidden)]
-    pub fn costs(&self, source: &str) -> Option<&Arc<Costs>> {
-        self.costs.get(source)
     }
 
     pub fn name(&self) -> &str {
