@@ -23,6 +23,8 @@ pub(super) struct Caveats {
     datasets_of_one_class: usize,
     /// The baselines that are not ranked by their stored scores.
     rescored: Vec<String>,
+    #[serde(skip)]
+    has_costs: bool,
     /// What comes from a sample of the data sets.
     approximated: Option<Approximation>,
 }
@@ -56,6 +58,7 @@ impl Caveats {
                 .collect(),
             datasets_of_one_class: if is_class_wise(measure) { of_one_class.count() } else { 0 },
             rescored: rescored.map(|model| model.name.clone()).collect(),
+            has_costs: table.costs.is_some(),
             approximated: (table.thinning.one_in())
                 .map(|one_dataset_in| Approximation { one_dataset_in, ranking_is_exact: false }),
         }
@@ -94,10 +97,11 @@ impl Caveats {
                 if self.approximated.is_some() { " of the sample" } else { "" }
             ));
         }
+        let guess = if self.has_costs { "cheapest" } else { "largest" };
         for baseline in &self.rescored {
             notes.push(format!(
                 "{baseline} guessed different classes in different folds, which biases its stored \
-                 score; it is ranked as if it had named the best single class throughout."
+                 score; it is ranked as if it had named the {guess} class throughout."
             ));
         }
         if let Some(Approximation { one_dataset_in, ranking_is_exact }) = self.approximated {
