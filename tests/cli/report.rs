@@ -141,7 +141,7 @@ fn a_question_is_checked_and_its_answer_reaches_every_output() {
     folder.run("report tiny.db --against svm").exited(2).said("no model `svm`");
     folder.run("report tiny.db --margin -1").exited(2).said("above zero");
     folder.run("report c.toml").exited(1).said("database");
-    folder.run("report tiny.db --better lower").exited(2).said("are for a table of scores");
+    folder.run("report tiny.db --better lower").exited(2).said("for a table of scores");
     let text = folder.ok("report tiny.db --against nb --margin 0.1 --tables t --figures f").stdout;
     assert!(text.contains("nb has too few results to be tested against"), "{text}");
     assert!(read(&folder, "t/against-where.md").contains("| noise 20 |"));
