@@ -47,7 +47,9 @@ mod verify;
 
 pub use bakeoff_analysis::{Findings, RankedModel, Ranking, Report};
 pub use bakeoff_coordinator::{RunStatus, RunningTask, Snapshot, WaitReason, WaitingModel};
-pub use bakeoff_shared::data::{Credit, FileOptions, Keys, ReadError, Summary, Values, Vocabulary};
+pub use bakeoff_shared::data::{
+    Credit, FileOptions, KeptColumn, Keys, ReadError, Summary, Values, Vocabulary,
+};
 pub use bakeoff_shared::learn::{
     ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
     ParamError, Params, PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting,
@@ -68,7 +70,10 @@ pub use error::Error;
 pub use estimate::Estimate;
 pub use extract::Extraction;
 pub use load::{build, load};
-pub use model::{FittedModel, Member, ModelRecipe, TrainingRecord};
+pub use model::{
+    FittedModel, Member, ModelRecipe, PredictOptions, PredictedRows, PredictionSummary,
+    TrainingRecord,
+};
 pub use own_measures::OwnMeasures;
 pub use predictions::{Selection, TaskPredictions};
 pub use results::Results;

@@ -15,12 +15,12 @@ mod vocabulary;
 
 pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset, MAX_CELLS};
-#[doc(hidden)]
-pub use files::Schema;
 pub use files::{
     Credit, FileOptions, Provenance, ReadError, ReadErrorKind, Snapshot, Summary, TextCells,
     Values, find_class, read_columns, read_file, table_name,
 };
+#[doc(hidden)]
+pub use files::{KeptColumn, NewRows, NewRowsSummary, Schema, Truth};
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_is_affordable, r_value_until};
 pub use recipe::{Recipe, RecipeError};

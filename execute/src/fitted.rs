@@ -3,15 +3,19 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use bakeoff_data::Schema;
+use bakeoff_data::{NewRows, Schema};
 use bakeoff_learn::{Context, Error, Estimator, FittedPipeline, LearnerSpec, Model, Params};
-use bakeoff_learn::{PipelineSpec, Result, Scores, Seed, TableShape};
+use bakeoff_learn::{Extras, PipelineSpec, Prediction, Result, Scores, Seed, TableShape};
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::{Inputs, TaskFiles};
+use crate::inputs::{Inputs, TaskFiles, select_columns};
 use crate::prepared::PreparedData;
 use crate::python::{Class, Frames, Interpreter};
 use crate::runner::message;
+
+/// A model is given so many features at once: 16 MiB.
+const CELLS_AT_ONCE: usize = 1 << 21;
 
 /// A file's rows, all of which train.
 pub struct WholeFile {
@@ -114,6 +118,41 @@ impl FittedMember {
             return Err(Error::failed("it does not say how to encode a file's columns"));
         }
         Ok(Self { pipeline, facts })
+    }
+
+    /// `rows` are those that `schema` gives.
+    pub fn predict(
+        &self,
+        rows: &NewRows,
+        schema: &Schema,
+        context: &Context,
+    ) -> Result<Prediction> {
+        let (whole, text_columns) = (rows.features.view(), self.facts.texts_read(schema));
+        let narrowed = (!text_columns.is_empty())
+            .then(|| select_columns(whole, &others(whole.ncols(), &text_columns)));
+        let x = narrowed.as_ref().map_or(whole.reborrow(), Array2::view);
+        let dates: Vec<_> = rows.dates.iter().map(Vec::as_slice).collect();
+        let texts: Vec<_> = rows.texts.iter().map(Vec::as_slice).collect();
+        let mut extras = Extras::default();
+        (extras.dates, extras.texts) = (&dates, &texts);
+
+        let (all, classes) = (Vec::from_iter(0..x.nrows()), schema.classes().len());
+        let width = self.pipeline.width().unwrap_or(x.ncols()) + classes;
+        let (mut labels, mut scores) = (Vec::new(), Array2::zeros((0, classes)));
+        for some in all.chunks(CELLS_AT_ONCE.div_ceil(width)) {
+            context.check()?;
+            let answer = self.pipeline.predict_rows(x, extras, some, context)?;
+            let are_probabilities = matches!(answer.scores, Scores::Probabilities(_));
+            let are_finite = answer.scores.values().iter().all(|score| score.is_finite());
+            if are_probabilities != self.facts.gives_probabilities || !are_finite {
+                return Err(Error::failed("its scores cannot be right; its file may be damaged"));
+            }
+            labels.extend(answer.labels);
+            scores.append(Axis(0), answer.scores.values().view()).map_err(Error::failed)?;
+        }
+        let kind =
+            if self.facts.gives_probabilities { Scores::Probabilities } else { Scores::Decisions };
+        Ok(Prediction { labels, scores: kind(scores) })
     }
 }
 

@@ -13,6 +13,7 @@ mod prepared;
 mod python;
 mod resampling;
 mod runner;
+mod running_measures;
 mod stopwatch;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ pub use prepared::partition;
 pub use python::{MeasureFunction, ScoredFold};
 pub use resampling::Resampling;
 pub use runner::{NoOutcome, TaskRunner};
+pub use running_measures::RunningMeasures;
 
 /// The stack of a thread that runs tasks. Deep trees recurse.
 pub const STACK_BYTES: usize = 16 << 20;

@@ -55,6 +55,8 @@ enum Command {
     Compare(Box<compare::Args>),
     /// Fit a model on all of a file's rows, and save it
     Fit(fit::Args),
+    /// Predict the rows of a file with a saved model
+    Predict(Box<predict::Args>),
     /// Run or resume a campaign, on remote workers only
     Coordinator(coordinator::Args),
     /// Work for a coordinator until its campaign is done
@@ -96,6 +98,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Compare(args) => compare::run(*args),
             Self::Fit(args) => fit::run(args),
+            Self::Predict(args) => predict::run(*args),
             Self::Coordinator(args) => coordinator::run(args),
             Self::Worker(args) => worker::run(args),
             Self::Init(args) => init::run(args),

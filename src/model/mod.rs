@@ -1,6 +1,7 @@
 //! A model for use: fitted on all of a file's rows, saved, loaded, and applied to new ones.
 
 mod file;
+mod predict;
 mod recipe;
 mod refit;
 
@@ -8,6 +9,7 @@ use bakeoff_execute::FittedMember;
 use bakeoff_shared::data::Schema;
 use bakeoff_shared::learn::Params;
 
+pub use self::predict::{PredictOptions, PredictedRows, PredictionSummary};
 pub use self::recipe::{Member, ModelRecipe, TrainingRecord};
 
 /// The fitted members of a [`ModelRecipe`], and how to read rows for them.

@@ -13,6 +13,8 @@ mod files;
 mod growth;
 mod harness;
 mod library;
+mod model_file;
+mod predict;
 mod predictions;
 mod protocol;
 mod releases;

@@ -45,7 +45,7 @@ pub(super) fn dataset(
     let schema = Schema::learn(&selection, &mut labelled);
     if let Some(path) = &options.test {
         let test = raw_table(path, options)?;
-        summary.unlabelled_tests = test_file::append(&mut labelled, &selection, test)
+        summary.unlabelled_tests = test_file::append(&mut labelled, &selection, &schema, test)
             .map_err(|refusal| ReadError::new(Some(shown(path)), refusal))?;
         check_size(labelled.table_rows.len(), labelled.features.columns.len()).map_err(refuse)?;
     }

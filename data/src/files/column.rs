@@ -30,7 +30,17 @@ pub(super) struct ColumnView<'a> {
 
 impl<'a> ColumnView<'a> {
     pub(super) fn new(selection: &'a Selection<'a>, index: usize, rows: &'a [usize]) -> Self {
-        let (raw, asked) = (&selection.table.columns[index], selection.roles.asked(index));
+        Self::taken_for(selection.roles.asked(index), selection, index, rows)
+    }
+
+    /// For a column whose kind is known, whatever the options say.
+    pub(super) fn taken_for(
+        asked: Asked,
+        selection: &'a Selection<'a>,
+        index: usize,
+        rows: &'a [usize],
+    ) -> Self {
+        let raw = &selection.table.columns[index];
         let (mut cells, mut uses) = (Cow::from(raw.cells.packed()), Cow::from(raw.cells.uses()));
         if rows.len() < cells.len() {
             cells = rows.iter().map(|&row| cells[row]).collect();

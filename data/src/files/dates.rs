@@ -10,9 +10,11 @@ use super::notes::Notes;
 use super::raw::{Declared, StoredValue};
 use super::text::trim;
 
+/// No date in it can be read in another way.
+pub(super) const ISO: &str = "%Y-%m-%d";
 #[rustfmt::skip]
 const DATES: [&str; 20] = [
-    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d",
+    ISO, "%Y/%m/%d", "%Y.%m.%d",
     "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%m.%d.%Y",
     "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%y",
     "%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%B %d, %Y", "%B %d %Y",
@@ -164,8 +166,16 @@ impl<'a> ParsedDates<'a> {
     }
 }
 
-/// [`ParsedDates::seconds`] of a column in a known format, unless its file declares another.
-pub(super) fn seconds_in(column: &ColumnView, format: &str) -> Result<Vec<f64>, Refusal> {
-    let format = if let Declared::Dates(Some(own)) = column.declared() { own } else { format };
-    Ok(ParsedDates::in_one_of(column, &[format])?.seconds(column))
+/// [`ParsedDates::seconds`] of a column in the first of `formats` that fits it, and that format.
+pub(super) fn seconds_in(
+    column: &ColumnView,
+    formats: &[&str],
+) -> Result<(Vec<f64>, String), Refusal> {
+    let read = |format: &&str| {
+        ParsedDates::in_one_of(column, &[format])
+            .map(|dates| (dates.seconds(column), dates.format.to_owned()))
+    };
+    formats[1..].iter().fold(read(&formats[0]), |found, format| {
+        found.or_else(|first| read(format).map_err(|_| first))
+    })
 }

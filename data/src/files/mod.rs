@@ -46,7 +46,7 @@ pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
 use self::raw::RawTable;
 #[doc(hidden)]
-pub use self::schema::Schema;
+pub use self::schema::{KeptColumn, NewRows, NewRowsSummary, Schema, Truth};
 pub use self::snapshot::Snapshot;
 pub use self::summary::Summary;
 pub use self::target::find_class;

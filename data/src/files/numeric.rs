@@ -36,7 +36,7 @@ fn stores_a_fraction(column: &ColumnView) -> bool {
             && column.numbers().any(|(_, number)| !is_whole(number))
 }
 
-fn evidence(column: &ColumnView, unit: Option<&str>) -> MarkEvidence {
+pub(super) fn evidence(column: &ColumnView, unit: Option<&str>) -> MarkEvidence {
     let of_text = |row, text| MarkEvidence::of_cell(row, &units::without(trim(text), unit));
     if column.all_marks().is_empty()
         && column.words().all(|(word, _)| of_text(0, word) == MarkEvidence::Indifferent)
@@ -121,30 +121,6 @@ impl<'a> ParsedNumbers<'a> {
         if is_numeric { Err(stray_word(column, stray, numbers.len())) } else { Ok(None) }
     }
 
-    /// The numbers of `new`, with the decimal mark and the unit of `known`, which holds numbers.
-    pub(super) fn read_like(known: &ColumnView, new: &ColumnView) -> Result<Vec<f64>, Refusal> {
-        let unit = units::shared(known);
-        let Selection { decimal, marks_shown, .. } = known.selection;
-        let mark = match (evidence(known, unit), decimal, &marks_shown[..]) {
-            _ if *new.declared() == Declared::Numbers => decimal_mark(new, unit)?,
-            (MarkEvidence::Indifferent, &Some(mark), _)
-            | (MarkEvidence::Indifferent, None, &[mark]) => mark,
-            (MarkEvidence::Indifferent, ..) => decimal_mark(new, unit)?,
-            _ => decimal_mark(known, unit)?,
-        };
-        let (values, words) = parse(new, mark, unit);
-        let Some(&row) = words.first() else { return Ok(values) };
-        Err(refusal!(
-            InvalidValue,
-            new.place(row),
-            ": ",
-            new.shown(row),
-            " is not a number as the training file writes them; correct it, or pass ",
-            setting("missing", &new.spelling(row)),
-            " if it means no value",
-        ))
-    }
-
     /// The values, once the guesses behind them are noted.
     pub(super) fn noted(self, column: &ColumnView, notes: &mut Notes) -> Vec<f64> {
         let has = |character| {
@@ -178,7 +154,11 @@ impl<'a> ParsedNumbers<'a> {
 }
 
 /// Each row's number or NaN, and the rows that hold something else, which are infinite.
-fn parse(column: &ColumnView, mark: Decimal, unit: Option<&str>) -> (Vec<f64>, Vec<usize>) {
+pub(super) fn parse(
+    column: &ColumnView,
+    mark: Decimal,
+    unit: Option<&str>,
+) -> (Vec<f64>, Vec<usize>) {
     const WORD: f64 = f64::INFINITY;
     let has_words = std::cell::Cell::new(false);
     let value = |entry: Entry| {

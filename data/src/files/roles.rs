@@ -9,6 +9,7 @@ use super::text::{fold, listed, quoted, tidy};
 /// The most commas that a name within a list of names may hold.
 const MAX_COMMAS: usize = 8;
 
+#[derive(Default)]
 pub(super) struct Roles {
     pub target: usize,
     pub group: Option<usize>,
@@ -102,6 +103,15 @@ impl Roles {
             Asked::Nothing
         }
     }
+}
+
+/// The columns that the option `key` lists.
+pub(super) fn find_columns(
+    table: &RawTable,
+    key: &'static str,
+    items: &[String],
+) -> Result<Vec<usize>, Refusal> {
+    ColumnNames::of(table).find_all(key, items)
 }
 
 struct ColumnNames {

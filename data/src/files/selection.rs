@@ -26,19 +26,24 @@ impl<'a> Selection<'a> {
         Self::with_roles(table, options, roles)
     }
 
+    /// Every row, of a table whose columns a schema gives their parts.
+    pub(super) fn whole(table: RawTable, options: &'a FileOptions) -> Result<Self, Refusal> {
+        Ok(Self {
+            rows: (0..table.lines.len()).collect(),
+            table,
+            options,
+            roles: Roles::default(),
+            decimal: options.decimal.as_deref().map(Decimal::named).transpose()?,
+            marks_shown: Vec::new(),
+        })
+    }
+
     pub(super) fn with_roles(
         table: RawTable,
         options: &'a FileOptions,
         roles: Roles,
     ) -> Result<Self, Refusal> {
-        let mut all = Self {
-            rows: (0..table.lines.len()).collect(),
-            table,
-            options,
-            roles,
-            decimal: options.decimal.as_deref().map(Decimal::named).transpose()?,
-            marks_shown: Vec::new(),
-        };
+        let mut all = Self { roles, ..Self::whole(table, options)? };
         let target = all.column(all.roles.target);
         if target.count_present() < target.len() {
             all.rows = target.present().collect();
@@ -51,12 +56,9 @@ impl<'a> Selection<'a> {
         ColumnView::new(self, index, &self.rows)
     }
 
-    /// Frees a column that has been read, for the next one's values to take its room. A test file
-    /// will be read by its example, so with one it stays.
+    /// Frees a column that has been read, for the next one's values to take its room.
     pub(super) fn release(&mut self, index: usize) {
-        if self.options.test.is_none() {
-            self.table.columns[index].cells = Cells::default();
-        }
+        self.table.columns[index].cells = Cells::default();
     }
 
     /// A column with its unlabelled rows too.

@@ -16,11 +16,16 @@ pub(super) fn read(column: &ColumnView, notes: &mut Notes) -> Result<Vec<f64>, R
     checked(column, numbers.noted(column, notes))
 }
 
-pub(super) fn checked(column: &ColumnView, weights: Vec<f64>) -> Result<Vec<f64>, Refusal> {
+pub(super) fn in_range(column: &ColumnView, weights: Vec<f64>) -> Result<Vec<f64>, Refusal> {
     require_values(column, "weight")?;
-    if let Some(row) = weights.iter().position(|weight| !(0.0..=LARGEST).contains(weight)) {
-        return Err(unfit(column, row));
+    match weights.iter().position(|weight| !(0.0..=LARGEST).contains(weight)) {
+        Some(row) => Err(unfit(column, row)),
+        None => Ok(weights),
     }
+}
+
+pub(super) fn checked(column: &ColumnView, weights: Vec<f64>) -> Result<Vec<f64>, Refusal> {
+    let weights = in_range(column, weights)?;
     if weights.iter().all(|&weight| weight == 0.0) {
         let title = column.title();
         return Err(refusal!(

@@ -8,6 +8,7 @@ mod interface;
 mod layouts;
 mod long;
 mod mistakes;
+mod new_rows;
 mod properties;
 mod roles;
 mod spellings;
@@ -29,13 +30,16 @@ age,rate,city,left
 38,12.75,Rio,no
 ";
 
+/// Whatever any test reads must also give the same rows again by its own schema.
 fn try_read(
     content: impl AsRef<[u8]>,
     options: &FileOptions,
 ) -> Result<(Dataset, Summary), ReadError> {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     std::fs::write(&file, content).expect("room for it");
-    read_file(file.path(), options)
+    let (dataset, summary) = read_file(file.path(), options)?;
+    new_rows::assert_schema_gives_the_same(file.path(), &dataset, &summary);
+    Ok((dataset, summary))
 }
 
 #[track_caller]

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use ndarray::s;
 
+use super::saving::assert_survives_saving;
 use super::{Table, spec};
 use crate::simd::testing::on_every_instruction_set;
 use crate::{Cancel, Context, Error, Estimator, IdleThreads, Measure, Model, Params, PipelineSpec};
-use crate::{Prediction, Scores, Seed, Setting, Training, Value, families};
+use crate::{Extras, Prediction, Scores, Seed, Setting, Training, Value, families};
 
 /// Every built-in model with a short search, then each family's linfa engine and class weights.
 fn every_spec() -> Vec<(String, PipelineSpec)> {
@@ -93,6 +94,17 @@ fn the_bits_are_the_same_on_every_instruction_set_and_with_idle_threads() {
             let context = Context::with_idle_threads(3);
             let helped = table.fit(Estimator::new(&spec).unwrap(), &context).unwrap();
             assert_eq!(helped.predict(table.test_rows(), &context).unwrap(), alone, "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_model_saves_and_loads_to_the_same_bits() {
+    let absent_class = Table { classes: 4, ..Table::boxes(60, 3) };
+    let one_class = Table { y: vec![1; 60], ..Table::boxes(60, 2) };
+    for table in [Table::boxes(60, 2), absent_class, one_class] {
+        for (name, spec) in every_spec() {
+            assert_survives_saving(&name, &spec, &table.examples(), Extras::default());
         }
     }
 }

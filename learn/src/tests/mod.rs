@@ -9,6 +9,7 @@ mod leakage;
 mod parity;
 mod picked;
 mod resampling;
+mod saving;
 mod shortcuts;
 mod splits;
 mod spy;

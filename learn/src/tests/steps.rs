@@ -1,5 +1,6 @@
 //! Steps as a model chooses them: fixed or searched, on a file or on generated rows.
 
+use super::saving::assert_survives_saving;
 use super::{Table, spec};
 use crate::simd::testing::on_every_instruction_set;
 use crate::{Context, Estimator, Examples, FittedPipeline, Method, Model, PipelineSpec, Seed};
@@ -123,6 +124,21 @@ fn every_step_copes_with_classes_that_are_absent_alone_late_or_of_one_row() {
             let sums = prediction.scores.values().sum_axis(ndarray::Axis(1));
             assert!(sums.iter().all(|sum| (sum - 1.0).abs() < 1e-9), "{}", step.name);
             assert!(prediction.labels.iter().all(|label| mixed.table.y[..30].contains(label)));
+        }
+    }
+}
+
+#[test]
+fn every_step_saves_and_loads_to_the_same_bits() {
+    for classes in [2, 3] {
+        let Mixed { table, dates, texts } = Mixed::new(Table::boxes(200, classes));
+        let file = Preprocessing { categories: vec![None, None, Some(6)], scale: true };
+        let examples = Examples { preprocessing: Some(&file), ..table.examples() };
+        let extras = Extras { dates: &[&dates], texts: &[&texts], ..Extras::default() };
+        for step in steps() {
+            let family = if step.needs.is_some() { "hgb" } else { "logistic" };
+            let spec = spec(family, &[]).step(step.kind(), step.name);
+            assert_survives_saving(step.name, &spec, &examples, extras);
         }
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod man;
 pub(crate) mod merge;
 pub(crate) mod models;
 pub(crate) mod plan;
+pub(crate) mod predict;
 pub(crate) mod predictions;
 pub(crate) mod report;
 pub(crate) mod run;

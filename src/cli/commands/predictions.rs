@@ -139,6 +139,6 @@ impl Layout {
     }
 }
 
-fn score_column(are_probabilities: bool, class: &str) -> String {
+pub(super) fn score_column(are_probabilities: bool, class: &str) -> String {
     format!("{}_{class}", if are_probabilities { "p" } else { "score" })
 }

@@ -3,8 +3,9 @@
 mod parquet;
 mod text;
 
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bakeoff_store::{ColumnType, ColumnValue};
 use clap::ValueEnum;
@@ -49,9 +50,24 @@ pub(crate) trait TableWriter {
 }
 
 impl TableOutput {
+    /// `None` for standard output.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.output.as_deref()
+    }
+
     /// Creates or replaces the file.
     pub(crate) fn create(
         &self,
+        columns: Columns,
+        numeric_text: NumericText,
+    ) -> anyhow::Result<Box<dyn TableWriter>> {
+        self.create_by(&mut output::create, columns, numeric_text)
+    }
+
+    /// As [`Self::create`], with the file that `open` gives for its path.
+    pub(crate) fn create_by(
+        &self,
+        open: &mut dyn FnMut(&Path) -> anyhow::Result<File>,
         columns: Columns,
         numeric_text: NumericText,
     ) -> anyhow::Result<Box<dyn TableWriter>> {
@@ -62,7 +78,7 @@ impl TableOutput {
             || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
         let format = self.format.or_else(by_extension).unwrap_or(Format::Csv);
         let sink: Sink = BufWriter::new(match &self.output {
-            Some(path) => Box::new(output::create(path)?),
+            Some(path) => Box::new(open(path)?),
             None if format == Format::Parquet && io::stdout().is_terminal() => {
                 return Err(Usage("Parquet is binary; name a file with -o".into()).into());
             }

@@ -20,7 +20,7 @@ impl Csv {
         numeric_text: NumericText,
     ) -> csv::Result<Self> {
         let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(sink);
-        writer.write_record(columns.iter().map(|(name, _)| name))?;
+        writer.write_record(columns.iter().map(|(name, _)| never_a_formula(name).into_owned()))?;
         Ok(Self { writer, numeric_text })
     }
 }

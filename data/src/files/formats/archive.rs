@@ -1,7 +1,7 @@
 //! Unpacks gzip, bzip2, xz and Zstandard streams, and zip archives of one table.
 
 use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::{BufRead, Cursor, Read, Seek};
 use std::path::Path;
 
 use zip::ZipArchive;
@@ -15,7 +15,7 @@ pub(super) const ZIP: &[u8] = b"PK\x03\x04";
 const ENDINGS: [&str; 5] = ["gz", "bz2", "xz", "zst", "zip"];
 const TABLE_ENDINGS: [&str; 8] = ["csv", "tsv", "tab", "data", "dat", "arff", "xlsx", "parquet"];
 /// An archive can hold itself.
-const MAX_LAYERS: usize = 3;
+pub(super) const MAX_LAYERS: usize = 3;
 /// Four times what `xz -9` needs.
 const MAX_XZ_KIB: u32 = 256 << 10;
 
@@ -25,6 +25,52 @@ pub(in crate::files) struct Unpacked {
     pub bytes: Vec<u8>,
     /// The file that was taken from a zip archive.
     pub member: Option<String>,
+}
+
+/// A way to compress one stream.
+#[derive(Clone, Copy)]
+pub(super) enum Packing {
+    Gzip,
+    Bzip2,
+    Xz,
+    Zstandard,
+}
+
+impl Packing {
+    /// By the first bytes.
+    pub(super) fn of(packed: &[u8]) -> Option<Self> {
+        match packed {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => Some(Self::Bzip2),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Some(Self::Zstandard),
+            _ => None,
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Bzip2 => "bzip2",
+            Self::Xz => "xz",
+            Self::Zstandard => "Zstandard",
+        }
+    }
+
+    pub(super) fn decoder<'a>(
+        self,
+        packed: &'a mut dyn BufRead,
+    ) -> Result<Box<dyn Read + 'a>, Refusal> {
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
+            Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, MAX_XZ_KIB)),
+            Self::Zstandard => {
+                let decoder = zstd::Decoder::with_buffer(packed);
+                Box::new(decoder.map_err(|error| damaged(self.name(), error))?)
+            }
+        })
+    }
 }
 
 pub(in crate::files) fn has_its_ending(path: &Path) -> bool {
@@ -41,19 +87,9 @@ pub(in crate::files) fn unpack(mut bytes: Vec<u8>) -> Result<Unpacked, Refusal> 
     let mut member = None;
     for _ in 0..=MAX_LAYERS {
         let packed = &bytes[..];
-        bytes = match packed {
-            [0x1f, 0x8b, ..] => inflate("gzip", flate2::bufread::MultiGzDecoder::new(packed))?,
-            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => {
-                inflate("bzip2", bzip2::bufread::MultiBzDecoder::new(packed))?
-            }
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
-                inflate("xz", lzma_rust2::XzReader::new_mem_limit(packed, true, MAX_XZ_KIB))?
-            }
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-                let decoder = zstd::Decoder::with_buffer(packed);
-                inflate("Zstandard", decoder.map_err(|error| damaged("Zstandard", error))?)?
-            }
-            _ if packed.starts_with(ZIP) => {
+        bytes = match Packing::of(packed) {
+            Some(packing) => inflate(packing.name(), packing.decoder(&mut { packed })?)?,
+            None if packed.starts_with(ZIP) => {
                 let mut zip = Zip::new(Cursor::new(packed)).map_err(damaged_zip)?;
                 let Some(name) = table_in(&zip)? else {
                     check_unpacked_size(&mut zip)?;
@@ -61,21 +97,25 @@ pub(in crate::files) fn unpack(mut bytes: Vec<u8>) -> Result<Unpacked, Refusal> 
                 };
                 inflate("zip", zip.by_name(member.insert(name)).map_err(damaged_zip)?)?
             }
-            _ => return Ok(Unpacked { bytes, member }),
+            None => return Ok(Unpacked { bytes, member }),
         };
     }
-    Err(refusal!(Unsupported, "it is packed more than {MAX_LAYERS} times over; unpack it"))
+    Err(too_many_layers())
+}
+
+pub(super) fn too_many_layers() -> Refusal {
+    refusal!(Unsupported, "it is packed more than {MAX_LAYERS} times over; unpack it")
 }
 
 fn inflate(format: &str, decoder: impl Read) -> Result<Vec<u8>, Refusal> {
     bytes::read_all(decoder, 0, |error| damaged(format, error))
 }
 
-fn damaged(format: &str, error: impl Display) -> Refusal {
+pub(super) fn damaged(format: &str, error: impl Display) -> Refusal {
     refusal!(Malformed, "cannot read it as {format}: {error}; fetch or pack it again")
 }
 
-fn damaged_zip(error: impl Display) -> Refusal {
+pub(super) fn damaged_zip(error: impl Display) -> Refusal {
     refusal!(
         Malformed,
         "it is not a readable xlsx workbook or zip archive ({error}); unpack it, or save it again"
@@ -83,7 +123,7 @@ fn damaged_zip(error: impl Display) -> Refusal {
 }
 
 /// The name of the archive's one table, or `None` if the archive is a workbook.
-fn table_in(zip: &Zip) -> Result<Option<String>, Refusal> {
+pub(super) fn table_in(zip: &ZipArchive<impl Read + Seek>) -> Result<Option<String>, Refusal> {
     let names = zip.file_names().collect::<Result<Vec<_>, _>>().map_err(damaged_zip)?;
     let has = |wanted: &str| names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
     let foreign = if has("mimetype") && has("content.xml") {

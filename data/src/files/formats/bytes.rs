@@ -1,6 +1,6 @@
 //! Reads a stream to its end, or to the limit on bytes.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -10,12 +10,17 @@ use crate::files::raw::{MAX_BYTES, out_of_memory, too_many_bytes};
 /// A buffer that doubles would ask for twice the limit before it found the limit passed.
 const CHUNK_BYTES: usize = 8 << 20;
 
-pub(in crate::files) fn of_file(path: &Path) -> Result<Vec<u8>, Refusal> {
+pub(super) fn open(path: &Path) -> Result<(File, Metadata), Refusal> {
     let file = File::open(path).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
     if metadata.is_dir() {
         return Err(refusal!(Io(io::ErrorKind::IsADirectory), "it is a folder; give a file"));
     }
+    Ok((file, metadata))
+}
+
+pub(in crate::files) fn of_file(path: &Path) -> Result<Vec<u8>, Refusal> {
+    let (file, metadata) = open(path)?;
     if metadata.len() > MAX_BYTES as u64 {
         return Err(too_many_bytes());
     }
@@ -26,7 +31,7 @@ pub(in crate::files) fn of_standard_input() -> Result<Vec<u8>, Refusal> {
     read_all(io::stdin().lock(), 0, unreadable)
 }
 
-fn unreadable(error: io::Error) -> Refusal {
+pub(super) fn unreadable(error: io::Error) -> Refusal {
     refusal!(Io(error.kind()), "cannot read it: {error}")
 }
 

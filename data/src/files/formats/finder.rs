@@ -1,5 +1,7 @@
 //! Finds the table in rows that people laid out: under a title, between empty rows and comments.
 
+use std::rc::Rc;
+
 use super::header;
 use super::layout::{SAMPLE_ROWS, SampleRow, TableLayout, extent, is_hashed};
 use crate::files::FileOptions;
@@ -24,7 +26,11 @@ pub(super) struct TableFinder<'a> {
     layout: TableLayout,
     /// The fewest cells that a row may have.
     least_cells: usize,
+    /// That of the table's first row.
+    top_line: usize,
     comment_lines: Vec<usize>,
+    /// Whether rows have been handed over, and so the header is behind us.
+    has_begun: bool,
 }
 
 impl<'a> TableFinder<'a> {
@@ -39,7 +45,9 @@ impl<'a> TableFinder<'a> {
             opening_cells: 0,
             layout: TableLayout::default(),
             least_cells: 0,
+            top_line: 0,
             comment_lines: Vec::new(),
+            has_begun: false,
         }
     }
 
@@ -48,7 +56,11 @@ impl<'a> TableFinder<'a> {
     }
 
     pub(super) fn push(&mut self, line: usize, cells: &[RawValue]) -> Result<(), Refusal> {
-        if extent(cells) == 0 || line <= self.options.skip.unwrap_or(0) {
+        if line <= self.options.skip.unwrap_or(0) {
+            return Ok(());
+        }
+        if extent(cells) == 0 {
+            self.table.empty_rows += usize::from(!cells.is_empty());
             return Ok(());
         }
         if !self.table.columns.is_empty() {
@@ -87,21 +99,39 @@ impl<'a> TableFinder<'a> {
         self.table.extend(lines, cells)
     }
 
-    pub(super) fn finish(mut self) -> Result<RawTable, Refusal> {
+    /// Names the text that the next rows lie in. No row may be waiting to be handed over.
+    pub(super) fn turn_to(&mut self, file: Rc<String>) {
+        let sequel = self.table.sequel(file);
+        let RawTable { format, notes, .. } = std::mem::replace(&mut self.table, sequel);
+        (self.table.format, self.table.notes) = (format, notes);
+    }
+
+    /// Hands over the rows so far. More may follow.
+    pub(super) fn finish(&mut self) -> Result<RawTable, Refusal> {
         self.lay_out()?;
-        let mut table = self.table;
+        let mut table = std::mem::take(&mut self.table);
+        let comment_lines = std::mem::take(&mut self.comment_lines);
+        if std::mem::replace(&mut self.has_begun, true) {
+            header::remove_copies(&mut table);
+        } else {
+            self.settle(&mut table, &comment_lines)?;
+        }
+        self.table = table.sequel(Rc::default());
+        Ok(table)
+    }
+
+    fn settle(&self, table: &mut RawTable, comment_lines: &[usize]) -> Result<(), Refusal> {
         if table.lines.is_empty() {
             return Err(refusal!(Empty, "it is empty"));
         }
-        if let Some(first) = self.comment_lines.first() {
-            let (comments, noun) = (counted(self.comment_lines.len(), "comment"), table.line_noun);
+        if let Some(first) = comment_lines.first() {
+            let (comments, noun) = (counted(comment_lines.len(), "comment"), table.line_noun);
             table.notes.guess(
                 format!("{comments} among the rows, first at {noun} {first}"),
                 option("comment"),
             );
         }
-        header::settle(&mut table, self.options.header)?;
-        Ok(table)
+        header::settle(table, self.options.header)
     }
 
     fn lay_out(&mut self) -> Result<(), Refusal> {
@@ -127,7 +157,8 @@ impl<'a> TableFinder<'a> {
         }
         self.table.add_unnamed_columns(top.len());
         self.least_cells = if self.is_sheet { 0 } else { extent(&top) };
-        self.table.push(self.sample_lines[above], &top)?;
+        self.top_line = self.sample_lines[above];
+        self.table.push(self.top_line, &top)?;
         for (row, cells) in sample.iter().enumerate().skip(above + 1) {
             self.push_row(self.sample_lines[row], cells)?;
         }
@@ -144,7 +175,7 @@ impl<'a> TableFinder<'a> {
         if fits {
             return self.table.push(line, cells);
         }
-        let (noun, top) = (self.table.line_noun, self.table.lines[0]);
+        let (noun, top) = (self.table.line_noun, self.top_line);
         let (column, found) = (cells.len().min(width) + 1, counted(cells.len(), "cell"));
         Err(refusal!(
             Malformed,

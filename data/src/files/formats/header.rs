@@ -62,6 +62,7 @@ pub(super) fn settle(table: &mut RawTable, declared: Option<bool>) -> Result<(),
         ));
     };
     table.format.push(if has_header { "with a header" } else { "no header" }.into());
+    table.has_header_row = has_header;
     if has_header {
         if let Some(&first) = headers.get(1) {
             let (copies, line) = (counted(copies, "repeated header"), table.lines[first]);
@@ -74,6 +75,23 @@ pub(super) fn settle(table: &mut RawTable, declared: Option<bool>) -> Result<(),
         table.remove(&headers);
     }
     Ok(())
+}
+
+/// Leaves out the header's copies from rows that follow those which were [settled](settle).
+pub(super) fn remove_copies(table: &mut RawTable) {
+    let is_name = |column: &RawColumn, row| {
+        let text = column.cells.text(row);
+        // Nearly every cell is ruled out by its first letter.
+        let is_unlike = |(a, b): (u8, u8)| a != b && a.is_ascii() && b.is_ascii();
+        !text.bytes().zip(column.name.bytes()).next().is_some_and(is_unlike)
+            && tidy(text) == column.name
+    };
+    // Numbers for names could be a row of data too.
+    let is_telling = |column: &RawColumn| !column.name.is_empty() && !is_number(&column.name);
+    if table.has_header_row && table.columns.iter().any(is_telling) {
+        let is_copy = |&row: &usize| table.columns.iter().all(|column| is_name(column, row));
+        table.remove(&Vec::from_iter((0..table.lines.len()).filter(is_copy)));
+    }
 }
 
 /// How many rows have the text of the first, which is not a numeral.

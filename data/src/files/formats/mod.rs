@@ -12,7 +12,9 @@ mod libsvm;
 pub(super) mod memory;
 mod parquet;
 mod records;
+pub(super) mod stream;
 mod unsupported;
+mod windows;
 mod xlsx;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -55,12 +57,7 @@ fn read_text(text: String, options: &FileOptions) -> Result<RawTable, Refusal> {
 
 /// The whole text, with "\n" for every kind of line end.
 fn decode(bytes: Vec<u8>, options: &FileOptions) -> Result<String, Refusal> {
-    let encoding = options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            let advice = "is unknown; try windows-1252, utf-16le or shift_jis";
-            refusal!(InvalidOption, option("encoding"), " ", quoted(label), " {advice}")
-        })
-    })?;
+    let encoding = encoding(options)?;
     let is_ready = encoding == UTF_8 && Encoding::for_bom(&bytes).is_none();
     let transcode = |bytes: Vec<u8>| {
         let (text, encoding, is_malformed) = encoding.decode(&bytes);
@@ -75,14 +72,27 @@ fn decode(bytes: Vec<u8>, options: &FileOptions) -> Result<String, Refusal> {
     // A NUL this early is UTF-16 without its mark, or no text at all.
     if is_malformed || text.bytes().take(4).any(|byte| byte == 0) {
         let line = text.lines().position(|line| line.contains(['\u{fffd}', '\0'])).unwrap_or(0) + 1;
-        let name = encoding.name();
-        return Err(refusal!(
-            Encoding,
-            "line {line} is not {name} text; name the file's encoding, as in ",
-            setting("encoding", "windows-1252"),
-        ));
+        return Err(not_text(line, encoding));
     }
     Ok(with_line_feeds(text))
+}
+
+fn encoding(options: &FileOptions) -> Result<&'static Encoding, Refusal> {
+    options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let advice = "is unknown; try windows-1252, utf-16le or shift_jis";
+            refusal!(InvalidOption, option("encoding"), " ", quoted(label), " {advice}")
+        })
+    })
+}
+
+fn not_text(line: usize, encoding: &'static Encoding) -> Refusal {
+    let name = encoding.name();
+    refusal!(
+        Encoding,
+        "line {line} is not {name} text; name the file's encoding, as in ",
+        setting("encoding", "windows-1252"),
+    )
 }
 
 fn with_line_feeds(text: String) -> String {

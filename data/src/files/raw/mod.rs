@@ -171,6 +171,10 @@ pub(super) struct RawTable {
     pub notes: Notes,
     /// The target, if the file names one.
     pub target: Option<usize>,
+    /// Whether the columns' names were taken from a row.
+    pub has_header_row: bool,
+    /// How many rows were left out for having only empty cells.
+    pub empty_rows: usize,
     /// Whether files like this one often write a thousand as 1.000.
     pub point_may_group: bool,
     /// In a sparse file, the index that it gives to its first column.
@@ -187,6 +191,19 @@ pub(super) struct RawTable {
 impl RawTable {
     pub(super) fn new(format: &str, line_noun: &'static str, columns: Vec<RawColumn>) -> Self {
         Self { columns, line_noun, format: vec![format.to_owned()], ..Self::default() }
+    }
+
+    /// The same columns with no rows, for those that follow in `file`.
+    pub(super) fn sequel(&self, file: Rc<String>) -> Self {
+        let column = |RawColumn { name, declared, excluded, .. }: &RawColumn| RawColumn {
+            name: name.clone(),
+            declared: declared.clone(),
+            excluded: *excluded,
+            cells: Cells::in_file(file.clone()),
+        };
+        let Self { line_noun, has_header_row, point_may_group, .. } = *self;
+        let columns = self.columns.iter().map(column).collect();
+        Self { columns, line_noun, has_header_row, point_may_group, file, ..Self::default() }
     }
 
     pub(super) fn add_unnamed_columns(&mut self, count: usize) {

@@ -3,13 +3,21 @@
 //! Databases and model files hold it as JSON, so a new field needs a default at which it is not
 //! written. An earlier release then refuses just the schemas that it would misread.
 
+mod apply;
 mod learn;
+mod lookup;
+mod marks;
+mod new_rows;
+mod places;
 
 use std::collections::HashSet;
 
 use ndarray::s;
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::apply::Applied;
+pub(super) use self::lookup::Lookup;
+pub use self::new_rows::{KeptColumn, NewRows, NewRowsSummary, Truth};
 use super::FileOptions;
 use super::numbers::Decimal;
 use crate::dataset::{MAX_CLASSES, MAX_COLUMNS};

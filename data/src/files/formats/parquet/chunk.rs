@@ -16,9 +16,9 @@ const RECENT: usize = 1 << 14;
 /// Smaller whole numbers have an `f64` to themselves.
 const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
-/// Gives the length of the text that was added to `column`.
+/// Reads the next `rows`, and gives the length of the text that was added to `column`.
 pub(super) fn read(
-    reader: ColumnReader,
+    reader: &mut ColumnReader,
     described: &ColumnDescPtr,
     rows: usize,
     column: &mut RawColumn,
@@ -92,7 +92,7 @@ impl Chunk<'_> {
     /// A value is its `number` if that is finite, and otherwise its `entry`.
     fn read<T: DataType>(
         &mut self,
-        mut reader: ColumnReaderImpl<T>,
+        reader: &mut ColumnReaderImpl<T>,
         number: impl Fn(&T::T) -> Option<f64>,
         entry: impl Fn(&mut Self, &T::T) -> Result<PackedCell, Refusal>,
     ) -> Result<(), Refusal> {

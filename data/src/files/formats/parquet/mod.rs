@@ -2,8 +2,10 @@
 
 mod chunk;
 mod single;
+pub(super) mod stream;
 
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as PhysicalType};
@@ -17,9 +19,12 @@ use crate::files::raw::{
 };
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<RawTable, Refusal> {
-    // On some kinds of damage, the parquet crate panics instead of returning an error.
-    std::panic::catch_unwind(|| read_columns(bytes.into()))
-        .unwrap_or_else(|_| Err(damaged("inconsistent contents")))
+    guarded(|| read_columns(bytes.into()))
+}
+
+/// On some kinds of damage, the parquet crate panics instead of returning an error.
+fn guarded<T>(read: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged("inconsistent contents")))
 }
 
 fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
@@ -28,18 +33,7 @@ fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
     let fields = metadata.schema().get_fields();
     check_size(usize::try_from(metadata.num_rows()).unwrap_or(usize::MAX), fields.len())?;
     check_unpacked_size(reader.metadata())?;
-    let index = pandas_index(metadata);
-    let column = |field: &Type| {
-        let mut column = RawColumn::new(field.name(), declared(field));
-        let is_index = field.name().starts_with("__index_level_")
-            || index.iter().any(|name| name == field.name());
-        column.excluded = is_index.then_some("pandas's index");
-        column
-    };
-    let mut table =
-        RawTable::new("Parquet", "row", fields.iter().map(|field| column(field)).collect());
-    // pandas puts its index last, where the target is looked for.
-    table.target = table.columns.iter().rposition(|column| column.excluded.is_none());
+    let mut table = empty_table(metadata);
 
     let schema = metadata.schema_descr();
     let groups = reader.metadata().row_groups();
@@ -53,7 +47,7 @@ fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
         for (leaf, described) in schema.columns().iter().enumerate() {
             let index = schema.get_column_root_idx(leaf);
             if is_flat(&fields[index]) {
-                let values = group.get_column_reader(leaf).map_err(damaged)?;
+                let values = &mut group.get_column_reader(leaf).map_err(damaged)?;
                 let bytes = chunk::read(values, described, rows, &mut table.columns[index])?;
                 table.count_bytes(bytes)?;
             }
@@ -65,6 +59,23 @@ fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
         }
     }
     Ok(table)
+}
+
+fn empty_table(metadata: &FileMetaData) -> RawTable {
+    let fields = metadata.schema().get_fields();
+    let index = pandas_index(metadata);
+    let column = |field: &Type| {
+        let mut column = RawColumn::new(field.name(), declared(field));
+        let is_index = field.name().starts_with("__index_level_")
+            || index.iter().any(|name| name == field.name());
+        column.excluded = is_index.then_some("pandas's index");
+        column
+    };
+    let mut table =
+        RawTable::new("Parquet", "row", fields.iter().map(|field| column(field)).collect());
+    // pandas puts its index last, where the target is looked for.
+    table.target = table.columns.iter().rposition(|column| column.excluded.is_none());
+    table
 }
 
 fn damaged(error: impl Display) -> Refusal {
