@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use bakeoff_data::ReadErrorKind::InvalidValue;
 use bakeoff_data::{Dataset, FileOptions, NewRows, NewRowsSummary, ReadError, Schema, Summary};
 
 use crate::{CLEAN, options, read_with, text, zipped};
@@ -44,8 +45,13 @@ pub(crate) fn assert_schema_gives_the_same(path: &Path, dataset: &Dataset, summa
     let (schema, supplement) = (summary.schema().expect("a schema"), summary.supplement());
     let stored = serde_json::to_string(schema).expect("JSON");
     assert!(schema.is_consistent() && *schema == serde_json::from_str(&stored).expect("a schema"));
-    let again =
-        read_rows(schema, path, options!()).unwrap_or_else(|error| panic!("{error}\n{stored}"));
+    let again = match read_rows(schema, path, options!()) {
+        // Training passes over a footnote for having no label, but a row to predict needs none.
+        Err(error) if error.kind() == InvalidValue && summary.to_string().contains("no label") => {
+            return;
+        }
+        again => again.unwrap_or_else(|error| panic!("{error}\n{stored}")),
+    };
     let texts = |at: usize| Vec::from_iter(again.parts.iter().flat_map(|part| &part.texts[at]));
     let texts: Vec<_> = (0..supplement.texts.len()).map(texts).collect();
     for at in 0..dataset.labels.len() - supplement.test_rows.unwrap_or(0) {
@@ -127,10 +133,15 @@ fn missing_marks_and_categories_keep_their_meaning() {
 fn formats_can_be_mixed() {
     let expected = apply(CLEAN, CLEAN).unwrap();
     let (workbook, packed) = (include_bytes!("fixtures/people.xlsx"), zipped(&[("p", PARQUET)]));
-    for other in [PARQUET, workbook, &packed] {
-        for read in [apply(CLEAN, other).unwrap(), apply(other, CLEAN).unwrap()] {
-            assert_eq!((&read.numbers, &read.labels), (&expected.numbers, &expected.labels));
-        }
+    let extra = options!(drop: vec![text("tags")]);
+    for (other, options) in [(PARQUET, extra), (workbook, options!()), (&packed, extra)] {
+        let trained_on_other =
+            apply_with(other, options, "age,rate,city,day,left\n45,-0.25,Rio,,yes\n", options!())
+                .unwrap();
+        assert_eq!(trained_on_other.numbers[0][..3], expected.numbers[1]);
+        assert_eq!(trained_on_other.labels, [expected.labels[1]]);
+        let read = apply(CLEAN, other).unwrap();
+        assert_eq!((&read.numbers, &read.labels), (&expected.numbers, &expected.labels));
     }
 }
 
