@@ -10,11 +10,12 @@ use super::notes::Notes;
 use super::raw::{Declared, StoredValue};
 use super::text::trim;
 
-/// No date in it can be read in another way.
-pub(super) const ISO: &str = "%Y-%m-%d";
+/// No date in one of these can be read in another way.
+pub(super) const UNMISTAKABLE: [&str; 7] =
+    ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y"];
 #[rustfmt::skip]
 const DATES: [&str; 20] = [
-    ISO, "%Y/%m/%d", "%Y.%m.%d",
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d",
     "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%m.%d.%Y",
     "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%y",
     "%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%B %d, %Y", "%B %d %Y",

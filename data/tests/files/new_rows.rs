@@ -98,7 +98,11 @@ fn one_row_is_read_as_many_were() {
     let new = "Day;extra;VIP;price;zip;rate\n02/01/1970;what;;7;007;1.250\n";
     assert_rows(apply(training, new), &[[1250.0, 0.0, 7.0, 0.0, 86_400.0]]);
     let resaved = "rate,zip,price,vip,day\n1.250,7,$7,X,1970-01-02\n";
-    assert_rows(apply(training, resaved), &[[1.25, 3.0, 7.0, 1.0, 86_400.0]]);
+    for day in ["1970-01-02", "2 Jan 1970"] {
+        let read = apply(training, resaved.replace("1970-01-02", day));
+        assert_rows(read, &[[1.25, 3.0, 7.0, 1.0, 86_400.0]]);
+    }
+    assert_refused(apply(training, resaved.replace("1970-01-02", "01/31/1970")), "is not a date");
 }
 
 #[test]

@@ -139,7 +139,7 @@ impl<'a> Applied<'a> {
     }
 
     /// Seconds since 1970. The training file's format gives way to one that the user or this file
-    /// states, and ISO dates are always understood.
+    /// states, and dates that cannot be mistaken are always understood.
     pub(in crate::files) fn dates(
         &mut self,
         rows: &Selection,
@@ -149,9 +149,9 @@ impl<'a> Applied<'a> {
         let column = self.view(rows, *column, Asked::Numbers)?;
         let formats = match (&self.date_formats[at], column.declared()) {
             (Some(format), _) | (_, Declared::Dates(Some(format))) => vec![format.as_str()],
-            _ => {
-                rows.options.date_format.as_deref().into_iter().chain([known, dates::ISO]).collect()
-            }
+            _ => (rows.options.date_format.iter().chain([known]).map(String::as_str))
+                .chain(dates::UNMISTAKABLE)
+                .collect(),
         };
         let (seconds, format) = dates::seconds_in(&column, &formats)?;
         if column.present().next().is_some() {

@@ -40,6 +40,10 @@ fn warn(summary: &PredictionSummary) {
         }
         tracing::warn!("unseen categories, which the training file lacks: {}", columns.join(", "));
     }
+    let unlabelled = summary.rows - summary.measured_rows - summary.unseen_classes;
+    if summary.measured_rows > 0 && unlabelled > 0 {
+        tracing::warn!("predicted but did not measure {} with no class", rows(unlabelled));
+    }
     if let Some(cause) = &summary.unreadable_truth {
         tracing::warn!("no measures: {}", cause.worded(&Flags));
     } else if summary.unseen_classes > 0 {
