@@ -115,7 +115,7 @@ fn measure(measure: Measure) -> String {
 
 #[cfg(test)]
 mod tests {
-    use bakeoff_shared::data::Values;
+    use bakeoff_shared::data::{FileOptions, GivenSplits, Values, read_file};
     use bakeoff_shared::learn::{CostTable, PythonClass, StepKind};
     use bakeoff_shared::{CampaignSpec, DataSpec, ModelChoice};
 
@@ -151,6 +151,29 @@ mod tests {
                 .map(|worker| worker.lack_in(&campaign, &campaign.named_models()[0]).is_some())
         };
         assert_eq!([lacks(None), lacks(Some("w"))], [[false, false], [true, false]]);
+    }
+
+    #[test]
+    fn given_splits_go_only_to_a_worker_that_declares_them_and_must_arrive_as_sent() {
+        let folder = tempfile::tempdir().unwrap();
+        let (table, splits) = (folder.path().join("table"), folder.path().join("splits"));
+        std::fs::write(&table, "x,y\n1,a\n2,b\n3,a\n").unwrap();
+        std::fs::write(&splits, "type,rowid,repeat,fold\nTRAIN,0,0,0\nTRAIN,1,0,0\nTEST,2,0,0\n")
+            .unwrap();
+        let mut read = read_file(&table, &FileOptions::default()).unwrap();
+        read.1.give_splits(&GivenSplits::read(&splits).unwrap()).unwrap();
+        let data = DataSpec::already_read(table, FileOptions::default(), read);
+        let campaign = CampaignSpec::new("c").data(data).models(["nb"]).build().unwrap().campaign;
+
+        let (mut worker, nb) = (Capabilities::of_this_build(false), &campaign.named_models()[0]);
+        assert_eq!(worker.lack_in(&campaign, nb), None);
+        worker.declared.remove(GIVEN_SPLITS);
+        assert_eq!(worker.lack_in(&campaign, nb), Some(Lack::Feature(GIVEN_SPLITS.to_owned())));
+
+        let mut batch = crate::wire::Batch::new(&campaign, &[0]);
+        assert_eq!(batch.clone().unpack().unwrap().0.len(), 1);
+        batch.assignments[0].given_folds = Some(2);
+        assert_eq!(batch.unpack().unwrap().0.len(), 0);
     }
 
     #[test]

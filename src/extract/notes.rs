@@ -61,7 +61,7 @@ pub(super) fn readme(
         ),
     ];
     paragraphs.extend(caveats.iter().map(|caveat| format!("Warning: {caveat}.")));
-    if !libraries.is_empty() {
+    if !(libraries.is_empty() && campaign.own_measures().is_empty()) {
         paragraphs.push(
             "The campaign runs Python code, so read that first. The digest covers whether a Python\n\
              model's tasks succeeded, and not their scores; `bakeoff export` gives those."

@@ -53,20 +53,25 @@ impl Resolved {
     }
 
     /// The smallest campaign that has the tasks of both, if one does. They have been merged, so a
-    /// model's name means one thing.
+    /// name means one model or measure.
     pub(in crate::campaign) fn joined(mut self, other: &Self) -> Option<Self> {
         let Self { name, task_timeout, bayes_error, keep_predictions, skipped, .. } = self.clone();
-        let Self { repetitions, models, sweeps, files, .. } = self.clone();
+        let Self { repetitions, measures, models, sweeps, files, .. } = self.clone();
         #[rustfmt::skip]
         let but_for_what_may_differ = Self {
             name, task_timeout, bayes_error, keep_predictions, skipped,
-            repetitions, models, sweeps, files,
+            repetitions, measures, models, sweeps, files,
             ..other.clone()
         };
         if but_for_what_may_differ != self {
             return None;
         }
         self.repetitions = self.repetitions.max(other.repetitions);
+        for measure in &other.measures {
+            if self.measures.iter().all(|own| own.name != measure.name) {
+                self.measures.push(measure.clone());
+            }
+        }
         for model in &other.models {
             if !self.models.contains(model) {
                 self.models.push(model.clone());
