@@ -31,10 +31,9 @@ import pandas as pd
 from catboost import CatBoostClassifier
 from harness import bakeoff, list_datasets, toml_table
 from lightgbm import LGBMClassifier
-from tables import TARGET, list_tables, read_frame
+from tables import HALVES, TARGET, list_tables, read_frame
 
 FOLDS = 4
-HALVES = {"choose": slice(0, None, 2), "report": slice(1, None, 2), "both": slice(None)}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from harness import BAKEOFF, MakeModel, Split, Timing, measure, time_peer, toml_
 from sklearn.datasets import make_classification
 
 TARGET = "target"
+# Of a folder's tables, by name: those on which settings are chosen, and those that are reported.
+HALVES = {"choose": slice(0, None, 2), "report": slice(1, None, 2), "both": slice(None)}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 //! Feeds the analysis from a database.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use bakeoff_analysis::{
@@ -69,7 +70,12 @@ impl Results {
         self.compute(measure, control)?;
         let mut table = Table::of(self.campaign(), measure, contents);
         table.ask(self.question.clone());
-        self.for_each_task(|row| table.add(row))?;
+        let comparable = self.read(comparable_repetitions)?;
+        self.for_each_task(|row| {
+            if comparable.contains(&row.repetition) {
+                table.add(row);
+            }
+        })?;
         if let Some(filter) = self.filter.as_ref().filter(|_| table.is_empty()) {
             return Err(Error::NothingSelected(filter.clone()));
         }
@@ -95,11 +101,27 @@ fn default_measure(campaign: &Campaign) -> Measure {
     campaign.stop().map(|stop| stop.metric).or(cost).unwrap_or(Measure::BALANCED_ACCURACY)
 }
 
+/// Rungs train on fewer rows than the campaign's own evaluation, so only the highest level that has
+/// begun is ranked.
+fn comparable_repetitions(reader: &Reader) -> Result<RangeInclusive<u32>, StoreError> {
+    let plan = reader.campaign().plan();
+    let Some(ladder) = plan.ladder() else { return Ok(0..=u32::MAX) };
+    let last = reader.finished()?.max().and_then(|position| plan.get(position));
+    let (last, rungs) = (last.map_or(0, |(task, _)| task.repetition), ladder.rungs().len() as u32);
+    Ok(if last < rungs { last..=last } else { rungs..=u32::MAX })
+}
+
 /// For the status page, which must not hold up the run.
 pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, String> {
     let mut table =
         Table::of(reader.campaign(), default_measure(reader.campaign()), Contents::Ranking);
-    let read = reader.for_each_task_in_slices(|row| table.add(row));
+    let read = comparable_repetitions(&reader).and_then(|comparable| {
+        reader.for_each_task_in_slices(|row| {
+            if comparable.contains(&row.repetition) {
+                table.add(row);
+            }
+        })
+    });
     let read = read.and_then(|()| add_files(&reader, &mut table));
     read.map_err(|cause| Error::in_database(path)(cause).to_string())?;
     Ok(Ranking::of(table).to_string())

@@ -77,6 +77,15 @@ pub enum Error {
     /// A model has no answer for some rows. The text says why.
     #[error("cannot predict: {0}")]
     Predict(String),
+    /// It has the campaign's files, of which none was named or none has the name.
+    #[error("{}", which_file(.0))]
+    WhichFile(Vec<String>),
+    #[error("no built-in model has a result on `{0}`, so there is nothing to choose from")]
+    NothingToChoose(String),
+    #[error("the predictions of `{0}` were not stored, and cannot be had again")]
+    NoPredictions(String),
+    #[error("a model cannot be chosen by `{}` here; name another metric", .0.name())]
+    CannotFitFor(crate::Measure),
     #[error(transparent)]
     Worker(#[from] WorkerError),
     /// The system refused a thread, a pipe or the like.
@@ -96,4 +105,11 @@ fn describe(path: &Path, cause: &StoreError) -> String {
 
 fn list(waiting: &[WaitingModel]) -> String {
     waiting.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}
+
+fn which_file(files: &[String]) -> String {
+    match files {
+        [] => "the campaign has no data file to fit on".to_owned(),
+        _ => format!("name the source to fit on, which is one of {}", files.join(", ")),
+    }
 }

@@ -33,9 +33,11 @@ mod control;
 mod costs;
 mod download;
 mod draft;
+mod ensemble;
 mod error;
 mod estimate;
 mod extract;
+mod fit;
 mod load;
 mod model;
 mod own_measures;
@@ -69,6 +71,7 @@ pub use draft::Draft;
 pub use error::Error;
 pub use estimate::Estimate;
 pub use extract::Extraction;
+pub use fit::{Choice, ClassThreshold, Expectation, FitOptions, Search, Share};
 pub use load::{build, load};
 pub use model::{
     FittedModel, Member, ModelRecipe, PredictOptions, PredictedRows, PredictionSummary,

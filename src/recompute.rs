@@ -22,7 +22,7 @@ pub(crate) const POLL: Duration = Duration::from_millis(50);
 pub(crate) enum Purpose<'a> {
     /// The facts about its data set are left out, as they may cost more than the task.
     Predictions,
-    Verification,
+    Whole,
     /// With this interpreter.
     PythonVerification(&'a Path),
 }
@@ -38,7 +38,7 @@ pub(crate) struct Recomputation<'a> {
     results: &'a Results,
     purpose: Purpose<'a>,
     unsent: std::vec::IntoIter<u32>,
-    under_way: VecDeque<(StoredRow, Receiver<TaskOutcome>)>,
+    under_way: VecDeque<(u32, Receiver<TaskOutcome>)>,
     total: u64,
     jobs: Sender<Job>,
     cancel: Cancel,
@@ -93,18 +93,27 @@ impl<'a> Recomputation<'a> {
         &mut self,
         control: &mut Control,
     ) -> Result<Option<(StoredRow, TaskOutcome)>> {
+        let Some((position, outcome)) = self.next_outcome(control)? else { return Ok(None) };
+        Ok(Some((self.results.read(|reader| reader.stored_row(position))?, outcome)))
+    }
+
+    /// The next task's position and its outcome, whether or not it has a row.
+    pub(crate) fn next_outcome(
+        &mut self,
+        control: &mut Control,
+    ) -> Result<Option<(u32, TaskOutcome)>> {
         while self.under_way.len() < 2 * control.threads.get()
             && let Some(position) = self.unsent.next()
         {
-            self.send(position)?;
+            self.send(position, control)?;
         }
         let (pending, total) = ((self.unsent.len() + self.under_way.len()) as u64, self.total);
-        let Some((row, answer)) = self.under_way.pop_front() else { return Ok(None) };
+        let Some((position, answer)) = self.under_way.pop_front() else { return Ok(None) };
         while !control.cancel.is_cancelled() {
             match answer.recv_timeout(POLL) {
                 Ok(outcome) => {
                     control.tell(Event::Recomputing { done: total - pending + 1, total });
-                    return Ok(Some((row, outcome)));
+                    return Ok(Some((position, outcome)));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -113,20 +122,24 @@ impl<'a> Recomputation<'a> {
         Err(Error::Cancelled { pending, total })
     }
 
-    fn send(&mut self, position: u32) -> Result<()> {
-        let row = self.results.read(|reader| reader.stored_row(position))?;
-        let mut task = row.task.clone();
+    fn send(&mut self, position: u32, control: &mut Control) -> Result<()> {
+        let plan = self.results.campaign().plan();
+        let mut task = self.results.read(|reader| reader.task(position))?.0;
+        task.keep.predictions = true;
         if self.purpose == Purpose::Predictions {
-            (task.keep.predictions, task.keep.bayes_error) = (true, false);
+            task.keep.bayes_error = false;
             (task.evaluation.overlap, task.evaluation.importance) = (false, false);
         }
-        let files = self.results.read(|reader| {
+        let mut files = self.results.read(|reader| {
             self.files.of(&task, |content| reader.file(content), |hash| reader.supplement(hash))
         })?;
+        if task.model.pipeline.members().is_some() {
+            files.members = self.results.members(plan.members_of(position), control)?.into();
+        }
         let (answer, answered) = mpsc::channel();
         // If the threads are gone, the answer's channel says so.
         let _ = self.jobs.send(Job { task, files, answer });
-        self.under_way.push_back((row, answered));
+        self.under_way.push_back((position, answered));
         Ok(())
     }
 }

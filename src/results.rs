@@ -63,6 +63,9 @@ impl Results {
     #[doc(hidden)]
     pub fn whole_repetitions(&self) -> Result<Option<u32>> {
         let plan = self.campaign().plan();
+        if plan.ladder().is_some() {
+            return Ok(None);
+        }
         let unfinished = plan.positions() - self.read(Reader::finished)?;
         // Past its first round, a campaign that stops is uneven by design, and is ranked as such.
         let uneven_from = plan.race().map_or(u32::MAX, |race| race.first_round());

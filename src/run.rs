@@ -1,5 +1,6 @@
 //! Running a campaign to its end: a coordinator, and usually a worker beside it in the process.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +13,10 @@ use bakeoff_worker::WorkerError;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Control, Error, Event, OwnMeasures, Result, Results, Resumption, RunStatus, analyse};
+use crate::{
+    Control, Error, Event, OwnMeasures, Result, Results, Resumption, RunStatus, analyse, ensemble,
+    fit,
+};
 
 /// Once cancelled, how long our own tasks have to finish.
 const GRACE: Duration = Duration::from_millis(500);
@@ -26,6 +30,7 @@ pub struct Run {
     pub(crate) python: PathBuf,
     budget: Option<Duration>,
     allows_stored_measures: bool,
+    leaves_time_to_fit: bool,
 }
 
 /// How a run meets other processes.
@@ -45,6 +50,9 @@ pub struct Running {
     /// The interpreter of the worker in this process, if there is such a worker.
     python: Option<PathBuf>,
     deadline: Option<Instant>,
+    leaves_time_to_fit: bool,
+    /// If the campaign has tasks that are left for after the workers, how to open it again.
+    ensemble_journal: Option<Journal>,
 }
 
 impl Run {
@@ -58,6 +66,7 @@ impl Run {
             python,
             budget: None,
             allows_stored_measures: false,
+            leaves_time_to_fit: false,
         }
     }
 
@@ -99,6 +108,13 @@ impl Run {
         Self { budget: Some(time), ..self }
     }
 
+    /// Ends the run so much before the end of its budget that [`Results::fit`] can refit the best
+    /// models in the rest, but not before there is one to choose.
+    #[must_use]
+    pub fn leaving_time_to_fit(self) -> Self {
+        Self { leaves_time_to_fit: true, ..self }
+    }
+
     /// Runs every task on this machine, and blocks until each has a row or is spared, or the budget is
     /// spent. From async code, call it on a thread that may block.
     pub fn wait(self, control: &mut Control) -> Result<Results> {
@@ -121,10 +137,10 @@ impl Run {
         let deadline = self.budget.and_then(|budget| Instant::now().checked_add(budget));
         let python = ports.has_own_worker.then(|| self.python.clone());
         let (name, cancel) = (self.loaded.campaign.name().to_owned(), control.cancel.clone());
-        // Off this thread, which must stay free to hear of a cancellation.
-        let opening = tokio::task::spawn_blocking(move || self.open(ports.options, cancel));
-        let opened =
-            opening.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        let leaves_time_to_fit = self.leaves_time_to_fit;
+        let has_ensembles = !self.loaded.campaign.plan().ensembles().is_empty();
+        let ensemble_journal = has_ensembles.then_some(self.journal);
+        let opened = off_thread(move || self.open(ports.options, cancel)).await;
         let (mut coordinator, resumption, warnings) =
             opened.map_err(|cause| failure(&database, cause, control, (total, total)))?;
         control.tell(Event::Started(resumption));
@@ -139,7 +155,14 @@ impl Run {
             let rank = Box::new(move |reader| analyse::ranking_so_far(reader, &path));
             tokio::spawn(page.show(ShownRun { name, statuses, database: database.clone(), rank }));
         }
-        Ok(Running { coordinator, database, python, deadline })
+        Ok(Running {
+            coordinator,
+            database,
+            python,
+            deadline,
+            leaves_time_to_fit,
+            ensemble_journal,
+        })
     }
 
     /// From the files that were just read, or else from the database that holds the campaign.
@@ -197,7 +220,14 @@ impl Running {
 
     /// Gives the last counts, once every task has a row or is spared, or the budget is spent.
     pub async fn finish(self, control: &mut Control<'_>) -> Result<Snapshot> {
-        let Self { mut coordinator, database, python, deadline } = self;
+        let Self {
+            mut coordinator,
+            database,
+            python,
+            deadline,
+            leaves_time_to_fit,
+            ensemble_journal,
+        } = self;
         let mut statuses = coordinator.statuses();
         let own_worker = python.map(|python| {
             let options = bakeoff_worker::Options {
@@ -211,7 +241,16 @@ impl Running {
             (coordinator.local_channel(), options)
         });
         let (cancel, stop_coordinator) = (control.cancel.child_token(), CancellationToken::new());
-        let alarm = deadline.map(|deadline| tokio::spawn(cancel_at(deadline, cancel.clone())));
+        let alarm = deadline.map(|deadline| {
+            let (cancel, database, threads) = (cancel.clone(), database.clone(), control.threads);
+            tokio::spawn(async move {
+                match leaves_time_to_fit {
+                    true => time_to_choose(deadline, database, threads).await,
+                    false => tokio::time::sleep_until(deadline.into()).await,
+                }
+                cancel.cancel();
+            })
+        });
         let mut worker_failure = None;
         // When cancelled, our worker leaves first, so that what it has finished is committed.
         let working = async {
@@ -251,11 +290,22 @@ impl Running {
             alarm.abort();
         }
 
-        let last = statuses.borrow().clone();
+        let mut last = statuses.borrow().clone();
+        if let Some(journal) = ensemble_journal.filter(|_| ended.is_ok()) {
+            let (path, cancel) = (database.clone(), control.cancel.clone());
+            match off_thread(move || ensemble::complete(&path, journal, cancel)).await {
+                Ok((done, failed)) => {
+                    last.counts.done += done;
+                    last.counts.failed += failed;
+                }
+                Err(Error::Cancelled { .. }) => {}
+                Err(other) => return Err(other),
+            }
+        }
         let (pending, total) = (last.counts.pending(), last.counts.total);
         match (ended, worker_failure) {
             (Err(cause), _) => Err(failure(&database, cause, control, (pending, total))),
-            (Ok(counts), _) if pending == 0 || is_out_of_time => Ok(counts),
+            (Ok(_), _) if pending == 0 || is_out_of_time => Ok(last.counts),
             _ if !last.waiting.is_empty() => Err(Error::NoWorkerCanRun(last.waiting)),
             (_, Some(cause)) => Err(cause.into()),
             (_, None) => Err(Error::Cancelled { pending, total }),
@@ -263,9 +313,27 @@ impl Running {
     }
 }
 
-async fn cancel_at(deadline: Instant, cancel: CancellationToken) {
-    tokio::time::sleep_until(deadline.into()).await;
-    cancel.cancel();
+/// The runtime's thread must stay free to hear of a cancellation.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+/// Returns when what is left until `deadline` is only enough to choose and refit.
+async fn time_to_choose(deadline: Instant, database: PathBuf, threads: NonZeroUsize) {
+    const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
+    let whole = deadline.saturating_duration_since(Instant::now());
+    loop {
+        let database = database.clone();
+        let needed = off_thread(move || fit::time_to_fit(&database, whole, threads)).await;
+        let left = deadline.saturating_duration_since(Instant::now());
+        let spare = left.saturating_sub(needed.unwrap_or_default() + GRACE / 2);
+        if needed.is_some() && spare.is_zero() {
+            return;
+        }
+        // What is needed grows as dearer models finish, so it is asked for again well in time.
+        tokio::time::sleep((spare / 10).clamp(PAUSES[0], PAUSES[1])).await;
+    }
 }
 
 /// A wait for a busy database that was given up on request is no fault of the database.

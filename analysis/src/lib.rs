@@ -41,4 +41,5 @@ pub use ranking::{Question, RankedModel, Ranking};
 pub use report::{About, Findings, Report, Worker};
 pub use scatter::plot_dataset;
 pub use skew::Skew;
+pub use stats::mean_interval_radius;
 pub use table::{Contents, Table};

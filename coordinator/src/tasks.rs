@@ -41,7 +41,7 @@ impl Tasks for PlannedTasks {
         let plan = self.campaign.plan();
         // From the end, where an unfinished task is found at once.
         let is_finished = |position| !unfinished.contains(plan.turn_of(position));
-        plan.race().is_some()
+        plan.rule().is_some()
             && plan
                 .round_at(plan.position_of(task))
                 .is_some_and(|round| round.rev().all(is_finished))

@@ -28,7 +28,7 @@ pub(crate) struct Tracker {
 impl Tracker {
     pub(crate) fn new(plan: &Plan, &Backlog { finished, failed, spared, .. }: &Backlog) -> Self {
         let (total, done) = (plan.tasks() - spared, finished - failed);
-        let is_adaptive = plan.race().is_some();
+        let is_adaptive = plan.rule().is_some();
         let counts = Snapshot { total, done, failed, ..Snapshot::default() };
         Self {
             statuses: watch::Sender::new(RunStatus {

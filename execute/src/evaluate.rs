@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bakeoff_learn::{Context, Estimator, MeanCurves, Measure, Model, Result, Seed, Split};
 use bakeoff_learn::{
-    Costs, DecisionRule, Examples, permutation_importance, select_rows, weighted_confusion,
+    Costs, DecisionRule, Examples, Goal, Threshold, permutation_importance, select_rows,
+    weighted_confusion,
 };
 use bakeoff_shared::{Curves, FoldPredictions, FoldResult, Phase, Protocol, TaskResult};
-use bakeoff_shared::{TaskSpec, Times};
+use bakeoff_shared::{Rung, TaskSpec, Times};
 
 use crate::bayes::BayesRule;
+use crate::ensemble::{MemberPredictions, blend};
 use crate::inputs::Inputs;
 use crate::prepared::PreparedData;
 use crate::runner::Watch;
@@ -39,7 +41,12 @@ pub(crate) fn evaluate(
     watch: Watch,
 ) -> Result<TaskResult> {
     let data = inputs.data;
-    let (total, done) = (data.splits.len() as u32, AtomicU32::new(0));
+    let thin = |rung: Rung| {
+        [data.splits[0].thinned(&data.dataset.labels, rung.train_rows(), rung.test_rows())]
+    };
+    let thinned = task.rung.map(thin);
+    let splits = thinned.as_ref().map_or(&data.splits[..], |only| only);
+    let (total, done) = (splits.len() as u32, AtomicU32::new(0));
     watch.enter(Phase::Folds { done: 0, total });
     let test_fold = |k: usize| {
         let (seed, context) = (data.seed.derive("model").nth(k), &context.part());
@@ -47,20 +54,57 @@ pub(crate) fn evaluate(
             (Protocol::Prequential, Predictor::Trained(estimator)) => {
                 stream(inputs, estimator, context)?
             }
-            _ => hold_out(inputs, predictor, &data.splits[k], seed, context)?,
+            _ => hold_out(inputs, predictor, &splits[k], seed, context)?,
         };
         watch.enter(Phase::Folds { done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
         Ok(fold)
     };
     // A thread has one Python child, so folds side by side would only wait for it on the clock.
     let folds = if total == 1 || task.model.pipeline.python().is_some() {
-        (0..data.splits.len()).map(test_fold).collect::<Result<_>>()?
+        (0..splits.len()).map(test_fold).collect::<Result<_>>()?
     } else {
-        context.eager().map(data.splits.len(), || (), |(), k| test_fold(k))?
+        context.eager().map(splits.len(), || (), |(), k| test_fold(k))?
     };
     // A learner that cannot be interrupted is still held to the time limit.
     context.check()?;
     Ok(combine(inputs, folds, task.keep.predictions))
+}
+
+/// Its times include all its members', since it cannot be had without them.
+pub(crate) fn evaluate_ensemble(
+    task: &TaskSpec,
+    inputs: &Inputs,
+    members: &[MemberPredictions],
+    context: &Context,
+) -> Result<TaskResult> {
+    let (data, stopwatch) = (inputs.data, Stopwatch::start(context));
+    let (groups, is_ordered) =
+        (data.dataset.groups.as_deref(), task.evaluation.protocol.is_ordered());
+    let has_rule = task.model.pipeline.cut_point == Some(Threshold::ExpectedCost);
+    let costs = inputs.costs.as_ref().filter(|_| has_rule);
+    let goal = costs.map_or(Goal::Measure(Measure::ACCURACY), Goal::Costs);
+    let blended =
+        blend(members, inputs.weights, groups, is_ordered, goal, data.seed.derive("blend"))?;
+    let test_fold = |((prediction, params), split): (_, &Split)| {
+        let truth = split.test.iter().map(|&row| data.dataset.labels[row]).collect();
+        let rows = split.test.iter().map(|&row| row as u32).collect();
+        let predictions = FoldPredictions::new(rows, truth, prediction);
+        let weights = inputs.weights_of(&predictions.rows);
+        let scores =
+            score(&predictions, weights.as_deref(), inputs.costs.as_ref(), split.train.len());
+        let result = FoldResult { params, converged: true, ..scores };
+        TestedFold { predictions, result, times: Times::default(), importance: Vec::new() }
+    };
+    let folds = blended.into_iter().zip(&data.splits).map(test_fold).collect();
+    let mut times = Times { train: stopwatch.wall(), test: 0.0, cpu: stopwatch.cpu() };
+    for member in members {
+        times += member.times;
+    }
+    Ok(TaskResult {
+        times,
+        importance: Vec::new(),
+        ..combine(inputs, folds, task.keep.predictions)
+    })
 }
 
 fn hold_out(
@@ -163,12 +207,11 @@ fn combine(inputs: &Inputs, folds: Vec<TestedFold>, keeps_predictions: bool) -> 
     if data.evaluation.importance {
         task.importance.extend(inputs.names.iter().map(|&name| (name.to_owned(), 0.0)));
     }
+    let count = folds.len() as f64;
     for TestedFold { predictions, result, times, importance } in folds {
-        task.times.train += times.train;
-        task.times.test += times.test;
-        task.times.cpu += times.cpu;
+        task.times += times;
         for ((_, mean), loss) in task.importance.iter_mut().zip(importance) {
-            *mean += loss / data.splits.len() as f64;
+            *mean += loss / count;
         }
         task.folds
             .push(FoldResult { predictions: keeps_predictions.then_some(predictions), ..result });

@@ -8,6 +8,7 @@ use bakeoff_shared::TaskSpec;
 use ndarray::{Array2, ArrayView2};
 
 use crate::Resampling;
+use crate::ensemble::MemberPredictions;
 use crate::prepared::PreparedData;
 
 /// What was fetched for a task. Generated data needs nothing.
@@ -15,11 +16,13 @@ use crate::prepared::PreparedData;
 pub struct TaskFiles {
     pub dataset: Option<Arc<Dataset>>,
     pub supplement: Option<Arc<Supplement>>,
+    /// For an ensemble, what it blends.
+    pub members: Arc<[MemberPredictions]>,
 }
 
 impl From<Option<Arc<Dataset>>> for TaskFiles {
     fn from(dataset: Option<Arc<Dataset>>) -> Self {
-        Self { dataset, supplement: None }
+        Self { dataset, ..Self::default() }
     }
 }
 
@@ -48,7 +51,7 @@ pub(crate) struct Inputs<'a> {
     /// The table without the categories that stand in for text, where the model reads the text.
     narrowed: Option<(Array2<f64>, Preprocessing)>,
     pub(crate) costs: Option<Costs>,
-    weights: Option<&'a [f64]>,
+    pub(crate) weights: Option<&'a [f64]>,
     dates: Vec<&'a [f64]>,
     texts: Vec<&'a [String]>,
 }

@@ -5,6 +5,7 @@
 
 mod bayes;
 mod cache;
+mod ensemble;
 mod evaluate;
 mod facts;
 mod fitted;
@@ -19,6 +20,7 @@ mod stopwatch;
 mod tests;
 
 pub use cache::{DataCache, lock};
+pub use ensemble::{MemberPredictions, Pooled};
 pub use fitted::{FittedMember, MemberFacts, WholeFile};
 pub use inputs::TaskFiles;
 pub use prepared::partition;

@@ -9,7 +9,7 @@ use bakeoff_learn::{Context, Error, Estimator, LearnerSpec, PythonClass, Result}
 use bakeoff_shared::{Phase, TaskOutcome, TaskResult, TaskSpec};
 
 use crate::cache::{DataCache, Slot};
-use crate::evaluate::{Predictor, evaluate};
+use crate::evaluate::{Predictor, evaluate, evaluate_ensemble};
 use crate::inputs::{Inputs, TaskFiles};
 use crate::python::{Class, Frames, Interpreter};
 
@@ -105,6 +105,9 @@ impl TaskRunner {
         files.check(task)?;
         let data = self.cache.get(&mut self.latest, task, files, watch)?;
         let inputs = Inputs::new(pipeline, &data, files);
+        if pipeline.members().is_some() {
+            return evaluate_ensemble(task, &inputs, &files.members, watch.context);
+        }
         let build;
         let predictor = match class {
             Some(class) => {

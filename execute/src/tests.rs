@@ -36,6 +36,7 @@ fn task(model: &str, recipe: Recipe, evaluation: Evaluation) -> TaskSpec {
         origin,
         supplement: None,
         evaluation,
+        rung: None,
         model,
         keep,
     }

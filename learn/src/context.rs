@@ -112,6 +112,13 @@ impl Context {
         Self { borrow_from: Instant::now(), ..self.part() }
     }
 
+    /// As [`Self::part`], with this deadline in place of its own.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn until(&self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self.part() }
+    }
+
     /// A context that lends `threads` more threads from the start.
     #[cfg(test)]
     pub(crate) fn with_idle_threads(threads: isize) -> Self {

@@ -3,6 +3,7 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
+use crate::examples::{pick, select_rows};
 use crate::stored::StoredModel;
 use crate::tuning::Shortcut;
 use crate::{Context, Error, Input, Metadata, Param, ParamError, Params, Result, Seed, Step};
@@ -33,6 +34,17 @@ impl Prediction {
     pub(crate) fn softmax(mut logs: Array2<f64>) -> Self {
         logs.rows_mut().into_iter().for_each(|row| _ = softmax(row));
         Self::most_probable(logs)
+    }
+
+    /// What it says of some of its rows.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn of_rows(&self, rows: &[usize]) -> Self {
+        let scores = match &self.scores {
+            Scores::Probabilities(all) => Scores::Probabilities(select_rows(all.view(), rows)),
+            Scores::Decisions(all) => Scores::Decisions(select_rows(all.view(), rows)),
+        };
+        Self { labels: pick(&self.labels, rows), scores }
     }
 
     /// Labels each row with its highest score's class; a tie goes to the first.

@@ -1,6 +1,6 @@
 //! Which rows train and which test.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::{Error, Result, Seed};
 
@@ -12,7 +12,8 @@ pub struct Split {
 }
 
 impl Split {
-    fn of_fold(fold_of_row: &[usize], fold: usize) -> Self {
+    #[doc(hidden)]
+    pub fn of_fold(fold_of_row: &[usize], fold: usize) -> Self {
         let side = |tests: bool| {
             let mut rows = Vec::with_capacity(fold_of_row.len());
             rows.extend((0..fold_of_row.len()).filter(|&row| (fold_of_row[row] == fold) == tests));
@@ -21,6 +22,31 @@ impl Split {
         };
         Self { train: side(false), test: side(true) }
     }
+
+    /// With about so many rows on each side at the most. Each class keeps its share, and a few rows
+    /// however rare it is.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn thinned(&self, labels: &[u32], train: usize, test: usize) -> Self {
+        const FEW: usize = 3;
+        let thin = |rows: &[usize], most: usize| {
+            let mut by_class = BTreeMap::<u32, Vec<usize>>::new();
+            for &row in rows {
+                by_class.entry(labels[row]).or_default().push(row);
+            }
+            let share = |all: usize| (all * most / rows.len()).max(FEW).min(all);
+            let mut kept: Vec<_> =
+                by_class.values().flat_map(|all| spread_over(all, share(all.len()))).collect();
+            kept.sort_unstable();
+            kept
+        };
+        Self { train: thin(&self.train, train), test: thin(&self.test, test) }
+    }
+}
+
+/// `count` of the rows, at even steps.
+pub(crate) fn spread_over(rows: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |step| rows[step * rows.len() / count])
 }
 
 /// The rows to split, and how.

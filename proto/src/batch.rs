@@ -7,7 +7,7 @@ use std::time::Duration;
 use bakeoff_shared::data::Recipe;
 use bakeoff_shared::learn::Named;
 use bakeoff_shared::{Axis, Campaign, ContentHash, DatasetId, Evaluation, Keep, NamedModel};
-use bakeoff_shared::{Origin, TaskSpec};
+use bakeoff_shared::{Origin, Rung, TaskSpec};
 
 use crate::model::parse_spec;
 use crate::wire::assignment;
@@ -41,6 +41,7 @@ impl wire::Batch {
                 dataset: task.dataset.0.to_vec(),
                 origin: Some(task.origin.into()),
                 supplement: task.supplement.map(|hash| hash.0.to_vec()),
+                rung: task.rung.map(|Rung(rows)| rows),
                 keep_predictions: task.keep.predictions,
                 skip_bayes_error: !task.keep.bayes_error,
             });
@@ -85,6 +86,7 @@ impl wire::Batch {
                     .transpose()?
                     .map(ContentHash),
                 evaluation: evaluation.with_given_folds(assignment.given_folds),
+                rung: assignment.rung.map(Rung),
                 model: model.clone(),
                 keep: Keep {
                     predictions: assignment.keep_predictions,

@@ -31,6 +31,7 @@ impl Capabilities {
     pub fn of_this_build(allows_python: bool) -> Self {
         let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes), SUPPLEMENTS.to_owned()]);
         declared.insert(GIVEN_SPLITS.to_owned());
+        declared.insert(RUNGS.to_owned());
         for family in families() {
             declared.insert(learner(&LearnerSpec::Builtin(family.name.to_owned())));
             declared.extend(family.params.iter().map(|param| parameter(family.name, param.name)));
@@ -50,6 +51,9 @@ impl Capabilities {
         }
         if !self.declared.contains(SUPPLEMENTS) && campaign.supplements(model) {
             return Some(Lack::Feature(SUPPLEMENTS.to_owned()));
+        }
+        if !self.declared.contains(RUNGS) && campaign.plan().ladder().is_some() {
+            return Some(Lack::Feature(RUNGS.to_owned()));
         }
         self.lack_for(&model.pipeline)
     }
@@ -89,6 +93,7 @@ fn requirements(pipeline: &PipelineSpec) -> impl Iterator<Item = String> {
 // These texts are part of the protocol, and also what a user is told.
 
 const SUPPLEMENTS: &str = "support for weights, test files, dates and text";
+const RUNGS: &str = "support for rungs";
 const GIVEN_SPLITS: &str = "support for given splits";
 const CLASS_WEIGHTS: &str = "class_weight as a table";
 

@@ -7,7 +7,7 @@ use bakeoff_data::Recipe;
 use bakeoff_learn::{Named, PipelineSpec, SearchSpec, Setting, Threshold, Value};
 use sha2::{Digest, Sha256};
 
-use crate::{Axis, ContentHash, DatasetId, Evaluation, NamedModel, Origin, TaskId};
+use crate::{Axis, ContentHash, DatasetId, Evaluation, NamedModel, Origin, Rung, TaskId};
 
 pub(crate) fn dataset(source: &str, origin: &Origin, seed: u64, repetition: u32) -> DatasetId {
     let mut encoder = Encoder::new("dataset");
@@ -58,6 +58,10 @@ pub(crate) fn evaluated_model(
             encoder.text("json", parameter);
         }
     }
+    for member in pipeline.members().unwrap_or_default() {
+        let member = NamedModel::new("member", member.clone());
+        encoder.bytes("member", &evaluated_model(&member, evaluation, is_scaled));
+    }
     encoder.evaluation(evaluation);
     encoder.finish()
 }
@@ -66,6 +70,7 @@ pub(crate) fn task(
     dataset: DatasetId,
     origin: &Origin,
     supplement: Option<ContentHash>,
+    rung: Option<Rung>,
     evaluated_model: &[u8; 32],
 ) -> TaskId {
     let mut encoder = Encoder::new("task");
@@ -77,6 +82,9 @@ pub(crate) fn task(
     }
     if let Some(supplement) = supplement {
         encoder.bytes("supplement", &supplement.0);
+    }
+    if let Some(Rung(rows)) = rung {
+        encoder.count("rung", rows.into());
     }
     TaskId(encoder.finish())
 }

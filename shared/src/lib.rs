@@ -37,7 +37,9 @@ pub use spec::{
     AxisValues, CampaignSpec, DataSpec, DeclaredMeasure, FileInfo, FileNames, LoadedFile,
     ModelChoice, OwnMeasure, PythonFiles, SpecError, SweepSpec,
 };
-pub use stop::{CellState, Fate, Interval, Race, Standing, Stop, Unseen, sequential_p};
+pub use stop::{
+    CellState, Fate, Interval, Ladder, Race, Rule, Rung, Standing, Stop, Unseen, sequential_p,
+};
 pub use suite::{Download, Remote, Repository, SkippedFile, Spool, SuiteReader};
 pub use supplements::SupplementInfo;
 pub use task::{Keep, NamedModel, Origin, Phase, TaskSpec};

@@ -82,6 +82,14 @@ pub struct Times {
     pub cpu: f64,
 }
 
+impl std::ops::AddAssign for Times {
+    fn add_assign(&mut self, other: Self) {
+        self.train += other.train;
+        self.test += other.test;
+        self.cpu += other.cpu;
+    }
+}
+
 /// Lines of at most [`Curves::MAX_POINTS`] points. Those that do not apply are empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Curves {

@@ -9,6 +9,9 @@ use crate::{Axis, DatasetId, Status, Times};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TaskRow<'a> {
+    /// In the campaign's plan.
+    #[doc(hidden)]
+    pub position: u32,
     pub dataset: DatasetId,
     /// The name of the sweep or the file.
     pub source: &'a str,
@@ -69,6 +72,7 @@ impl<'a> TaskRow<'a> {
     #[doc(hidden)]
     pub fn new(dataset: DatasetId, source: &'a str, repetition: u32, model: &'a str) -> Self {
         Self {
+            position: 0,
             dataset,
             source,
             data: DataKind::Generated,

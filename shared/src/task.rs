@@ -6,7 +6,7 @@ use bakeoff_data::Recipe;
 use bakeoff_learn::PipelineSpec;
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, ContentHash, DatasetId, Evaluation, NUMERICS, TaskId, identity};
+use crate::{Address, ContentHash, DatasetId, Evaluation, NUMERICS, Rung, TaskId, identity};
 
 /// Where a data set's rows come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +76,8 @@ pub struct TaskSpec {
     /// The hash of the part of a file's [`Supplement`](bakeoff_data::Supplement) that the model uses.
     pub supplement: Option<ContentHash>,
     pub evaluation: Evaluation,
+    /// With one, only the first fold is run, and on so many of its rows.
+    pub rung: Option<Rung>,
     pub model: Arc<NamedModel>,
     pub keep: Keep,
 }
@@ -87,7 +89,7 @@ impl TaskSpec {
         let dataset = identity::dataset(&address.source, origin, address.seed, address.repetition);
         let model = identity::evaluated_model(model, evaluation, origin.is_scaled());
         (self.dataset, self.id)
-            == (dataset, identity::task(dataset, origin, self.supplement, &model))
+            == (dataset, identity::task(dataset, origin, self.supplement, self.rung, &model))
     }
 }
 

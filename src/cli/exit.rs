@@ -32,6 +32,8 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
         Some(Error::NothingSelected(_)) => "; widen or drop --where",
         Some(Error::Database { cause: StoreError::Locked(_), .. }) => " with --db",
         Some(Error::NotReproduced { .. }) => "; `bakeoff verify` looks for more",
+        Some(Error::WhichFile(files)) if !files.is_empty() => ", with --source",
+        Some(Error::NothingToChoose(_)) => "; a Python model is fitted only if --model names it",
         Some(Error::NeedsPython(_)) => "; if you trust its author, pass --allow-python",
         _ => "",
     };
@@ -50,6 +52,8 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
                     | Error::PythonNotAllowed { .. }
                     | Error::UnknownModel(_)
                     | Error::UnknownSource(_)
+                    | Error::WhichFile(_)
+                    | Error::CannotFitFor(_)
                     | Error::NoSchema(_)
                     | Error::NeedsPython(_)
             )

@@ -41,7 +41,7 @@ pub(crate) struct Python {
     pub(crate) python: PathBuf,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct TokenFile {
     /// A file that holds the shared token; or set BAKEOFF_TOKEN to the token itself
     #[arg(long, env = "BAKEOFF_TOKEN_FILE", value_name = "FILE", help_heading = "Cluster")]
@@ -61,7 +61,7 @@ impl TokenFile {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct Database {
     /// The database [default: NAME.db, after the campaign]
     #[arg(long, env = "BAKEOFF_DB", value_name = "FILE")]
@@ -83,7 +83,7 @@ impl Database {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Budget {
     /// Stop after this long, such as 90s or 2h, and rank what is done; the same command goes on
     #[arg(long, env = "BAKEOFF_BUDGET", value_name = "TIME", value_parser = budget)]
@@ -94,6 +94,12 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    /// Takes `default` if none was given.
+    pub(crate) fn or(&mut self, default: Duration) -> Self {
+        self.budget.get_or_insert(default);
+        *self
+    }
+
     pub(crate) fn left(&self) -> Option<Duration> {
         self.budget.map(|budget| budget.saturating_sub(self.started.elapsed()))
     }
@@ -146,7 +152,7 @@ impl Vocabulary for Flags {
 }
 
 /// How a coordinator meets remote workers.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub(crate) struct Cluster {
     /// Accept workers at HOST:PORT; beyond loopback this needs a token [default for `coordinator`: 127.0.0.1:7070]

@@ -53,8 +53,8 @@ enum Command {
     Run(run::Args),
     /// Compare models on a data file of your own
     Compare(Box<compare::Args>),
-    /// Fit a model on all of a file's rows, and save it
-    Fit(fit::Args),
+    /// Choose the best model for a data file, fit it on all rows, and save it
+    Fit(Box<fit::Args>),
     /// Predict the rows of a file with a saved model
     Predict(Box<predict::Args>),
     /// Run or resume a campaign, on remote workers only
@@ -97,7 +97,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args),
             Self::Compare(args) => compare::run(*args),
-            Self::Fit(args) => fit::run(args),
+            Self::Fit(args) => fit::run(*args),
             Self::Predict(args) => predict::run(*args),
             Self::Coordinator(args) => coordinator::run(args),
             Self::Worker(args) => worker::run(args),

@@ -38,6 +38,7 @@ pub(crate) struct Supervised {
     pub(crate) measure: Option<Measure>,
     /// Whether to print the whole report as JSON, in place of the ranking.
     pub(crate) json: bool,
+    pub(crate) leaves_time_to_fit: bool,
 }
 
 impl Supervised {
@@ -54,6 +55,7 @@ impl Supervised {
             measure,
             allow_python: false,
             json: false,
+            leaves_time_to_fit: false,
         }
     }
 
@@ -81,6 +83,16 @@ impl Supervised {
                 }
             }
         })
+    }
+
+    /// Prints no ranking, and takes failed tasks for no error. Gives the path of the database.
+    pub(crate) fn run_silently(mut self, campaign: CampaignArg) -> anyhow::Result<PathBuf> {
+        let path = database_path(&campaign, &self.database)?;
+        let last = signals::block_on(async |signals| self.work(campaign, &path, &signals).await)?;
+        match last.disagreements {
+            0 => Ok(path),
+            tasks => Err(Error::Disagreements(tasks).into()),
+        }
     }
 
     async fn work(
@@ -121,6 +133,9 @@ impl Supervised {
         }
         if let Some(left) = self.budget.left() {
             run = run.budget(left);
+        }
+        if self.leaves_time_to_fit {
+            run = run.leaving_time_to_fit();
         }
         let starting = run.retry_failed(self.database.retry_failed).start(ports, &mut control);
         let running = starting.await.map_err(|error| match error {
@@ -183,7 +198,7 @@ impl Supervised {
         } else {
             output::print(&results.ranking(measure, &mut control)?, false)
         };
-        if results.campaign().stop().is_some() {
+        if results.campaign().plan().rule().is_some() {
             let total = results.campaign().plan().tasks();
             let [spared, total] = [total - last.total, total].map(HumanCount);
             tracing::info!("[stop] spared {spared} of {total} tasks");

@@ -125,6 +125,7 @@ impl<'a> Sections<'a> {
         if !schema.is_consistent() {
             return Err(invalid("its schema cannot be right"));
         }
+        recipe.check_classes(schema.classes().len()).map_err(|cause| invalid(&cause))?;
         let mut members = Vec::new();
         for Member { model, .. } in &recipe.members {
             let (facts, bytes) = (self.json("list of members")?, self.next()?);

@@ -11,6 +11,7 @@ use bakeoff_shared::learn::Params;
 
 pub use self::predict::{PredictOptions, PredictedRows, PredictionSummary};
 pub use self::recipe::{Member, ModelRecipe, TrainingRecord};
+pub(crate) use self::refit::Refit;
 
 /// The fitted members of a [`ModelRecipe`], and how to read rows for them.
 ///
@@ -43,7 +44,8 @@ impl FittedModel {
 
     /// False if its scores are on no fixed scale, as an SVM's are.
     pub fn gives_probabilities(&self) -> bool {
-        self.members.iter().all(|member| member.facts.gives_probabilities)
+        self.recipe.calibration.is_some()
+            || self.members.iter().all(|member| member.facts.gives_probabilities)
     }
 
     /// Each member's parameters as they were used, and so with what a search chose.

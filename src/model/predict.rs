@@ -3,11 +3,13 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use bakeoff_execute::FittedMember;
 use bakeoff_execute::RunningMeasures;
 use bakeoff_shared::data::{FileOptions, KeptColumn, NewRows, ReadError, Values};
+use bakeoff_shared::learn::weighted_mean;
 use bakeoff_shared::learn::{self, Context, Measure, MeasureValues, Prediction};
 
-use super::FittedModel;
+use super::{FittedModel, ModelRecipe};
 use crate::{Control, Error, Result};
 
 /// What [`FittedModel::predict_file`] may be told.
@@ -117,16 +119,16 @@ impl FittedModel {
 
     /// The members' mean, summed in their order.
     fn combine(&self, rows: &NewRows, context: &Context) -> learn::Result<Prediction> {
-        let first = self.members[0].predict(rows, &self.schema, context)?;
-        if self.members.len() == 1 {
-            return Ok(first);
-        }
+        let predict = |member: &FittedMember| member.predict(rows, &self.schema, context);
+        let mut answers: Vec<_> = self.members.iter().map(predict).collect::<Result<_, _>>()?;
+        let ModelRecipe { members, calibration, rule, .. } = &self.recipe;
         let total = self.recipe.total_weight();
-        let share = |at: usize| self.recipe.members[at].weight / total;
-        let mut mean = first.scores.values() * share(0);
-        for (at, member) in self.members.iter().enumerate().skip(1) {
-            mean += &(member.predict(rows, &self.schema, context)?.scores.values() * share(at));
-        }
-        Ok(Prediction::most_probable(mean))
+        let shares = members.iter().map(|member| member.weight / total);
+        let scores = shares.zip(answers.iter().map(|answer| answer.scores.values().view()));
+        Ok(match calibration {
+            Some(calibration) => calibration.predict(scores, rule.as_ref()),
+            None if answers.len() == 1 => answers.remove(0),
+            None => Prediction::most_probable(weighted_mean(scores)),
+        })
     }
 }

@@ -4,6 +4,7 @@
 //! an earlier release refuses just the models that it would misapply.
 
 use bakeoff_shared::data::FileOptions;
+use bakeoff_shared::learn::{BlendCalibration, DecisionRule};
 use bakeoff_shared::{ContentHash, NamedModel};
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,14 @@ pub struct ModelRecipe {
     /// The model gives the weighted mean of their probabilities. A lone member's answer stays as it
     /// is.
     pub members: Vec<Member>,
+    /// With one, each member's scores and then their mean are calibrated.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<BlendCalibration>,
+    /// Names the class from the calibrated probabilities, in place of the most probable one.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<DecisionRule>,
     /// Fitting fills this in.
     pub training: Option<TrainingRecord>,
 }
@@ -53,7 +62,7 @@ pub struct TrainingRecord {
 
 impl ModelRecipe {
     pub fn new(source: impl Into<String>, seed: u64, members: Vec<Member>) -> Self {
-        Self { source: source.into(), seed, members, training: None }
+        Self { source: source.into(), seed, members, calibration: None, rule: None, training: None }
     }
 
     pub(super) fn numerics(&self) -> Vec<u32> {
@@ -62,6 +71,18 @@ impl ModelRecipe {
 
     pub(super) fn total_weight(&self) -> f64 {
         self.members.iter().map(|member| member.weight).sum()
+    }
+
+    pub(super) fn check_classes(&self, classes: usize) -> Result<(), String> {
+        let suits = match (&self.calibration, &self.rule) {
+            (Some(calibration), rule) => {
+                calibration.suits(self.members.len(), classes)
+                    && rule.as_ref().is_none_or(|rule| rule.suits(classes))
+            }
+            (None, rule) => rule.is_none(),
+        };
+        let unsuited = || format!("the recipe's calibration is not one for {classes} classes");
+        suits.then_some(()).ok_or_else(unsuited)
     }
 
     pub(super) fn check_weights(&self) -> Result<(), String> {

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bakeoff_execute::{FittedMember, TaskFiles, WholeFile};
 use bakeoff_shared::data::{Dataset, Schema, Supplement, read_file};
-use bakeoff_shared::learn::{self, Model, Seed};
+use bakeoff_shared::learn::{self, Context, Model, Seed};
 use bakeoff_shared::{ContentHash, NamedModel, Protocol, SupplementInfo};
 
 use super::{FittedModel, ModelRecipe, TrainingRecord};
@@ -29,29 +30,7 @@ impl Results {
         python: Option<&Path>,
         control: &mut Control,
     ) -> Result<FittedModel> {
-        let (campaign, source) = (self.campaign(), &recipe.source);
-        if campaign.sources().all(|known| known != source) {
-            return Err(Error::UnknownSource(source.clone()));
-        }
-        let stored = campaign.file(source).zip(self.read(|reader| reader.schema(source))?);
-        let (info, schema) = stored.ok_or_else(|| Error::NoSchema(source.clone()))?;
-        let record = TrainingRecord {
-            content: info.content,
-            supplement: campaign.supplement_of(source).hash(),
-            rows: info.rows,
-            options: schema.options().clone(),
-            scale: campaign.scales(source),
-            ordered: campaign.evaluation().protocol == Protocol::TimeOrdered,
-            numerics: recipe.numerics(),
-        };
-        let dataset = self.read(|reader| reader.file(record.content))?;
-        let supplement = record.supplement.map(|hash| self.read(|reader| reader.supplement(hash)));
-        let supplement = supplement.transpose()?.unwrap_or_default();
-        let mut file = TrainingFile { dataset, supplement, schema, record };
-        if file.supplement.test_rows.is_some() || file.supplement.splits.is_some() {
-            file.identify();
-        }
-        recipe.fit(file, python, control)
+        Refit::of_source(self, &recipe.source, recipe.seed)?.follow(recipe, python, control)
     }
 }
 
@@ -85,65 +64,126 @@ impl ModelRecipe {
                 "the recipe was first fitted by a version with other numerics, so the model differs",
             ));
         }
-        self.fit(file, python, control)
+        Refit::new(file, self.seed)?.follow(self, python, control)
+    }
+}
+
+/// A file that is ready for members to be fitted on.
+pub(crate) struct Refit {
+    whole: WholeFile,
+    schema: Schema,
+    record: TrainingRecord,
+    /// By the positions that stored predictions have, which count a test file's rows too.
+    pub(crate) groups: Option<Vec<u32>>,
+    pub(crate) weights: Option<Vec<f64>>,
+}
+
+impl Refit {
+    pub(crate) fn of_source(results: &Results, source: &str, seed: u64) -> Result<Self> {
+        let campaign = results.campaign();
+        if campaign.sources().all(|known| known != source) {
+            return Err(Error::UnknownSource(source.to_owned()));
+        }
+        let stored = campaign.file(source).zip(results.read(|reader| reader.schema(source))?);
+        let (info, schema) = stored.ok_or_else(|| Error::NoSchema(source.to_owned()))?;
+        let record = TrainingRecord {
+            content: info.content,
+            supplement: campaign.supplement_of(source).hash(),
+            rows: info.rows,
+            options: schema.options().clone(),
+            scale: campaign.scales(source),
+            ordered: campaign.evaluation().protocol == Protocol::TimeOrdered,
+            numerics: Vec::new(),
+        };
+        let dataset = results.read(|reader| reader.file(record.content))?;
+        let supplement =
+            record.supplement.map(|hash| results.read(|reader| reader.supplement(hash)));
+        let supplement = supplement.transpose()?.unwrap_or_default();
+        let (groups, weights) = (dataset.groups.clone(), supplement.weights.clone());
+        let mut file = TrainingFile { dataset, supplement, schema, record };
+        if file.supplement.test_rows.is_some() || file.supplement.splits.is_some() {
+            file.identify();
+        }
+        Ok(Self { groups, weights, ..Self::new(file, seed)? })
     }
 
-    fn fit(
-        &self,
-        file: TrainingFile,
+    fn new(
+        TrainingFile { dataset, supplement, schema, record }: TrainingFile,
+        seed: u64,
+    ) -> Result<Self> {
+        let files =
+            TaskFiles { supplement: Some(Arc::new(supplement)), ..Some(Arc::new(dataset)).into() };
+        let whole = WholeFile::new(files, record.scale, record.ordered, Seed(seed));
+        let whole = whole.map_err(|error| Error::Fit(error.to_string()))?;
+        Ok(Self { whole, schema, record, groups: None, weights: None })
+    }
+
+    pub(crate) fn follow(
+        self,
+        recipe: &ModelRecipe,
         python: Option<&Path>,
         control: &mut Control,
     ) -> Result<FittedModel> {
-        self.check_weights().map_err(Error::Fit)?;
-        let TrainingFile { dataset, supplement, mut schema, record } = file;
-        let files =
-            TaskFiles { dataset: Some(Arc::new(dataset)), supplement: Some(Arc::new(supplement)) };
-        let whole = WholeFile::new(files, record.scale, record.ordered, Seed(self.seed));
-        let (whole, count) =
-            (&whole.map_err(|error| Error::Fit(error.to_string()))?, self.members.len());
-        let fit = |at: usize, context: &_| {
-            let NamedModel { name, pipeline, .. } = &self.members[at].model;
-            let fitted = (pipeline.clone().checked().map_err(learn::Error::from))
-                .and_then(|spec| FittedMember::fit(&spec, whole, python, context))
-                .and_then(|fitted| averageable(fitted, count));
-            fitted.map_err(|error| match error {
-                learn::Error::Cancelled => error,
-                _ => learn::Error::Failed(format!("`{name}`: {error}")),
-            })
-        };
-        let members =
-            control.work(|context| context.map(count, || (), |(), at| fit(at, context)))?;
-        let members = members.map_err(|error| match error {
-            learn::Error::Cancelled => {
-                Error::Cancelled { pending: count as u64, total: count as u64 }
-            }
-            _ => Error::Fit(error.to_string()),
-        })?;
+        recipe.check_weights().map_err(Error::Fit)?;
+        recipe.check_classes(self.schema.classes().len()).map_err(Error::Fit)?;
+        let jobs: Vec<_> = recipe.members.iter().map(|member| (&member.model, None)).collect();
+        let members = self.fit_each(&jobs, python, control)?.into_iter().collect::<Result<_, _>>();
+        let model = self.into_model(recipe, members.map_err(Error::Fit)?, control);
+        if model.members.len() > 1 && !model.gives_probabilities() {
+            let cause = "a member gives no probabilities to average; give it a `calibrate` step";
+            return Err(Error::Fit(cause.to_owned()));
+        }
+        Ok(model)
+    }
 
-        for (member, fitted) in self.members.iter().zip(&members) {
+    /// Fits the models side by side, each until its own deadline. One that fails says why.
+    pub(crate) fn fit_each(
+        &self,
+        jobs: &[(&NamedModel, Option<Instant>)],
+        python: Option<&Path>,
+        control: &mut Control,
+    ) -> Result<Vec<Result<FittedMember, String>>> {
+        let fit = |at: usize, context: &Context| {
+            let (NamedModel { name, pipeline, .. }, deadline) = jobs[at];
+            let fitted =
+                (pipeline.clone().checked().map_err(learn::Error::from)).and_then(|spec| {
+                    FittedMember::fit(&spec, &self.whole, python, &context.until(deadline))
+                });
+            match fitted {
+                Err(error @ learn::Error::Cancelled) => Err(error),
+                Err(learn::Error::TimedOut) => Ok(Err(format!("`{name}`: time ran out"))),
+                other => Ok(other.map_err(|error| format!("`{name}`: {error}"))),
+            }
+        };
+        let fitted =
+            control.work(|context| context.map(jobs.len(), || (), |(), at| fit(at, context)))?;
+        let count = jobs.len() as u64;
+        fitted.map_err(|_| Error::Cancelled { pending: count, total: count })
+    }
+
+    /// `members` are the recipe's, fitted.
+    pub(crate) fn into_model(
+        self,
+        recipe: &ModelRecipe,
+        members: Vec<FittedMember>,
+        control: &mut Control,
+    ) -> FittedModel {
+        let Self { mut schema, record, .. } = self;
+        for (member, fitted) in recipe.members.iter().zip(&members) {
             if !fitted.pipeline.converged() {
                 let name = &member.model.name;
                 control.tell(Event::Warning(&format!("`{name}` stopped at its cap on steps")));
             }
         }
-        if !self.members.iter().any(|member| member.model.pipeline.uses_dates()) {
+        if !recipe.members.iter().any(|member| member.model.pipeline.uses_dates()) {
             schema.forget_dates();
         }
         if members.iter().all(|member| member.facts.reads_text) {
             schema.forget_texts();
         }
-        Ok(FittedModel { recipe: Self { training: Some(record), ..self.clone() }, schema, members })
+        let training = Some(TrainingRecord { numerics: recipe.numerics(), ..record });
+        FittedModel { recipe: ModelRecipe { training, ..recipe.clone() }, schema, members }
     }
-}
-
-/// Refuses one of `count` members whose answers could not be averaged with the others'.
-fn averageable(member: FittedMember, count: usize) -> learn::Result<FittedMember> {
-    if count > 1 && !member.facts.gives_probabilities {
-        return Err(learn::Error::failed(
-            "it gives no probabilities to average; give it a `calibrate` step",
-        ));
-    }
-    Ok(member)
 }
 
 impl TrainingFile {

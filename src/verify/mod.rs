@@ -40,8 +40,7 @@ impl Results {
         let Sample { positions, other_numerics, not_reproducible, failed } =
             self.read(|reader| reader.sample(tasks))?;
         let (recomputed, mut differing) = (positions.len(), Vec::new());
-        let mut recomputation =
-            Recomputation::start(self, positions, Purpose::Verification, control)?;
+        let mut recomputation = Recomputation::start(self, positions, Purpose::Whole, control)?;
         while let Some((row, outcome)) = recomputation.next(control)? {
             let details = row.differences(outcome);
             if !details.is_empty() {

@@ -1,6 +1,6 @@
 //! Each fold's predictions.
 
-use bakeoff_shared::FoldPredictions;
+use bakeoff_shared::{FoldPredictions, Times};
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, params};
 
@@ -69,6 +69,14 @@ impl Reader {
     /// The tasks whose predictions are stored.
     pub fn with_predictions(&self) -> Result<RoaringBitmap> {
         positions(&self.connection, "id IN (SELECT outcome FROM predictions)", [])
+    }
+
+    /// Those of a task that succeeded.
+    pub fn times(&self, position: u32) -> Result<Times> {
+        let query = "SELECT train_s, test_s, cpu_s FROM outcomes WHERE position = ?";
+        let (train, test, cpu) =
+            self.connection.query_row(query, [position], |it| it.try_into())?;
+        Ok(Times { train, test, cpu })
     }
 
     /// By fold. Empty if none are stored.

@@ -77,6 +77,12 @@ impl Reader {
         positions(&self.connection, "true", [])
     }
 
+    /// The positions that have no row, and that a run would hand out now.
+    #[doc(hidden)]
+    pub fn awaited(&self) -> Result<RoaringBitmap> {
+        Ok(rounds::backlog(&self.connection, self.campaign.plan())?.0)
+    }
+
     /// Every worker that has ever joined.
     pub fn workers(&self) -> Result<Vec<Machine>> {
         let mut statement = self

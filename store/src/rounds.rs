@@ -1,11 +1,12 @@
-//! A campaign that stops when it is decided. No decision is stored: each is replayed from its cell's
+//! A campaign that goes by rounds. No decision is stored: each is replayed from its cell's
 //! rows, so a run, its resumption and a reader cannot disagree.
 
 use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Contest, Plan, Quota, Race};
+use bakeoff_shared::{Contest, Plan, Quota, Rule};
 use roaring::RoaringBitmap;
 use rusqlite::Connection;
 
+use crate::reader::positions;
 use crate::{Result, measures};
 
 /// What follows from a complete round.
@@ -29,8 +30,8 @@ struct Replay {
 }
 
 impl Replay {
-    fn new(connection: &Connection, race: &Race, contest: Contest) -> Result<Self> {
-        let metric = race.stop().metric;
+    fn new(connection: &Connection, rule: &Rule, contest: Contest) -> Result<Self> {
+        let metric = rule.metric();
         let has_column = metric.is_in_first_release() || metric == Measure::REGRET;
         let mut select = connection.prepare_cached(&format!(
             "SELECT position, {} FROM outcomes WHERE position >= ? AND position < ? ORDER BY position",
@@ -51,7 +52,7 @@ impl Replay {
                 scores[model].push(score);
             }
         }
-        Ok(Self { contest, finished, quotas: race.quotas(&race.judge(&scores)) })
+        Ok(Self { contest, finished, quotas: rule.quotas(&contest, &scores) })
     }
 
     fn unfinished(&self) -> impl Iterator<Item = u32> {
@@ -80,15 +81,15 @@ impl Replay {
 
 /// Every cell, if the plan has a rule.
 fn replays(connection: &Connection, plan: &Plan) -> impl Iterator<Item = Result<Replay>> {
-    let cells = move |race| plan.contests().map(move |it| Replay::new(connection, race, it));
-    plan.race().into_iter().flat_map(cells)
+    let cells = move |rule| plan.contests().map(move |it| Replay::new(connection, rule, it));
+    plan.rule().into_iter().flat_map(cells)
 }
 
 /// Decides the cell of the task at `position`, whose round is complete.
 pub(crate) fn judge(connection: &Connection, plan: &Plan, position: u32) -> Result<Decision> {
-    let Some(race) = plan.race() else { return Ok(Decision::default()) };
+    let Some(rule) = plan.rule() else { return Ok(Decision::default()) };
     let contest = plan.contest_at(position);
-    let replay = Replay::new(connection, race, contest)?;
+    let replay = Replay::new(connection, rule, contest)?;
     let (done_set_aside, failed_set_aside) = replay.set_surplus_aside(connection)?;
     let spared = contest.spared_after(&replay.quotas, contest.split(position).0);
     Ok(Decision {
@@ -103,8 +104,11 @@ pub(crate) fn set_surplus_aside(connection: &Connection, plan: &Plan) -> Result<
     replays(connection, plan).try_for_each(|replay| replay?.set_surplus_aside(connection).map(drop))
 }
 
-/// The tasks that may run now, and how many never will. The surplus has been set aside.
+/// The tasks that workers may run now, and how many never will. The surplus has been set aside.
 pub(crate) fn backlog(connection: &Connection, plan: &Plan) -> Result<(RoaringBitmap, u64)> {
+    if plan.rule().is_none() {
+        return Ok((plan.positions() - plan.ensembles() - positions(connection, "true", [])?, 0));
+    }
     let (mut unfinished, mut spared) = (RoaringBitmap::new(), 0);
     for replay in replays(connection, plan) {
         let replay = replay?;

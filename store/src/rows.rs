@@ -88,6 +88,7 @@ impl Reader {
         let (id, position) = (row.get(0)?, row.get(1)?);
         let dataset = required(2)?.parse().map_err(StoreError::damaged)?;
         let mut task = TaskRow::new(dataset, required(3)?, row.get(4)?, required(5)?);
+        task.position = position;
         task.status = Status::from_name(required(6)?)
             .ok_or_else(|| StoreError::damaged("an unknown status"))?;
         (task.error, task.converged, task.numerics) = (text(row, 7)?, row.get(8)?, row.get(9)?);

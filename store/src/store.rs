@@ -28,7 +28,7 @@ pub struct Store {
 /// What a coordinator finds when it starts.
 #[doc(hidden)]
 pub struct Backlog {
-    /// The positions that may run now.
+    /// The positions that workers may run now.
     pub unfinished: RoaringBitmap,
     pub finished: u64,
     pub spared: u64,
@@ -59,13 +59,22 @@ impl Store {
     pub fn forget_failures(&mut self) -> Result<usize> {
         self.patience.clone().retry(AT_THE_START, || {
             let transaction = self.connection.transaction()?;
-            let (mut forgotten, delete) =
-                (0, "DELETE FROM outcomes WHERE status != 'ok' AND position IS NOT NULL");
-            while let rows @ 1.. = transaction.execute(delete, [])? {
-                forgotten += rows;
-                // Decisions that rested on them are undone, and the rows that those spared return.
+            let (mut forgotten, failed) = (0, "status != 'ok' AND position IS NOT NULL");
+            while let rows @ 1.. = reader::count(&transaction, failed)? {
+                forgotten += rows as usize;
+                // An ensemble that went without one of them is blended again.
                 let campaign = reader::read_campaign(&transaction)?;
-                if campaign.stop().is_some() {
+                let blends = format!(
+                    "DELETE FROM outcomes WHERE model = ? AND status = 'ok'
+                     AND dataset IN (SELECT dataset FROM outcomes WHERE {failed})"
+                );
+                let models = campaign.named_models().iter();
+                for ensemble in models.filter(|model| model.pipeline.members().is_some()) {
+                    transaction.execute(&blends, [&ensemble.name])?;
+                }
+                transaction.execute(&format!("DELETE FROM outcomes WHERE {failed}"), [])?;
+                // Decisions that rested on them are undone, and the rows that those spared return.
+                if campaign.plan().rule().is_some() {
                     adopt::relocate(&transaction, &campaign)?;
                 }
             }
@@ -91,11 +100,8 @@ impl Store {
     #[doc(hidden)]
     pub fn backlog(&mut self, campaign: &Campaign) -> Result<Backlog> {
         let plan = campaign.plan();
-        self.in_rounds = plan.race().map(|_| plan.clone());
-        let (unfinished, spared) = match plan.race() {
-            Some(_) => rounds::backlog(&self.connection, plan)?,
-            None => (plan.positions() - reader::positions(&self.connection, "true", [])?, 0),
-        };
+        self.in_rounds = plan.rule().map(|_| plan.clone());
+        let (unfinished, spared) = rounds::backlog(&self.connection, plan)?;
         let recall = |key| -> rusqlite::Result<Option<Vec<u8>>> {
             self.connection
                 .query_row("SELECT value FROM recovery WHERE key = ?", [key], |row| row.get(0))

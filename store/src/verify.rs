@@ -58,9 +58,14 @@ impl Reader {
     }
 
     #[doc(hidden)]
-    pub fn stored_row(&self, position: u32) -> Result<StoredRow> {
+    pub fn task(&self, position: u32) -> Result<(TaskSpec, Address)> {
         let outside = || StoreError::damaged("a row outside the plan");
-        let (mut task, address) = self.campaign().plan().get(position).ok_or_else(outside)?;
+        self.campaign().plan().get(position).ok_or_else(outside)
+    }
+
+    #[doc(hidden)]
+    pub fn stored_row(&self, position: u32) -> Result<StoredRow> {
+        let (task, address) = self.task(position)?;
         let checked = stored_names().filter(|name| !INCIDENTAL.contains(name));
         let mut statement =
             self.connection.prepare_cached("SELECT * FROM outcomes WHERE position = ?")?;
@@ -70,7 +75,6 @@ impl Reader {
             Ok((columns, row.get("measures")?))
         })?;
         let predictions = self.predictions(position)?;
-        task.keep.predictions = !predictions.is_empty();
         Ok(StoredRow { task, address, columns, named_measures, predictions })
     }
 }

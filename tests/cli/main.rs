@@ -3,10 +3,12 @@
 
 mod basics;
 mod budget;
+mod choose;
 mod columns;
 mod compare;
 mod conditions;
 mod costs;
+mod ensemble;
 mod extract;
 mod faults;
 mod files;

@@ -90,7 +90,7 @@ impl FileCache {
             }
             None => None,
         };
-        Ok(TaskFiles { dataset, supplement })
+        Ok(TaskFiles { dataset, supplement, ..TaskFiles::default() })
     }
 }
 

@@ -34,6 +34,12 @@ impl Correction {
     }
 }
 
+/// Half the width of the 95% interval for the mean of independent values.
+#[doc(hidden)]
+pub fn mean_interval_radius(values: &[f64]) -> Option<f64> {
+    margin(values, Correction::NONE)
+}
+
 /// A mean with its 95% interval, which a single value does not have.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Estimate {

@@ -65,6 +65,13 @@ impl DecisionRule {
         if let Rule::Above(threshold) = self.0 { Some(threshold) } else { None }
     }
 
+    /// As [`Self::threshold`], also for a rule that takes two classes' scores for probabilities.
+    pub fn probability_threshold(&self) -> Option<f64> {
+        let Rule::Cheapest { costs, tempering: None } = &self.0 else { return self.threshold() };
+        let (alarm, miss) = (costs.of(0, 1) - costs.of(0, 0), costs.of(1, 0) - costs.of(1, 1));
+        (costs.classes() == 2 && alarm > 0.0 && miss > 0.0).then(|| alarm / (alarm + miss))
+    }
+
     pub(crate) fn needs_probabilities(&self) -> bool {
         matches!(self.0, Rule::Cheapest { tempering: None, .. })
     }

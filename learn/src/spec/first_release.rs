@@ -55,6 +55,7 @@ impl PipelineSpec {
             }),
             LearnerSpec::Python(class) => class.json_params.is_empty(),
             LearnerSpec::Bayes => true,
+            LearnerSpec::Ensemble(_) => false,
         };
         knows_learner
             && steps.is_empty()

@@ -55,6 +55,8 @@ pub enum LearnerSpec {
     Python(PythonClass),
     /// The optimal rule for generated data. It knows the true distribution, and learns nothing.
     Bayes,
+    /// A blend of the campaign's other models, which the campaign fills in.
+    Ensemble(Vec<PipelineSpec>),
 }
 
 /// A user's own estimator, with scikit-learn's interface.
@@ -83,6 +85,7 @@ impl LearnerSpec {
             Self::Builtin(family) => family,
             Self::Python(_) => "python",
             Self::Bayes => "bayes",
+            Self::Ensemble(_) => "ensemble",
         }
     }
 
@@ -122,13 +125,21 @@ impl PipelineSpec {
         if let LearnerSpec::Python(class) = &self.learner { Some(class) } else { None }
     }
 
+    /// `None` unless it is an ensemble.
+    #[doc(hidden)]
+    pub fn members(&self) -> Option<&[Self]> {
+        if let LearnerSpec::Ensemble(members) = &self.learner { Some(members) } else { None }
+    }
+
     pub fn is_tuned(&self) -> bool {
         self.all_settings().any(|(_, setting)| !setting.is_fixed())
     }
 
     /// False where code that we do not control may give other bits for the same input.
     pub fn is_reproducible(&self) -> bool {
-        self.python().is_none() && self.sample_learners().all(|learner| learner.is_reproducible())
+        self.python().is_none()
+            && self.sample_learners().all(|learner| learner.is_reproducible())
+            && self.members().unwrap_or_default().iter().all(Self::is_reproducible)
     }
 
     /// Whether it can learn one row at a time.
@@ -149,7 +160,8 @@ impl PipelineSpec {
     /// The version of its family's arithmetic, from 1.
     #[doc(hidden)]
     pub fn family_numerics(&self) -> u32 {
-        self.registered_family().map_or(1, |family| family.numerics)
+        let raised = self.members().unwrap_or_default().iter().map(|it| it.family_numerics() - 1);
+        self.registered_family().map_or(1, |family| family.numerics) + raised.sum::<u32>()
     }
 
     /// The steps that differ from the defaults of data that is, or is not, standardised by default.
@@ -210,6 +222,7 @@ impl PipelineSpec {
 
     fn uses(&self, kind: StepKind) -> bool {
         self.possible_steps(kind).iter().any(|step| !step.is_idle())
+            || self.members().unwrap_or_default().iter().any(|member| member.uses(kind))
     }
 
     /// The learner's settings and then the steps, by their names in [`Params`].

@@ -93,9 +93,10 @@ impl PipelineSpec {
     pub fn under_costs(mut self, costs: Option<&CostTable>) -> Self {
         self.costs = costs.cloned();
         if costs.is_some() && self.cut_point.is_none() {
-            // These two know the probabilities: the true ones, and the classes' shares.
+            // These know the probabilities: the true ones, fitted ones, and the classes' shares.
             let is_calibrated =
-                self.learner == LearnerSpec::Bayes || self.learner.family() == "majority";
+                matches!(self.learner, LearnerSpec::Bayes | LearnerSpec::Ensemble(_))
+                    || self.learner.family() == "majority";
             self.cut_point =
                 Some(if is_calibrated { Threshold::ExpectedCost } else { Threshold::Cost });
             if self.is_tuned() && self.search.objectives == SearchSpec::default().objectives {

@@ -215,6 +215,9 @@ pub struct Assignment {
     /// batch's protocol, and the ticket's repetition says which repeat to use.
     #[prost(uint32, optional, tag = "8")]
     pub given_folds: ::core::option::Option<u32>,
+    /// Run only the first fold, on this many of its training rows. It is part of the task's id.
+    #[prost(uint32, optional, tag = "9")]
+    pub rung: ::core::option::Option<u32>,
     #[prost(oneof = "assignment::Origin", tags = "3, 4")]
     pub origin: ::core::option::Option<assignment::Origin>,
 }

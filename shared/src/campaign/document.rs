@@ -90,7 +90,7 @@ impl Paths {
             files.into_iter().map(source).collect()
         };
         let files = spec.data.iter().zip(self.files).map(sources).collect();
-        (spec.resolve_models().and_then(|models| Resolved::new(spec, models, files)))
+        (spec.resolve_models().and_then(|models| Resolved::new(spec, models, files, None)))
             .map_err(|error| spans.locate(error))
     }
 }

@@ -121,7 +121,8 @@ impl Campaign {
         let models = spec.check()?;
         let Tables { sources, in_memory, spool, skipped } =
             Tables::read(std::mem::take(&mut spec.data), &spec.folder, suite)?;
-        let mut resolved = Resolved::new(spec, models, sources)?;
+        let ladder = spec.stops_hopeless.then(|| stop::ladder(&spec, &in_memory)).transpose()?;
+        let mut resolved = Resolved::new(spec, models, sources, ladder)?;
         resolved.skipped = skipped;
         let unused = resolved.unused_resampling();
         let mut campaign = Self { spool: spool.map(Arc::new), ..Self::new(text, resolved) };
@@ -150,7 +151,7 @@ impl Campaign {
     }
 
     fn new(text: String, resolved: Resolved) -> Self {
-        let plan = Plan::new(resolved.evaluation, resolved.blocks(), resolved.race());
+        let plan = Plan::new(resolved.evaluation, resolved.blocks(), resolved.rule());
         let costs = resolved.costs.clone();
         let campaign = Self {
             name: resolved.name.clone(),

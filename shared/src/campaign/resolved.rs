@@ -8,15 +8,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bakeoff_data::Credit;
-use bakeoff_learn::{CostTable, Threshold};
+use bakeoff_learn::{CostTable, LearnerSpec, Threshold};
 use serde::{Deserialize, Serialize};
 
 use super::classes::SourceClasses;
 use crate::plan::{Block, Cells, MAX_TASKS, PlannedModels};
 use crate::spec::{Located, Place, checked_name};
 use crate::{
-    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, NamedModel, OwnMeasure, Protocol, Race,
-    SkippedFile, SpecError, Stop, SupplementInfo, SweepSpec,
+    CampaignSpec, ContentHash, Evaluation, FileInfo, Keep, Ladder, NamedModel, OwnMeasure,
+    Protocol, Race, Rule, SkippedFile, SpecError, Stop, SupplementInfo, SweepSpec,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,8 @@ pub(super) struct Resolved {
     pub(super) costs: Option<CostTable>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) measures: Vec<OwnMeasure>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ladder: Option<Ladder>,
     pub(super) models: Vec<Arc<NamedModel>>,
     sweeps: Vec<SweepSpec>,
     files: Vec<FileSource>,
@@ -67,6 +69,7 @@ impl Resolved {
         spec: CampaignSpec,
         models: Vec<NamedModel>,
         files: Vec<Vec<FileSource>>,
+        ladder: Option<Ladder>,
     ) -> Result<Self, Located> {
         let of_sweeps = (0..spec.sweeps.len()).map(|at| Place::Sweep(at, "name"));
         let of_files = (files.iter().enumerate())
@@ -83,6 +86,7 @@ impl Resolved {
             stop: spec.stop,
             costs: spec.costs,
             measures: spec.measures,
+            ladder,
             models: models.into_iter().map(Arc::new).collect(),
             sweeps: spec.sweeps,
             files: files.into_iter().flatten().collect(),
@@ -92,11 +96,11 @@ impl Resolved {
             sweep.name = checked_name(&sweep.name).map_err(|error| (place, error))?;
         }
         resolved.check_sources(&places)?;
-        resolved.apply_costs_and_class_weights()?;
+        resolved.settle_models()?;
         Ok(resolved)
     }
 
-    fn apply_costs_and_class_weights(&mut self) -> Result<(), Located> {
+    fn settle_models(&mut self) -> Result<(), Located> {
         let classes = SourceClasses::of(self.blocks().iter());
         self.costs = self.costs.as_ref().map(|costs| classes.exact_costs(costs)).transpose()?;
         for (at, model) in self.models.iter_mut().enumerate() {
@@ -108,7 +112,17 @@ impl Resolved {
             }
             *pipeline = pipeline.clone().under_costs(self.costs.as_ref());
         }
+        self.fill_ensembles();
         Ok(())
+    }
+
+    /// With the other models as they run, so that a change to any of them changes its id.
+    fn fill_ensembles(&mut self) {
+        let others = self.models.iter().filter(|model| model.pipeline.members().is_none());
+        let members: Vec<_> = others.map(|model| model.pipeline.clone()).collect();
+        for model in self.models.iter_mut().filter(|model| model.pipeline.members().is_some()) {
+            Arc::make_mut(model).pipeline.learner = LearnerSpec::Ensemble(members.clone());
+        }
     }
 
     /// With `file` in the place of one that was skipped, unless that breaks a rule.
@@ -120,7 +134,7 @@ impl Resolved {
         whole.files.insert(at, file.clone());
         whole.check_sources(&vec![Place::Whole; whole.sweeps.len() + whole.files.len()]).ok()?;
         // The file may spell a class in a way that no other does.
-        whole.apply_costs_and_class_weights().ok()?;
+        whole.settle_models().ok()?;
         Some(whole)
     }
 
@@ -136,17 +150,20 @@ impl Resolved {
         })
     }
 
-    pub(super) fn race(&self) -> Option<Race> {
-        self.stop.map(|stop| Race::new(stop, &self.models, self.repetitions))
+    pub(super) fn rule(&self) -> Option<Rule> {
+        let race = self.stop.map(|stop| Race::new(stop, &self.models, self.repetitions));
+        race.map(Rule::Race).or_else(|| self.ladder.clone().map(Rule::Ladder))
     }
 
     /// The tasks of each sweep and then of each file.
     pub(super) fn blocks(&self) -> Vec<Block> {
         let planned = PlannedModels::new(&self.models, &self.evaluation);
-        let block = |source: &str, cells, repetitions, keeps_by_default| Block {
+        let rungs: Vec<_> = self.ladder.iter().flat_map(Ladder::rungs).collect();
+        let block = |source: &str, cells, repetitions: u32, keeps_by_default| Block {
             source: source.to_owned(),
             seed: self.seed,
-            repetitions,
+            repetitions: repetitions + rungs.len() as u32,
+            rungs: rungs.clone(),
             evaluation: self.evaluation,
             models: planned.on(&cells),
             cells,

@@ -5,15 +5,20 @@ use bakeoff_learn::Measure;
 use super::error::{Problem, Result};
 use super::outline::Outline;
 use super::syntax::{Field, Table};
-use crate::Stop;
-use crate::spec::Place;
+use crate::spec::{Located, Place};
 use crate::stop::FIRST_ROUND;
+use crate::{CampaignSpec, Ladder, LoadedFile, SpecError, Stop, SupplementInfo};
 
 const KEYS: &[&str] = &["until", "metric", "margin"];
 
 pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline) -> Result<()> {
     let table = table.allowing(KEYS)?;
-    table.required("until", "\"decided\"")?.one_of(["decided"].into_iter(), |word| word)?;
+    spans.note(&table, KEYS, Place::Key);
+    let until = table.required("until", "\"decided\"")?;
+    if until.one_of(["decided", "hopeless"].into_iter(), |word| word)? == "hopeless" {
+        spec.stops_hopeless = true;
+        return table.allowing(&["until"]).map(drop);
+    }
     let mut default = Stop::when_decided();
     if spec.costs.is_some() {
         default = default.metric(Measure::COST);
@@ -23,7 +28,6 @@ pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline
         metric: table.optional("metric", measure)?.unwrap_or(default.metric),
         margin: table.optional("margin", Field::number)?.unwrap_or(default.margin),
     });
-    spans.note(&table, KEYS, Place::Key);
     if spec.repetitions <= FIRST_ROUND {
         let cause = format!(
             "[stop] can spare nothing, as every model runs {FIRST_ROUND} repetitions first"
@@ -32,4 +36,14 @@ pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline
         warnings.push(warning.fix("raise `repetitions`, which is the ceiling, to some hundreds"));
     }
     Ok(())
+}
+
+/// The rungs that suit a campaign's one file.
+pub(super) fn ladder(spec: &CampaignSpec, files: &[LoadedFile]) -> Result<Ladder, Located> {
+    let file = match (files, &spec.sweeps[..]) {
+        ([file], []) if SupplementInfo::of(file.summary.supplement()).splits.is_none() => file,
+        _ => return Err((Place::Key("until"), SpecError::RungsNeedOneFile)),
+    };
+    let classes: Vec<_> = file.summary.classes.iter().map(|&(_, rows)| rows).collect();
+    Ok(Ladder::new(&classes, file.summary.supplement().test_rows, &spec.evaluation))
 }

@@ -39,7 +39,7 @@ impl Campaign {
         if blocks.iter().map(Block::tasks).sum::<u64>() > MAX_TASKS {
             return Err(Problem::new(format!("together they pass the limit of {MAX_TASKS} tasks")));
         }
-        let plan = Plan::new(*union.evaluation(), blocks, union.race().cloned());
+        let plan = Plan::new(*union.evaluation(), blocks, union.plan.rule().cloned());
         let mut union = Self { units: units::number(&plan), plan, ..union };
         let absent = union.skipped.iter().filter(|skipped| union.file_for(skipped).is_none());
         union.skipped = absent.cloned().collect();
@@ -49,13 +49,14 @@ impl Campaign {
 
     /// A cell is decided by one rule, among the same models, on one series of data sets.
     fn check_races_join(&self, other: &Self, blocks: &[Block]) -> Result<()> {
-        if self.race().is_none() && other.race().is_none() {
+        if self.plan.rule().is_none() && other.plan.rule().is_none() {
             return Ok(());
         }
         let is_unlike = |new: &&Block| {
             blocks.iter().any(|old| old.source == new.source && !old.is_same_as(new))
         };
-        let difference = if self.stop() != other.stop() {
+        let difference = if self.stop() != other.stop() || self.plan.ladder() != other.plan.ladder()
+        {
             "[stop]".to_owned()
         } else if self.race() != other.race() || self.models != other.models {
             "`models` or `repetitions`".to_owned()

@@ -84,6 +84,7 @@ impl<'a> From<&Row<'a>> for TaskRow<'a> {
         measures[Measure::REGRET] = row.regret;
         let fold = |metrics| FoldRow::new(row.n_train.unwrap_or(0), Vec::new(), values(metrics));
         Self {
+            position: 0,
             test_weight: None,
             dataset: row.dataset,
             source: row.source,

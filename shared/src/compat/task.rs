@@ -73,7 +73,17 @@ impl From<TaskSpec> for Task {
 impl From<&Task> for TaskSpec {
     fn from(&Task { id, dataset, origin, evaluation, ref model }: &Task) -> Self {
         let (model, keep) = (Arc::new((&**model).into()), Keep::default());
-        Self { id, dataset, repetition: 0, origin, supplement: None, evaluation, model, keep }
+        Self {
+            id,
+            dataset,
+            repetition: 0,
+            origin,
+            supplement: None,
+            evaluation,
+            rung: None,
+            model,
+            keep,
+        }
     }
 }
 

@@ -7,15 +7,18 @@ use bakeoff_learn::Named;
 use super::Grid;
 use crate::campaign::FileSource;
 use crate::identity::{self, Encoder};
-use crate::{Address, Axis, ContentHash, DatasetId, Evaluation, Keep, NamedModel, Origin, TaskId};
+use crate::{Address, Axis, ContentHash, DatasetId, Evaluation, Keep, NamedModel, Origin};
+use crate::{Rung, TaskId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
     pub(crate) source: String,
     pub(crate) seed: u64,
     pub(crate) cells: Cells,
+    /// The rungs included.
     pub(crate) repetitions: u32,
     pub(crate) evaluation: Evaluation,
+    pub(crate) rungs: Vec<Rung>,
     pub(crate) models: Arc<[PlannedModel]>,
     pub(crate) keep: Keep,
 }
@@ -124,8 +127,13 @@ impl Block {
         planned: &PlannedModel,
         dataset: DatasetId,
         origin: &Origin,
+        rung: Option<Rung>,
     ) -> TaskId {
-        identity::task(dataset, origin, self.supplement(&planned.model), &planned.digest)
+        identity::task(dataset, origin, self.supplement(&planned.model), rung, &planned.digest)
+    }
+
+    pub(super) fn rung(&self, dataset: u32) -> Option<Rung> {
+        self.rungs.get((dataset % self.repetitions) as usize).copied()
     }
 
     fn origin(&self, dataset: u32) -> Origin {
@@ -184,7 +192,7 @@ impl Block {
         let (first, origin) = self.identify(0);
         encoder.count("repetitions", self.repetitions.into());
         for planned in self.models.iter() {
-            encoder.bytes("first task", &self.task_id(planned, first, &origin).0);
+            encoder.bytes("first task", &self.task_id(planned, first, &origin, self.rung(0)).0);
         }
         if let Cells::Generated(grid) = &self.cells {
             for (axis, values) in grid.axes() {

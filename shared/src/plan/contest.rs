@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Placed, Plan};
-use crate::Race;
+use crate::{Ladder, Race, Rule};
 
 /// Tasks that are released and spared together: the repetitions × models of one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +37,10 @@ impl Contest {
 
     pub fn models(&self) -> usize {
         self.models as usize
+    }
+
+    pub(crate) fn repetitions(&self) -> u32 {
+        self.repetitions
     }
 
     /// The repetition and the model of one of its tasks.
@@ -80,8 +84,16 @@ impl Placed {
 #[doc(hidden)]
 impl Plan {
     /// `None` if every task is to run.
+    pub fn rule(&self) -> Option<&Rule> {
+        self.rule.as_ref()
+    }
+
     pub fn race(&self) -> Option<&Race> {
-        self.race.as_ref()
+        if let Some(Rule::Race(race)) = &self.rule { Some(race) } else { None }
+    }
+
+    pub fn ladder(&self) -> Option<&Ladder> {
+        if let Some(Rule::Ladder(ladder)) = &self.rule { Some(ladder) } else { None }
     }
 
     /// Each cell once.
@@ -99,10 +111,9 @@ impl Plan {
 
     /// The tasks that are judged together with this one, as far as they were released.
     pub fn round_at(&self, position: u32) -> Option<Range<u32>> {
-        let rounds = self.race.as_ref()?.rounds();
+        let rule = self.rule.as_ref()?;
         let contest = self.contest_at(position);
         let (repetition, _) = contest.split(position);
-        let round = rounds.iter().find(|round| round.contains(&repetition))?;
-        Some(contest.positions_of(round))
+        Some(contest.positions_of(rule.round_of(&contest, repetition)?))
     }
 }

@@ -16,7 +16,9 @@ use roaring::RoaringBitmap;
 
 use crate::campaign::FileSource;
 use crate::identity::Encoder;
-use crate::{Address, Axis, DatasetId, Evaluation, NamedModel, Origin, Race, TaskId, TaskSpec};
+use crate::{
+    Address, Axis, DatasetId, Evaluation, NamedModel, Origin, Race, Rule, TaskId, TaskSpec,
+};
 
 pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
 
@@ -30,7 +32,7 @@ pub struct Plan {
     /// Those whose task no earlier position has.
     positions: RoaringBitmap,
     stages: Vec<turns::Stage>,
-    race: Option<Race>,
+    rule: Option<Rule>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,9 +56,9 @@ impl Placed {
 
 impl Plan {
     /// The blocks have at most [`MAX_TASKS`] tasks in all.
-    pub(crate) fn new(evaluation: Evaluation, blocks: Vec<Block>, race: Option<Race>) -> Self {
+    pub(crate) fn new(evaluation: Evaluation, blocks: Vec<Block>, rule: Option<Rule>) -> Self {
         let (by_source, positions, stages) = Default::default();
-        let mut plan = Self { evaluation, blocks: Vec::new(), by_source, positions, stages, race };
+        let mut plan = Self { evaluation, blocks: Vec::new(), by_source, positions, stages, rule };
         for block in blocks {
             plan.push(block);
         }
@@ -151,13 +153,14 @@ impl Plan {
         let (Placed { block, .. }, number, model) = self.split(position);
         let planned = &block.models[model as usize];
         let (dataset, origin) = block.identify(number);
-        let (id, model) = (block.task_id(planned, dataset, &origin), Arc::clone(&planned.model));
+        let (model, rung) = (Arc::clone(&planned.model), block.rung(number));
+        let id = block.task_id(planned, dataset, &origin, rung);
         let address = block.address(number, &model.name);
         let (evaluation, keep, supplement) =
             (block.evaluation, block.keep, block.supplement(&model));
         let repetition = address.repetition;
         Some((
-            TaskSpec { id, dataset, repetition, origin, supplement, evaluation, model, keep },
+            TaskSpec { id, dataset, repetition, origin, supplement, evaluation, rung, model, keep },
             address,
         ))
     }
@@ -168,7 +171,7 @@ impl Plan {
             let number = placed.block.candidate(address)?;
             let (model, planned) = placed.block.model_named(&address.model)?;
             let (dataset, origin) = placed.block.identify(number);
-            (placed.block.task_id(planned, dataset, &origin) == id)
+            (placed.block.task_id(planned, dataset, &origin, placed.block.rung(number)) == id)
                 .then(|| placed.position(number, model))
         })
     }
@@ -226,11 +229,31 @@ impl Plan {
         wanted & &self.positions
     }
 
+    /// The tasks that blend others, which no worker gets.
+    #[doc(hidden)]
+    pub fn ensembles(&self) -> RoaringBitmap {
+        self.positions_of(|model| model.pipeline.members().is_some())
+    }
+
+    /// The tasks that the one at `position` blends, if it is one of [`Self::ensembles`].
+    #[doc(hidden)]
+    pub fn members_of(&self, position: u32) -> Vec<u32> {
+        let (Placed { block, .. }, number, _) = self.split(position);
+        let (dataset, origin) = block.identify(number);
+        let members = block.models.iter().filter(|it| it.model.pipeline.members().is_none());
+        // In a union of campaigns, a member may stand in an earlier block.
+        let locate = |planned: &block::PlannedModel| {
+            let id = block.task_id(planned, dataset, &origin, None);
+            self.locate(&block.address(number, &planned.model.name), id)
+        };
+        members.filter_map(locate).collect()
+    }
+
     /// Two plans with one fingerprint have the same task at every position, and spare the same ones.
     pub fn fingerprint(&self) -> [u8; 32] {
         let mut encoder = Encoder::new("plan");
         self.blocks().for_each(|block| block.describe(&mut encoder));
-        if let Some(stop) = self.race.as_ref().map(Race::stop) {
+        if let Some(stop) = self.race().map(Race::stop) {
             encoder.number(stop.metric.name(), stop.margin);
         }
         encoder.finish()

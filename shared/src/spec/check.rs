@@ -45,9 +45,12 @@ impl CampaignSpec {
         super::declare_all(&self.measures).map_err(|(at, error)| (Place::Measure(at), error))?;
         self.check_sweeps(models.len())?;
         self.check_stop(&models)?;
+        self.check_ensembles(&models)?;
         self.check_files(&models)?;
         if self.evaluation.protocol == Protocol::Prequential
-            && let Some(at) = models.iter().position(|model| !model.pipeline.learns_online())
+            && let Some(at) = models.iter().position(|NamedModel { pipeline, .. }| {
+                !pipeline.learns_online() && pipeline.members().is_none()
+            })
         {
             return Err((
                 Place::Model(at),
@@ -90,6 +93,23 @@ impl CampaignSpec {
         self.models.iter().enumerate().map(located).collect()
     }
 
+    fn check_ensembles(&self, models: &[NamedModel]) -> Result<(), Located> {
+        let is_ensemble = |model: &NamedModel| model.pipeline.members().is_some();
+        let Some(at) = models.iter().position(is_ensemble) else { return Ok(()) };
+        let lack = if !self.sweeps.is_empty() {
+            "is only for files; remove it, or move the sweeps to a campaign of their own"
+        } else if self.keep_predictions == Some(false) {
+            "needs them stored; remove it, or remove `predictions = false`"
+        } else if self.stops_hopeless {
+            "needs every model to run in full; remove it, or remove [stop]"
+        } else if models.iter().filter(|model| !is_ensemble(model)).count() < 2 {
+            "needs at least two of them; list more models"
+        } else {
+            return Ok(());
+        };
+        Err((Place::Model(at), SpecError::EnsembleLacks { what: lack }))
+    }
+
     /// Counts every sweep before any is expanded, so that one of any size is refused quickly.
     fn check_sweeps(&self, models: usize) -> Result<(), Located> {
         let locate = |at, error| match error {
@@ -128,6 +148,10 @@ impl CampaignSpec {
     }
 
     fn check_stop(&self, models: &[NamedModel]) -> Result<(), Located> {
+        if self.stops_hopeless && self.evaluation.protocol == Protocol::Prequential {
+            let (option, protocol, reason) = ("until", Protocol::Prequential, "samples the rows");
+            return Err((Place::Key(option), SpecError::Conflict { option, protocol, reason }));
+        }
         let Some(Stop { metric, margin }) = self.stop else { return Ok(()) };
         let contestants = models.iter().filter(|it| it.pipeline.learner != LearnerSpec::Bayes);
         if !(0.0..f64::INFINITY).contains(&margin) {

@@ -49,6 +49,12 @@ pub enum SpecError {
     },
     BayesHasSettings,
     BayesOnFile,
+    EnsembleHasSettings,
+    /// The campaign cannot give `ensemble` what it blends.
+    EnsembleLacks {
+        what: &'static str,
+    },
+    RungsNeedOneFile,
     /// A model that the prequential protocol cannot use.
     NotOnline {
         model: String,
@@ -216,6 +222,20 @@ impl SpecError {
             Self::BayesOnFile => (
                 "`bayes` needs the true distribution, and a file's is unknown".into(),
                 apart.into(),
+            ),
+            Self::EnsembleHasSettings => (
+                "`ensemble` blends the other models, and has no settings".into(),
+                format!("list it in {} as it is", words.option("models")),
+            ),
+            Self::EnsembleLacks { what } => {
+                return (
+                    format!("`ensemble` blends the other models' predictions, and {what}"),
+                    None,
+                );
+            }
+            Self::RungsNeedOneFile => (
+                "`until = \"hopeless\"` is for a campaign of one file that brings no splits".into(),
+                "remove [stop], or give each file a campaign of its own".into(),
             ),
             Self::NotOnline { model } => (
                 format!(

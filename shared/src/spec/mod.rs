@@ -57,6 +57,9 @@ pub struct CampaignSpec {
     pub keep_predictions: Option<bool>,
     /// With one, `repetitions` is a ceiling.
     pub stop: Option<Stop>,
+    /// Whether the models of its one file first run on samples of it, and the hopeless ones stop
+    /// there. They should be listed from cheap to dear. In TOML, `[stop] until = "hopeless"`.
+    pub stops_hopeless: bool,
     /// With them, each model gets the decision rule that costs least, and is scored by its cost.
     pub costs: Option<CostTable>,
     /// Computed from the predictions, once the tasks have run.
@@ -80,6 +83,7 @@ impl CampaignSpec {
             bayes_error: true,
             keep_predictions: None,
             stop: None,
+            stops_hopeless: false,
             costs: None,
             measures: Vec::new(),
             models: Vec::new(),

@@ -39,6 +39,12 @@ impl ModelChoice {
         {
             return Err(SpecError::BayesHasSettings);
         }
+        let has_own_rule =
+            !matches!(pipeline.cut_point, None | Some(Threshold::Own | Threshold::ExpectedCost));
+        let has_settings = !pipeline.settings.is_empty() || !pipeline.steps.is_empty();
+        if pipeline.members().is_some() && (has_settings || has_own_rule) {
+            return Err(SpecError::EnsembleHasSettings);
+        }
         match pipeline.checked() {
             Ok(pipeline) => Ok(NamedModel { name, pipeline }),
             Err(error) => Err(SpecError::Parameter { model: name, error }),
@@ -46,15 +52,19 @@ impl ModelChoice {
     }
 }
 
+/// The built-in models that train nothing.
+static UNTRAINED: [LearnerSpec; 2] = [LearnerSpec::Bayes, LearnerSpec::Ensemble(Vec::new())];
+
 pub(crate) fn builtin(name: &str) -> Option<PipelineSpec> {
-    if name == LearnerSpec::Bayes.family() {
-        return Some(PipelineSpec::new(LearnerSpec::Bayes));
-    }
-    PipelineSpec::builtin(name)
+    let untrained = UNTRAINED.iter().find(|learner| learner.family() == name);
+    untrained.cloned().map(PipelineSpec::new).or_else(|| PipelineSpec::builtin(name))
 }
 
 pub(crate) fn builtin_names<'a>() -> Vec<&'a str> {
-    PipelineSpec::builtin_names().into_iter().chain([LearnerSpec::Bayes.family()]).collect()
+    PipelineSpec::builtin_names()
+        .into_iter()
+        .chain(UNTRAINED.iter().map(LearnerSpec::family))
+        .collect()
 }
 
 /// One setting in the name of a variant, such as `max_depth=3`.

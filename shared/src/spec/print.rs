@@ -37,7 +37,7 @@ struct Text<'a> {
 struct StopText {
     until: &'static str,
     #[serde(flatten)]
-    stop: Stop,
+    stop: Option<Stop>,
 }
 
 #[derive(Serialize)]
@@ -72,8 +72,10 @@ impl CampaignSpec {
         reference: fn(&OwnMeasure, &mut PythonFiles) -> String,
     ) -> Result<String, SpecError> {
         let models = self.check().map_err(|(_, error)| error)?;
-        let is_defined =
-            |model: &&NamedModel| builtin(&model.name).as_ref() != Some(&model.pipeline);
+        let is_defined = |NamedModel { name, pipeline }: &&NamedModel| match pipeline.members() {
+            Some(_) => name != pipeline.learner.family() || pipeline.cut_point.is_some(),
+            None => builtin(name).as_ref() != Some(pipeline),
+        };
         let defined = models.iter().filter(is_defined);
         let data = self.data.iter().map(|data| DataText {
             name: data.name.as_deref(),
@@ -95,7 +97,8 @@ impl CampaignSpec {
             models: models.iter().map(|model| model.name.as_str()).collect(),
             evaluation: self.evaluation_table(),
             keep: self.keep_predictions.map(|keep| table("predictions", keep)),
-            stop: self.stop.map(|stop| StopText { until: "decided", stop }),
+            stop: (self.stop.map(|_| "decided").or(self.stops_hopeless.then_some("hopeless")))
+                .map(|until| StopText { until, stop: self.stop }),
             cost: self.costs.as_ref(),
             sweep: self.sweeps.iter().map(sweep_table).collect(),
             data: data.collect(),

@@ -1,13 +1,15 @@
-//! Running a sweep until it is decided.
+//! Rules that spare tasks: a sweep runs until it is decided, and a file's models climb a [`Ladder`].
 //!
-//! Each cell is a [`Race`] of its models. Its repetitions go out in [`Rounds`], and after each
+//! Each cell of a sweep is a [`Race`] of its models. Its repetitions go out in [`Rounds`], and after each
 //! complete round the [`Interval`] of every pair says who is beaten. A race knows no tasks: it gives
 //! each model a [`Quota`](crate::Quota), which the plan's [`Contest`](crate::Contest) turns into
 //! tasks.
 
 mod interval;
+mod ladder;
 mod race;
 mod rounds;
+mod rule;
 #[cfg(test)]
 mod simulation;
 #[cfg(test)]
@@ -17,8 +19,10 @@ use bakeoff_learn::Measure;
 use serde::{Deserialize, Serialize};
 
 pub use interval::{Interval, Unseen, sequential_p};
+pub use ladder::{Ladder, Rung};
 pub use race::{CellState, Fate, Race, Standing};
 pub(crate) use rounds::{FIRST_ROUND, Rounds};
+pub use rule::Rule;
 
 /// When a cell of a sweep has had enough repetitions: `[stop]` in a campaign file. It is no part of
 /// a task's identity.

@@ -33,6 +33,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
         }
     }
     writeln!(out, "bayes: The optimal rule, from the true densities of generated data")?;
+    writeln!(out, "\nensemble: A weighted mean of the other models' predictions on a file")?;
     writeln!(out, "\nsteps: What any model can have under `steps`")?;
     for step in steps() {
         let setting = format!("{} = {:?}", step.kind().name(), step.name);

@@ -51,7 +51,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.estimate {
         let here = bakeoff_worker::allowed_threads();
         let cores = args.cores.unwrap_or(here);
-        let may_stop = campaign.stop().is_some();
+        let may_stop = campaign.plan().rule().is_some();
         let run = Run::new(loaded, &args.campaign).python(args.python.python);
         let control = &mut progress::for_reading().threads(cores.min(here));
         let estimate = run.estimate(args.sample_time, control)?;

@@ -34,7 +34,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let Counts { total, done, failed, pending, spared, .. } = counts;
     writeln!(out, "campaign  {}", printable(results.campaign().name()))?;
     writeln!(out, "total     {total}\ndone      {done}\nfailed    {failed}\npending   {pending}")?;
-    if results.campaign().stop().is_some() {
+    if results.campaign().plan().rule().is_some() {
         writeln!(out, "spared    {spared}")?;
     }
     writeln!(out, "digest    {digest}")?;

@@ -17,7 +17,7 @@ pub(crate) use self::script::Invitation;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{Cluster, Python, duration};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Slurm")]
 pub(crate) struct Slurm {
     /// Keep N workers in Slurm's queue; no task runs here unless --jobs is given too

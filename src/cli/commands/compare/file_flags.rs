@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bakeoff_shared::data::FileOptions;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "The file (a COLUMN is a name, or a position from 1)")]
 pub(super) struct FileFlags {
     /// The column to predict [default: the last]

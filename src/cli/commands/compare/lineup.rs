@@ -5,7 +5,7 @@ use bakeoff_shared::Loaded;
 use bakeoff_shared::data::Summary;
 use bakeoff_shared::learn::{PipelineSpec, Preprocessing};
 
-const BASELINE: &str = "majority";
+pub(crate) const BASELINE: &str = "majority";
 const DEFAULTS: [&str; 11] = [
     "knn",
     "nb",
@@ -21,14 +21,15 @@ const DEFAULTS: [&str; 11] = [
 ];
 const HOUR: f64 = 3600.0;
 
-pub(super) struct Lineup {
-    pub(super) models: Vec<String>,
-    pub(super) warnings: Vec<String>,
+pub(crate) struct Lineup {
+    pub(crate) models: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Lineup {
     /// A slow model is left out unless it was asked for. Unknown names are the campaign's to refuse.
-    pub(super) fn new(asked: &[String], protocol: Protocol, workload: &Workload) -> Self {
+    pub(crate) fn new(asked: &[String], workload: &Workload) -> Self {
+        let protocol = workload.protocol;
         let suits = |name: &&str| {
             protocol != Protocol::Prequential
                 || PipelineSpec::builtin(name).is_some_and(|spec| spec.learns_online())
@@ -44,13 +45,11 @@ impl Lineup {
         let mut lineup = Self { models: Vec::new(), warnings: Vec::new() };
         let mut unweighted = Vec::new();
         for name in candidates.into_iter().chain(Some(BASELINE).filter(suits)) {
-            let model = ModelChoice::from(name).resolve();
-            let refuses_weights = workload.is_weighted
-                && model.as_ref().is_ok_and(|model| model.pipeline.check_weights().is_err());
-            if refuses_weights && !asked.contains(&name) {
+            if workload.rules_out(name) && !asked.contains(&name) {
                 unweighted.push(format!("`{name}`"));
                 continue;
             }
+            let model = ModelChoice::from(name).resolve();
             let hours = model.map_or(0.0, |model| workload.seconds(&model.pipeline) / HOUR);
             if hours >= 1.0 {
                 let cost = format!("could take about {hours:.0} h of CPU time on this file");
@@ -107,30 +106,55 @@ fn split(list: &str) -> impl Iterator<Item = &str> {
     list.split(parts_names).map(str::trim)
 }
 
-pub(super) struct Workload {
+pub(crate) struct Workload {
     rows: usize,
     /// After one-hot encoding.
     features: usize,
     classes: usize,
     /// How many times each model is trained and tested.
     fits: f64,
+    pub(crate) protocol: Protocol,
     is_weighted: bool,
+    pub(crate) has_dates: bool,
+    pub(crate) has_text: bool,
+    /// Whether one-hot encoding would lump some together.
+    pub(crate) has_many_categories: bool,
 }
 
 impl Workload {
-    pub(super) fn new(summary: &Summary, fits: f64) -> Self {
+    pub(super) fn new(summary: &Summary, protocol: Protocol, fits: f64) -> Self {
         let one_hot = summary
             .categorical_columns
             .iter()
             .map(|&count| count.min(Preprocessing::MAX_CATEGORIES));
         let features = summary.numeric_columns + one_hot.sum::<usize>();
-        let is_weighted = summary.supplement().weights.is_some();
-        Self { rows: summary.rows, features, classes: summary.classes.len(), fits, is_weighted }
+        let (supplement, most) = (summary.supplement(), summary.categorical_columns.iter().max());
+        Self {
+            rows: summary.rows,
+            features,
+            classes: summary.classes.len(),
+            fits,
+            protocol,
+            is_weighted: supplement.weights.is_some(),
+            has_dates: !supplement.dates.is_empty(),
+            has_text: !supplement.texts.is_empty(),
+            has_many_categories: most > Some(&Preprocessing::MAX_CATEGORIES),
+        }
+    }
+
+    /// Whether the rows have weights, which that model cannot use.
+    pub(crate) fn rules_out(&self, name: &str) -> bool {
+        let model = ModelChoice::from(name).resolve();
+        self.is_weighted && model.is_ok_and(|model| model.pipeline.check_weights().is_err())
+    }
+
+    fn seconds(&self, spec: &PipelineSpec) -> f64 {
+        self.fits * self.seconds_of_one_fit(spec)
     }
 
     /// CPU time, to an order of magnitude: each family's growth, with a constant fitted to runs on
     /// overlapping classes. It takes no measurement, so the same command always runs the same models.
-    fn seconds(&self, spec: &PipelineSpec) -> f64 {
+    pub(crate) fn seconds_of_one_fit(&self, spec: &PipelineSpec) -> f64 {
         let [rows, features, classes] = [self.rows, self.features, self.classes].map(|n| n as f64);
         let trees_per_round = if self.classes > 2 { classes } else { 1.0 };
         let by_kernel = 4e-10 * rows * rows * (features + 20.0);
@@ -152,10 +176,11 @@ impl Workload {
             "qda" => 2e-10 * features * features * (rows + classes * features),
             "svm_linear" => by_kernel.min(2e-8 * rows * features * features),
             "svm_rbf" | "svm_poly" => by_kernel,
+            BASELINE | "ensemble" => 0.0,
             _ => 1e-7 * rows * features,
         };
         let search = if spec.is_tuned() { spec.search.candidates * spec.search.folds } else { 1 };
-        self.fits * search as f64 * one_fit
+        search as f64 * one_fit
     }
 }
 
@@ -163,14 +188,23 @@ impl Workload {
 mod tests {
     use super::*;
 
-    const SMALL: Workload =
-        Workload { rows: 2_000, features: 20, classes: 2, fits: 25.0, is_weighted: false };
+    const SMALL: Workload = Workload {
+        rows: 2_000,
+        features: 20,
+        classes: 2,
+        fits: 25.0,
+        protocol: Protocol::Kfold,
+        is_weighted: false,
+        has_dates: false,
+        has_text: false,
+        has_many_categories: false,
+    };
     const LARGE: Workload = Workload { rows: 100_000, features: 50, ..SMALL };
 
     #[test]
     fn only_a_large_file_loses_default_models_and_is_told_how_to_get_them_back() {
-        assert_eq!(Lineup::new(&[], Protocol::Kfold, &SMALL).models.len(), DEFAULTS.len() + 1);
-        let Lineup { models, warnings } = Lineup::new(&[], Protocol::Kfold, &LARGE);
+        assert_eq!(Lineup::new(&[], &SMALL).models.len(), DEFAULTS.len() + 1);
+        let Lineup { models, warnings } = Lineup::new(&[], &LARGE);
         assert_eq!(
             models,
             [
@@ -194,7 +228,7 @@ mod tests {
     #[test]
     fn a_slow_model_that_is_asked_for_runs_with_a_warning() {
         let Lineup { models, warnings } =
-            Lineup::new(&["majority".into(), "svm_rbf".into()], Protocol::Kfold, &LARGE);
+            Lineup::new(&["majority".into(), "svm_rbf".into()], &LARGE);
         assert_eq!(models, ["majority", "svm_rbf"]);
         assert_eq!(warnings.len(), 1);
     }

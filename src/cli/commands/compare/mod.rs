@@ -1,228 +1,38 @@
 //! `bakeoff compare`: builds a campaign on one file from the flags, and runs it.
 
+mod comparison;
 mod file_flags;
 mod lineup;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
-use bakeoff::{
-    CampaignSpec, CostTable, DataSpec, Evaluation, FileOptions, Measure, Protocol, SearchSpec,
-    SpecError, Vocabulary,
-};
-use bakeoff_shared::data::{Dataset, read_file, table_name};
-use bakeoff_shared::learn::Named;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::value_parser;
-
-use self::file_flags::FileFlags;
-use self::lineup::{Lineup, Workload};
-use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::cost_flags::CostFlags;
-use crate::cli::exit::Usage;
-use crate::cli::flags::{Budget, Cluster, Database, Flags, Jobs, RankBy, measure_of};
+pub(super) use self::comparison::{Comparison, Described};
+pub(super) use self::lineup::{BASELINE, Lineup, Workload};
+use crate::cli::flags::measure_of;
 use crate::cli::measure_flags::MeasureFlags;
-use crate::cli::summaries;
 use crate::cli::supervise::Supervised;
-
-const REPETITIONS: u32 = 5;
-/// The overlap measure compares all pairs of rows, which past this many delays the ranking.
-const MAX_OVERLAP_ROWS: usize = 10_000;
-const MAX_NAME_CHARS: usize = 60;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// CSV or TSV, ARFF, KEEL, LIBSVM, xlsx or Parquet, packed or not; - is standard input
-    file: PathBuf,
-    /// The models to run beside the majority baseline, or `all`; one may have settings, as in
-    /// 'logistic[C=0.1,scale=robust]' [default: the untuned ones]
-    #[arg(long, value_name = "LIST")]
-    models: Vec<String>,
-    #[command(flatten)]
-    rank_by: RankBy,
-    #[command(flatten)]
-    costs: CostFlags,
     #[command(flatten)]
     own: MeasureFlags,
-    /// Print every number of the report as JSON, in place of the ranking
-    #[arg(long)]
-    json: bool,
-    /// Print the campaign as a TOML file for `bakeoff run`, and run nothing
-    #[arg(long, conflicts_with = "json")]
-    print_campaign: bool,
     #[command(flatten)]
-    database: Database,
-    #[command(flatten)]
-    budget: Budget,
-    #[command(flatten)]
-    jobs: Jobs,
-    #[command(flatten)]
-    reading: FileFlags,
-    #[command(flatten)]
-    testing: Testing,
-    #[command(flatten)]
-    cluster: Cluster,
+    comparison: Comparison,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Testing")]
-struct Testing {
-    /// How rows are split [default: kfold; with --order-by, time_ordered; with --test, holdout]
-    #[arg(long, value_parser = protocols())]
-    protocol: Option<Protocol>,
-    /// The folds of kfold [default: 5]
-    #[arg(long, value_name = "K", value_parser = value_parser!(u16).range(2..=1000))]
-    folds: Option<u16>,
-    /// How often kfold or holdout is repeated, with new splits
-    #[arg(long, value_name = "N", default_value_t = REPETITIONS, value_parser = value_parser!(u32).range(1..))]
-    repetitions: u32,
-    /// The share of the rows that holdout or time_ordered tests on [default: 0.25]
-    #[arg(long, value_name = "SHARE")]
-    test_fraction: Option<f64>,
-    /// The seed of the splits and the models [default: 42]
-    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
-    seed: Option<i64>,
-    /// Do not standardise the features
-    #[arg(long)]
-    no_scale: bool,
-    /// Do not measure how much the classes overlap, which is otherwise done up to 10,000 rows
-    #[arg(long)]
-    no_overlap: bool,
-    /// Also measure each feature's permutation importance, for the report
-    #[arg(long)]
-    importance: bool,
-}
-
-fn protocols() -> impl TypedValueParser<Value = Protocol> {
-    PossibleValuesParser::new(Protocol::ALL.iter().map(|protocol| protocol.name()))
-        .try_map(|name| Protocol::from_name(&name).ok_or("no such protocol"))
-}
-
-pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (options, costs) = (FileOptions::from(args.reading), args.costs.table()?);
-    if args.rank_by.metric.as_deref() == Some(Measure::REGRET.name()) {
-        let cause = "--metric regret needs the true distribution, and a file's is unknown";
-        return Err(Usage(cause.to_owned()).into());
-    }
-    let own = args.own.measure()?;
-    let metric = args.rank_by.metric.or(own.as_ref().map(|own| own.name.clone()));
-    let (mut spec, warnings) = describe(args.file, options, &args.models, &args.testing, costs)?;
-    spec.measures.extend(own);
-    let warn = || {
-        for warning in &warnings {
-            tracing::warn!("{warning}");
-        }
-    };
-    let refuse = |error: SpecError| Usage(error.worded(&Flags));
-    if args.print_campaign {
-        warn();
-        // Building it checks what needs the file, such as the names of classes.
-        let text = spec.to_toml().map_err(refuse)?;
-        spec.build().map_err(refuse)?;
-        return Ok(std::io::stdout().write_all(text.as_bytes())?);
-    }
-    let loaded = spec.build().map_err(refuse)?;
-    let measure = metric.map(|name| measure_of(&loaded.campaign, &name)).transpose()?;
-    summaries::log(&loaded.files, &Flags);
-    for line in lineup::readers_of_dates_and_text(&loaded) {
-        tracing::info!("{line}");
-    }
-    warn();
-    for warning in loaded.campaign.warnings() {
-        tracing::warn!("{warning}");
-    }
-    let (threads, json) = (Some(args.jobs.threads()), args.json);
+pub(crate) fn run(Args { own, comparison }: Args) -> anyhow::Result<()> {
+    let own_measure = own.measure()?;
+    let metric =
+        comparison.rank_by.metric.clone().or(own_measure.as_ref().map(|it| it.name.clone()));
+    let mut described =
+        comparison.describe(|workload| Lineup::new(&comparison.models, workload))?;
+    described.spec.measures.extend(own_measure);
+    let Some(campaign) = comparison.build(described)? else { return Ok(()) };
+    let Comparison { json, database, budget, jobs, cluster, .. } = comparison;
     Supervised {
-        threads,
-        python: Some(args.own.python.python),
-        measure,
+        threads: Some(jobs.threads()),
+        python: Some(own.python.python),
+        measure: metric.map(|name| measure_of(&campaign.loaded.campaign, &name)).transpose()?,
         json,
-        ..Supervised::new(args.database, args.budget, args.cluster)
+        ..Supervised::new(database, budget, cluster)
     }
-    .run(CampaignArg { loaded, database: None })
-}
-
-/// The campaign, and warnings about it. The file is read here, since its size decides the models.
-fn describe(
-    file: PathBuf,
-    options: FileOptions,
-    models: &[String],
-    testing: &Testing,
-    costs: Option<CostTable>,
-) -> Result<(CampaignSpec, Vec<String>), Usage> {
-    let (dataset, summary) =
-        read_file(&file, &options).map_err(|error| Usage(error.worded(&Flags)))?;
-    let evaluation = testing.evaluation(&options, summary.rows);
-    let Evaluation { protocol, folds, .. } = evaluation;
-    if protocol == Protocol::Kfold {
-        check_folds(&dataset, folds)
-            .map_err(|cause| Usage(format!("{}: {cause}", file.display())))?;
-    }
-    let is_one_split = protocol.is_ordered() || options.test.is_some();
-    let repetitions = if is_one_split { 1 } else { testing.repetitions };
-    let fits =
-        f64::from(repetitions) * if protocol == Protocol::Kfold { folds as f64 } else { 1.0 };
-    // A threshold for the costs is chosen on further folds.
-    let fits = fits * if costs.is_some() { SearchSpec::default().folds as f64 } else { 1.0 };
-    let Lineup { models, mut warnings } =
-        Lineup::new(models, protocol, &Workload::new(&summary, fits));
-    let unused = evaluation.unused_settings().map(|key| {
-        format!(
-            "{} has no effect with {}",
-            Flags.option(key),
-            Flags.setting("protocol", protocol.name())
-        )
-    });
-    warnings.extend(unused);
-
-    let name = name_of(&file);
-    let mut data = DataSpec::already_read(file, options, (dataset, summary));
-    (data.name, data.scale) = (Some(name.clone()), !testing.no_scale);
-    let mut spec = CampaignSpec::new(name)
-        .data(data)
-        .models(models)
-        .evaluation(evaluation)
-        .repetitions(repetitions);
-    spec.seed = testing.seed.map_or(spec.seed, |seed| seed as u64);
-    spec.costs = costs;
-    Ok((spec, warnings))
-}
-
-impl Testing {
-    fn evaluation(&self, options: &FileOptions, rows: usize) -> Evaluation {
-        let by_default = match (&options.order_by, &options.test) {
-            (Some(_), _) => Protocol::TimeOrdered,
-            (None, Some(_)) => Protocol::Holdout,
-            (None, None) => Protocol::Kfold,
-        };
-        let (protocol, default) = (self.protocol.unwrap_or(by_default), Evaluation::default());
-        Evaluation {
-            protocol,
-            folds: self.folds.map_or(default.folds, usize::from),
-            test_fraction: self.test_fraction.unwrap_or(default.test_fraction),
-            stratify: !protocol.is_ordered() && options.test.is_none(),
-            overlap: !self.no_overlap && rows <= MAX_OVERLAP_ROWS,
-            importance: self.importance,
-            test_points: None,
-        }
-    }
-}
-
-fn check_folds(dataset: &Dataset, folds: usize) -> Result<(), String> {
-    let (units, noun) = match dataset.groups.iter().flatten().max() {
-        Some(&last) => (last as usize + 1, "groups"),
-        None => (dataset.labels.len(), "rows"),
-    };
-    if units < folds {
-        Err(format!("{units} {noun} cannot make {folds} folds; lower --folds"))
-    } else {
-        Ok(())
-    }
-}
-
-/// The file's name without its endings, made fit to name a campaign and its database.
-fn name_of(file: &Path) -> String {
-    let own = table_name(Path::new(file.file_name().unwrap_or_default()));
-    let name = own.to_string_lossy().replace(|c: char| c.is_control() || c == '\\', "_");
-    name.chars().take(MAX_NAME_CHARS).collect::<String>().trim().to_owned()
+    .run(campaign)
 }

@@ -1,0 +1,201 @@
+//! `bakeoff fit`: compares models on a file, chooses, refits on all rows and saves.
+
+mod portfolio;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+use bakeoff::{Control, Draft, Error, FitOptions, FittedModel, ModelChoice, NamedModel, Results};
+use bakeoff_store::is_database;
+
+use super::compare::Comparison;
+use crate::cli::campaign_arg::CampaignArg;
+use crate::cli::exit::Usage;
+use crate::cli::flags::{Python, measure_of};
+use crate::cli::output::{self, quoted};
+use crate::cli::progress::Display;
+use crate::cli::signals;
+use crate::cli::slurm::Slurm;
+use crate::cli::supervise::Supervised;
+
+const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("file", |arg| arg.help("A data file as for `compare`, or the database of a comparison")),
+    mut_arg("models", |arg| arg.help("The candidates; one may have settings, as in 'logistic[C=0.1]' [default: a portfolio that suits the file]")),
+    mut_arg("metric", |arg| arg.help("What the model should be best by [default: cost with --cost, or balanced_accuracy]")),
+    mut_arg("json", |arg| arg.help("Print the choice as JSON")),
+    mut_arg("budget", |arg| arg.help("The time for the whole command, such as 10s or 1h; a larger one goes on from there [default: 60s]")),
+    mut_arg("db", |arg| arg.help("The database of the search [default: NAME-fit.db, after the file]")),
+    mut_arg("repetitions", |arg| arg.help("How often kfold or holdout is repeated [default: up to 5, for few rows]")),
+)]
+pub(crate) struct Args {
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL", required_unless_present = "print_campaign")]
+    output: Option<PathBuf>,
+    /// Fit this model and choose nothing: a built-in one, with any settings, or one of the database's
+    #[arg(long, value_name = "NAME", conflicts_with = "models")]
+    model: Option<String>,
+    /// Follow this model's recipe on the file, and choose nothing; the same rows give the same bits
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["model", "models", "metric", "source", "json", "print_campaign", "budget"])]
+    recipe: Option<PathBuf>,
+    /// Let the model of --recipe run its Python code
+    #[arg(long, requires = "recipe")]
+    allow_python: bool,
+    /// The file to fit on, where the database has several
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    #[command(flatten)]
+    python: Python,
+    #[command(flatten)]
+    comparison: Comparison,
+    #[command(flatten)]
+    slurm: Slurm,
+}
+
+pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
+    if let Some(path) = &args.output {
+        check_output(path, &args.comparison.file)?;
+    }
+    if let Some(recipe) = &args.recipe {
+        return follow(recipe, &args);
+    }
+    let budget = args.comparison.budget.or(DEFAULT_BUDGET);
+    let is_stored = is_database(&args.comparison.file);
+    let campaign = if is_stored {
+        args.comparison.refuse_settings("the database holds its campaign")?;
+        CampaignArg::open(&args.comparison.file)?
+    } else {
+        let Some(campaign) = args.describe()? else { return Ok(()) };
+        campaign
+    };
+    let (metric, plan) = (&args.comparison.rank_by.metric, campaign.loaded.campaign.plan());
+    let measure =
+        metric.as_ref().map(|name| measure_of(&campaign.loaded.campaign, name)).transpose()?;
+    // Only a search of `fit`'s own is taken further: any other may have days of work left.
+    let searches = !is_stored || plan.ladder().is_some() && args.model.is_none();
+    let database = if searches { args.search(campaign)? } else { args.comparison.file.clone() };
+
+    let results = Results::open(&database)?;
+    let mut options = FitOptions::default();
+    options.model = args.model.as_ref().map(|name| find(&results, name)).transpose()?;
+    (options.source, options.measure) = (args.source, measure);
+    (options.budget, options.python) = (budget.left(), Some(args.python.python));
+    for (cause, count) in results.failures(5)? {
+        tracing::warn!("{count} × {cause}");
+    }
+    let threads = args.comparison.jobs.threads();
+    let (model, choice) = interruptibly(threads, move |control| results.fit(&options, control))?;
+    let path = args.output.unwrap_or_default();
+    model.save(&path)?;
+    output::print(&choice, args.comparison.json)?;
+    if choice.search.is_some_and(|it| it.is_on_rung || it.unreached > 0 || !it.too_slow.is_empty())
+    {
+        tracing::info!("the same command with a larger --budget goes on from here");
+    }
+    tracing::info!("to use it: bakeoff predict {} FILE", quoted(&path.to_string_lossy()));
+    Ok(())
+}
+
+impl Args {
+    /// `None` if the campaign was only to be printed.
+    fn describe(&self) -> anyhow::Result<Option<CampaignArg>> {
+        let named = self.model.as_ref().filter(|name| *name != portfolio::ENSEMBLE);
+        let mut described = self.comparison.describe(|workload| match named {
+            Some(name) => portfolio::alone(name),
+            None => portfolio::lineup(&self.comparison, workload),
+        })?;
+        portfolio::prepare(&mut described, &self.comparison, named.is_none())?;
+        self.comparison.build(described)
+    }
+
+    /// Runs the campaign for as long as leaves time to fit, and gives the path of its database.
+    fn search(&mut self, campaign: CampaignArg) -> anyhow::Result<PathBuf> {
+        let Comparison { database, budget, cluster, jobs, .. } = &mut self.comparison;
+        let slurm = self.slurm.clone().request(cluster, &self.python)?;
+        // The budget must hold even if no job ever starts, so one thread always works here.
+        let threads =
+            if slurm.is_none() || jobs.is_given() { jobs.threads() } else { NonZeroUsize::MIN };
+        Supervised {
+            threads: Some(threads),
+            python: Some(self.python.python.clone()),
+            slurm,
+            leaves_time_to_fit: true,
+            ..Supervised::new(database.clone(), *budget, cluster.clone())
+        }
+        .run_silently(campaign)
+    }
+}
+
+fn follow(recipe: &Path, args: &Args) -> anyhow::Result<()> {
+    args.comparison.refuse_settings("the recipe settles all that")?;
+    let python = args.allow_python.then(|| args.python.python.clone());
+    let model = match &python {
+        Some(python) => FittedModel::load_with_python(recipe, python)?,
+        None => FittedModel::load(recipe)?,
+    };
+    let (recipe, file) = (model.recipe().clone(), args.comparison.file.clone());
+    let refit = move |control: &mut Control| recipe.refit(file, python.as_deref(), control);
+    let path = args.output.clone().unwrap_or_default();
+    interruptibly(args.comparison.jobs.threads(), refit)?.save(&path)?;
+    tracing::info!("saved {}", path.display());
+    Ok(())
+}
+
+/// Before any time is spent.
+fn check_output(path: &Path, input: &Path) -> anyhow::Result<()> {
+    output::spare_database(path)?;
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+        return Err(Usage(format!(
+            "{} is the data; name another file to write to",
+            path.display()
+        ))
+        .into());
+    }
+    // A pipe would take the opening for the model itself.
+    if !path.exists() || path.is_file() || path.is_dir() {
+        Draft::of(path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// The database's model of that name, or else a built-in one.
+fn find(results: &Results, name: &str) -> Result<NamedModel, Usage> {
+    let campaign = results.campaign();
+    let built_in = ModelChoice::from(name).resolve();
+    let known = campaign.named_model(built_in.as_ref().map_or(name, |model| &model.name));
+    match (known, built_in) {
+        (Some(model), _) => Ok(NamedModel::clone(model)),
+        (None, Ok(model)) => {
+            Ok(NamedModel::new(model.name, model.pipeline.under_costs(campaign.cost_table())))
+        }
+        (None, Err(error)) => {
+            let names: Vec<_> = campaign.named_models().iter().map(|it| &*it.name).collect();
+            Err(Usage(format!("{error}. The database has {}", names.join(", "))))
+        }
+    }
+}
+
+/// Runs `work` so that a signal stops it, and with it any Python child.
+fn interruptibly<T: Send + 'static>(
+    threads: NonZeroUsize,
+    work: impl FnOnce(&mut Control) -> Result<T, Error> + Send + 'static,
+) -> anyhow::Result<T> {
+    signals::block_on(async |signals| {
+        let stop = signals.stop.clone();
+        let working = tokio::task::spawn_blocking(move || {
+            let mut display = Display::new();
+            let control = Control::new().threads(threads).cancel_on(stop);
+            work(&mut control.observe(|event| display.show(event, None)))
+        });
+        match working.await? {
+            Err(Error::Cancelled { .. }) => {
+                Err(signals.interrupted("interrupted; no model was saved".to_owned()).into())
+            }
+            done => Ok(done?),
+        }
+    })
+}

@@ -1,0 +1,79 @@
+//! The tasks of `ensemble`. They need the other models' stored predictions and no training, so they
+//! run where the database is, once the workers are done.
+
+use std::path::Path;
+
+use bakeoff_execute::MemberPredictions;
+use bakeoff_store::{CompletedTask, Journal, Reader, Store, Write};
+
+use crate::recompute::{Purpose, Recomputation};
+use crate::{CancellationToken, Control, Error, Result, Results};
+
+/// Their rows say that this worker ran them.
+const WORKER: &str = "coordinator";
+
+impl Results {
+    /// The tasks at `positions` that succeeded, with their predictions.
+    pub(crate) fn members(
+        &self,
+        positions: impl IntoIterator<Item = u32>,
+        control: &mut Control,
+    ) -> Result<Vec<MemberPredictions>> {
+        let (mut members, succeeded) = (Vec::new(), self.read(|it| it.successes(None, None))?);
+        // One at a time, since the order is the caller's.
+        for position in positions.into_iter().filter(|&position| succeeded.contains(position)) {
+            self.visit_predictions(&[position].into(), control, |_, address, folds| {
+                let times = self.read(|reader| reader.times(position))?;
+                members.push(MemberPredictions {
+                    name: address.model.clone(),
+                    folds: folds.to_vec(),
+                    times,
+                });
+                Ok::<_, Error>(())
+            })?;
+        }
+        Ok(members)
+    }
+}
+
+/// Runs those whose members have all ended. Returns how many succeeded, and how many failed.
+pub(crate) fn complete(
+    database: &Path,
+    journal: Journal,
+    cancel: CancellationToken,
+) -> Result<(u64, u64)> {
+    let (in_database, mut control) =
+        (Error::in_database(database), Control::new().cancel_on(cancel));
+    let mut store = Store::open(database, journal).map_err(&in_database)?;
+    let ready: Vec<_> = {
+        let results = Results::open(database)?;
+        let (plan, finished) = (results.campaign().plan(), results.read(Reader::finished)?);
+        let is_ready = |&it: &u32| plan.members_of(it).iter().all(|&it| finished.contains(it));
+        (plan.ensembles() - &finished).into_iter().filter(is_ready).collect()
+    };
+    let (mut done, mut failed) = (0, 0);
+    for batch in ready.chunks(control.threads.get()) {
+        // Without a write-ahead log, a reader that stayed open would block the commit.
+        let fresh = run(&Results::open(database)?, batch, &mut control)?;
+        let writes = [Write::Results { fresh, repeats: Vec::new() }];
+        let tally = store.commit(&writes).map_err(&in_database)?;
+        (done, failed) = (done + tally.ok, failed + tally.failed);
+    }
+    Ok((done, failed))
+}
+
+fn run(results: &Results, positions: &[u32], control: &mut Control) -> Result<Vec<CompletedTask>> {
+    let mut running = Recomputation::start(results, positions.to_vec(), Purpose::Whole, control)?;
+    let mut completed = Vec::new();
+    while let Some((position, outcome)) = running.next_outcome(control)? {
+        let (task, address) = results.read(|reader| reader.task(position))?;
+        completed.push(CompletedTask {
+            position,
+            task,
+            address,
+            outcome,
+            worker: Some(WORKER.into()),
+        });
+    }
+    Ok(completed)
+}

@@ -1,0 +1,186 @@
+//! What was chosen and why: as data, as JSON, and in words.
+
+use std::fmt;
+
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use super::Expectation;
+use crate::{FittedModel, Measure};
+
+/// The account of a model that [`Results::fit`](crate::Results::fit) made.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Choice {
+    pub metric: Measure,
+    /// The value of `metric` on new rows, unless the model was never tested or has none.
+    pub expected: Option<f64>,
+    /// `metric` first, and then some usual ones.
+    pub expectations: Vec<Expectation>,
+    /// The heaviest first. Empty if no model did better than the classes' shares, which are then
+    /// the answer for every row.
+    pub members: Vec<Share>,
+    /// `None` for more than two classes, and where the most probable class is named.
+    pub threshold: Option<ClassThreshold>,
+    pub rows: usize,
+    /// `None` if the model was named.
+    pub search: Option<Search>,
+}
+
+/// A member of the model.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Share {
+    pub model: String,
+    pub weight: f64,
+}
+
+/// The class is named wherever it is more probable than this.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassThreshold {
+    pub class: String,
+    pub probability: f64,
+}
+
+/// What a choice rests on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Search {
+    pub candidates: usize,
+    /// Those that were tested alike, and chosen among.
+    pub compared: usize,
+    /// Those that had not been tested so when time ran out. The rest had stopped or failed.
+    pub unreached: usize,
+    /// Of the compared ones, those that there was no time to fit on all rows.
+    pub too_slow: Vec<String>,
+    /// In each fold.
+    pub train_rows: u64,
+    pub folds: usize,
+    pub repetitions: usize,
+    /// Whether time ran out before the campaign's own evaluation.
+    pub is_on_rung: bool,
+}
+
+impl Choice {
+    pub(super) fn new(
+        model: &FittedModel,
+        metric: Measure,
+        expectations: Vec<Expectation>,
+        search: Option<Search>,
+    ) -> Self {
+        let recipe = model.recipe();
+        let is_guessing = recipe.calibration.as_ref().is_some_and(|it| it.is_guessing());
+        let members = recipe.members.iter().filter(|_| !is_guessing);
+        let threshold = recipe.rule.as_ref().and_then(|rule| rule.probability_threshold());
+        Self {
+            metric,
+            expected: expectations.first().filter(|it| it.metric == metric).map(|it| it.expected),
+            expectations,
+            members: members
+                .map(|it| Share { model: it.model.name.clone(), weight: it.weight })
+                .collect(),
+            threshold: (model.classes().last().cloned().zip(threshold))
+                .map(|(class, probability)| ClassThreshold { class, probability }),
+            rows: recipe.training.as_ref().map_or(0, |training| training.rows),
+            search,
+        }
+    }
+
+    fn write_members(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let rows = HumanCount(self.rows as u64);
+        match (&self.members[..], &self.search) {
+            ([], _) => writeln!(
+                f,
+                "No model predicts the class better than a guess does, so the saved one gives every \
+                 row the classes' shares."
+            ),
+            ([only], None) => writeln!(f, "Fitted {} on all {rows} rows.", only.model),
+            ([only], Some(_)) => {
+                writeln!(f, "Chose {}, and fitted it on all {rows} rows.", only.model)
+            }
+            (members, _) => {
+                let count = members.len();
+                writeln!(
+                    f,
+                    "Chose an ensemble of {count} models, and fitted it on all {rows} rows:"
+                )?;
+                members
+                    .iter()
+                    .try_for_each(|it| writeln!(f, "  {:3.0}%  {}", 100.0 * it.weight, it.model))
+            }
+        }
+    }
+
+    fn write_expectations(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.expectations.is_empty() {
+            return writeln!(f, "It has not been tested, so what to expect of it is unknown.");
+        }
+        writeln!(f, "Expect on new rows like these, with a 95% interval:")?;
+        let width = self.expectations.iter().map(|it| it.metric.label().len()).max().unwrap_or(0);
+        for Expectation { metric, expected, interval } in &self.expectations {
+            write!(f, "  {:width$}  {expected:.3}", metric.label())?;
+            if let Some([low, high]) = interval {
+                write!(f, "  ({low:.3} to {high:.3})")?;
+            }
+            writeln!(f, "{}", if *metric == Measure::COST { " a row" } else { "" })?;
+        }
+        writeln!(f, "These come from rows that had no part in training or choosing.")
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.write_members(f)?;
+        if let Some(ClassThreshold { class, probability }) =
+            self.threshold.as_ref().filter(|_| !self.members.is_empty())
+        {
+            let metric = self.metric.label();
+            writeln!(
+                f,
+                "For the best {metric}, it says {class:?} where that has a probability above {probability:.3}."
+            )?;
+        }
+        if let Some(search) = &self.search {
+            let why = if self.members.is_empty() {
+                "Tried:"
+            } else {
+                "Why: it gave the truest probabilities of any mix of"
+            };
+            write!(f, "\n{why} {search}")?;
+        }
+        writeln!(f)?;
+        self.write_expectations(f)
+    }
+}
+
+impl fmt::Display for Search {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { compared, unreached, folds, repetitions, .. } = *self;
+        let splits = match (folds, repetitions) {
+            (1, 1) => "one split".to_owned(),
+            (1, _) => format!("{repetitions} splits"),
+            (_, 1) => format!("{folds} folds"),
+            _ => format!("{repetitions} × {folds} folds"),
+        };
+        writeln!(
+            f,
+            "{compared} candidates, on {splits} with {} training rows.",
+            HumanCount(self.train_rows)
+        )?;
+        if let dropped @ 1.. = self.candidates - compared - unreached {
+            writeln!(f, "{dropped} more had dropped out, as hopeless or failed.")?;
+        }
+        if !self.too_slow.is_empty() {
+            writeln!(
+                f,
+                "There was no time to fit these on all rows: {}.",
+                self.too_slow.join(", ")
+            )?;
+        }
+        if self.is_on_rung || unreached > 0 {
+            writeln!(f, "Time ran out before every candidate was tested in full.")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,221 @@
+//! From a comparison to a model: choose, refit on all rows, and say what to expect.
+
+mod choice;
+mod expectation;
+mod trials;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use bakeoff_execute::{FittedMember, Pooled};
+use bakeoff_shared::learn::{Blend, Candidates, Costs, Goal, Needs, Seed, Split};
+
+pub use self::choice::{Choice, ClassThreshold, Search, Share};
+pub use self::expectation::Expectation;
+use self::expectation::expectations;
+pub(crate) use self::trials::time_to_fit;
+use self::trials::{Evidence, Trials};
+use crate::Results;
+use crate::model::Refit;
+use crate::{Control, Error, Event, FittedModel, Measure, Member, ModelRecipe, NamedModel, Result};
+
+/// The best model that takes no more than this share of the time is fitted whatever the clock says.
+const FALLBACK_SHARE: f64 = 0.05;
+
+/// What [`Results::fit`] is to make. The default is the best model for the campaign's one file and
+/// its own measure, however long that takes to fit.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The file, where the campaign has several.
+    pub source: Option<String>,
+    pub measure: Option<Measure>,
+    /// Fits this model as it is, and chooses nothing. It need not be one of the campaign's.
+    pub model: Option<NamedModel>,
+    /// Only members that can be fitted within this time are chosen.
+    pub budget: Option<Duration>,
+    /// The interpreter for a `model` that is in Python. No other Python model is ever chosen.
+    pub python: Option<PathBuf>,
+}
+
+/// One call of [`Results::fit`].
+struct Fitting<'a> {
+    results: &'a Results,
+    source: &'a str,
+    measure: Measure,
+    trials: Trials,
+    refit: Refit,
+    seed: u64,
+}
+
+impl Results {
+    /// Chooses a model, or an ensemble of several, from the predictions on one file, and fits it on
+    /// all of that file's rows.
+    ///
+    /// ```no_run
+    /// use bakeoff::{Control, FitOptions, Results};
+    ///
+    /// let results = Results::open("churn.db")?;
+    /// let (model, choice) = results.fit(&FitOptions::default(), &mut Control::new())?;
+    /// model.save("churn.model")?;
+    /// println!("{choice}");
+    /// # Ok::<(), bakeoff::Error>(())
+    /// ```
+    pub fn fit(
+        &self,
+        options: &FitOptions,
+        control: &mut Control,
+    ) -> Result<(FittedModel, Choice)> {
+        let deadline = options.budget.and_then(|budget| Instant::now().checked_add(budget));
+        let (campaign, source) = (self.campaign(), self.file_to_fit(options.source.as_deref())?);
+        let measure = options.measure.unwrap_or(self.default_measure());
+        match measure.needs() {
+            Needs::Labels | Needs::Scores | Needs::Probabilities => {}
+            Needs::Costs if campaign.costs(source).is_some() => {}
+            _ => return Err(Error::CannotFitFor(measure)),
+        }
+        let seed = campaign.seed_of(source).unwrap_or_default();
+        let fitting = Fitting {
+            results: self,
+            source,
+            measure,
+            refit: Refit::of_source(self, source, seed)?,
+            trials: Trials::read(self, source, control.threads)?,
+            seed,
+        };
+        match options.model.as_ref().filter(|model| model.pipeline.members().is_none()) {
+            Some(model) => fitting.named(model, options.python.as_deref(), control),
+            None => fitting.best(deadline, control),
+        }
+    }
+
+    fn file_to_fit<'a>(&'a self, named: Option<&'a str>) -> Result<&'a str> {
+        let campaign = self.campaign();
+        let files: Vec<_> = campaign.sources().filter(|it| campaign.file(it).is_some()).collect();
+        match (named, &files[..]) {
+            (Some(named), _) if files.contains(&named) => Ok(named),
+            (None, &[only]) => Ok(only),
+            _ => Err(Error::WhichFile(files.into_iter().map(str::to_owned).collect())),
+        }
+    }
+}
+
+impl Fitting<'_> {
+    fn named(
+        self,
+        model: &NamedModel,
+        python: Option<&Path>,
+        control: &mut Control,
+    ) -> Result<(FittedModel, Choice)> {
+        let mut expected = Vec::new();
+        if let Some(evidence) = self.trials.of_model(model) {
+            let (pooled, prediction) =
+                evidence.lone_prediction(self.results, &self.refit, control)?;
+            expected = expectations(
+                self.measure,
+                &prediction,
+                &pooled,
+                &self.parts(&pooled)?,
+                self.costs(),
+            );
+        }
+        let recipe =
+            ModelRecipe::new(self.source, self.seed, vec![Member::new(model.clone(), 1.0)]);
+        let fitted = self.refit.follow(&recipe, python, control)?;
+        let choice = Choice::new(&fitted, self.measure, expected, None);
+        Ok((fitted, choice))
+    }
+
+    fn best(
+        self,
+        deadline: Option<Instant>,
+        control: &mut Control,
+    ) -> Result<(FittedModel, Choice)> {
+        let left = || deadline.map(|it| it.saturating_duration_since(Instant::now()).as_secs_f64());
+        let evidence = self.trials.evidence(left().unwrap_or(f64::INFINITY));
+        let evidence = evidence.ok_or_else(|| Error::NothingToChoose(self.source.to_owned()))?;
+        let pooled = evidence.pool(self.results, &self.refit, control)?;
+        let parts = self.parts(&pooled)?;
+        let seconds = left().map_or(f64::INFINITY, |left| left - evidence.seconds_to_select());
+        let mut prices = evidence.prices(seconds);
+        let fallback = evidence.best_within(&prices, FALLBACK_SHARE);
+        prices[fallback] = 0.0;
+
+        let (every_row, mut search) =
+            (Vec::from_iter(0..pooled.rows.len()), evidence.search(&prices));
+        let expect = |prices: &[f64]| {
+            let (_, prediction) = self.candidates(&pooled, prices).cross_fit(&parts);
+            expectations(self.measure, &prediction, &pooled, &parts, self.costs())
+        };
+        let mut blend = self.candidates(&pooled, &prices).select(&every_row);
+        let mut expected = expect(&prices);
+        let (mut fitted, lost) =
+            self.fit_members(&evidence, &blend, fallback, deadline, control)?;
+        if !lost.is_empty() {
+            let price = |member: &Option<_>| if member.is_some() { 0.0 } else { f64::INFINITY };
+            let at_hand: Vec<_> = fitted.iter().map(price).collect();
+            blend = self.candidates(&pooled, &at_hand).select(&every_row);
+            // Those at hand were picked on every row, so the expectation still picks among the rest.
+            for &at in &lost {
+                prices[at] = f64::INFINITY;
+            }
+            (expected, search) = (expect(&prices), evidence.search(&prices));
+        }
+
+        let member = |&(at, weight): &_| Member::new(evidence.model(at).clone(), weight);
+        let recipe = ModelRecipe {
+            calibration: Some(blend.calibration),
+            rule: blend.rule,
+            ..ModelRecipe::new(self.source, self.seed, blend.members.iter().map(member).collect())
+        };
+        let members = blend.members.iter().filter_map(|&(at, _)| fitted[at].take()).collect();
+        let model = self.refit.into_model(&recipe, members, control);
+        let choice = Choice::new(&model, self.measure, expected, Some(search));
+        Ok((model, choice))
+    }
+
+    /// By candidate, those that were fitted; and the members that failed or ran out of time.
+    fn fit_members(
+        &self,
+        evidence: &Evidence,
+        blend: &Blend,
+        fallback: usize,
+        deadline: Option<Instant>,
+        control: &mut Control,
+    ) -> Result<(Vec<Option<FittedMember>>, Vec<usize>)> {
+        let others = blend.members.iter().map(|&(at, _)| at).filter(|&at| at != fallback);
+        let order: Vec<_> = [fallback].into_iter().chain(others).collect();
+        let job = |&at: &usize| (evidence.model(at), deadline.filter(|_| at != fallback));
+        let outcomes =
+            self.refit.fit_each(&Vec::from_iter(order.iter().map(job)), None, control)?;
+        let (mut fitted, mut lost) =
+            (Vec::from_iter((0..evidence.len()).map(|_| None)), Vec::new());
+        for (at, outcome) in order.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(member) => fitted[at] = Some(member),
+                Err(cause) if at == fallback => return Err(Error::Fit(cause)),
+                Err(cause) => {
+                    control.tell(Event::Warning(&format!("the model goes without {cause}")));
+                    lost.push(at);
+                }
+            }
+        }
+        Ok((fitted, lost))
+    }
+
+    fn candidates<'a>(&'a self, pooled: &'a Pooled, prices: &'a [f64]) -> Candidates<'a> {
+        let costs = self.costs().filter(|_| self.measure == Measure::COST);
+        pooled.candidates(prices, costs.map_or(Goal::Measure(self.measure), Goal::Costs))
+    }
+
+    fn parts(&self, pooled: &Pooled) -> Result<Vec<Split>> {
+        let is_ordered = self.results.campaign().evaluation().protocol.is_ordered();
+        let parts =
+            pooled.parts(self.refit.groups.as_deref(), is_ordered, Seed(self.seed).derive("blend"));
+        parts.map_err(|error| Error::Fit(error.to_string()))
+    }
+
+    fn costs(&self) -> Option<&Costs> {
+        self.results.campaign().costs(self.source).map(|costs| &**costs)
+    }
+}

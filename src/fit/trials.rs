@@ -1,0 +1,284 @@
+//! What a campaign has shown of each model on one file: how good it is, and how long it would take
+//! to fit on every row.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bakeoff_execute::Pooled;
+use bakeoff_shared::learn::Prediction;
+use bakeoff_shared::{DatasetId, Ladder, Status, TaskRow};
+use bakeoff_store::Reader;
+
+use super::Search;
+use crate::model::Refit;
+use crate::{Control, Error, Measure, NamedModel, Result, Results};
+
+/// So many of the best models stand for the members that an ensemble will have.
+const LEADERS: usize = 4;
+/// The most of a budget that is kept for the refit.
+const MOST_FOR_REFIT: f64 = 0.65;
+/// More test rows than this would not change the choice, and would take time and memory.
+const ENOUGH_ROWS: usize = 40_000;
+/// How time grows with the rows where one size alone was tried, and by how much a guess may be short.
+const USUAL_EXPONENT: f64 = 1.3;
+const MARGIN: f64 = 1.15;
+/// What a further thread adds to the speed of a fit.
+const THREAD_GAIN: f64 = 0.6;
+
+/// A task that succeeded.
+#[derive(Clone)]
+struct Trial {
+    model: Arc<NamedModel>,
+    position: u32,
+    dataset: DatasetId,
+    /// Its rung, or the number of rungs if it is on none.
+    level: usize,
+    /// Higher is better.
+    score: f64,
+    folds: usize,
+    train_rows: f64,
+    test_rows: usize,
+    /// The CPU time of one fit.
+    seconds: f64,
+}
+
+pub(super) struct Trials {
+    /// In the plan's order, and so by level.
+    all: Vec<Trial>,
+    /// The level and the model of each task that is wanted and has not ended.
+    awaited: Vec<(usize, String)>,
+    refit_seconds: BTreeMap<String, f64>,
+    /// How many models the choice is among, and the levels there are.
+    entrants: usize,
+    rungs: usize,
+    classes: usize,
+}
+
+/// Models that were all tested on the same rows.
+pub(super) struct Evidence<'a> {
+    trials: &'a Trials,
+    /// For each model, its trial in each repetition.
+    models: Vec<Vec<&'a Trial>>,
+}
+
+/// How long [`Results::fit`] should be left, of a budget of `whole`. `None` while there is nothing to
+/// choose.
+pub(crate) fn time_to_fit(
+    database: &Path,
+    whole: Duration,
+    threads: NonZeroUsize,
+) -> Option<Duration> {
+    let results = Results::open(database).ok()?;
+    let source = results.campaign().sources().next()?;
+    let (trials, file) =
+        (Trials::read(&results, source, threads).ok()?, results.campaign().file(source)?);
+    let most = MOST_FOR_REFIT * whole.as_secs_f64();
+    let evidence = trials.evidence(most)?;
+    evidence.first_trials().find(|trial| !trial.is_baseline())?;
+    let refitting: f64 =
+        trials.leaders(evidence.first_trials(), most).map(|it| trials.seconds(it)).sum();
+    let reading = 5e-9 * (file.rows * file.columns) as f64;
+    Duration::try_from_secs_f64(reading + evidence.seconds_to_select() + refitting.min(most)).ok()
+}
+
+impl Trial {
+    fn is_baseline(&self) -> bool {
+        self.model.pipeline.learner.family() == "majority"
+    }
+
+    fn is_eligible(&self) -> bool {
+        is_eligible(&self.model)
+    }
+}
+
+fn is_eligible(NamedModel { pipeline, .. }: &NamedModel) -> bool {
+    pipeline.python().is_none() && pipeline.members().is_none()
+}
+
+impl Trials {
+    pub(super) fn read(results: &Results, source: &str, threads: NonZeroUsize) -> Result<Self> {
+        let (campaign, ladder) = (results.campaign(), results.campaign().plan().ladder());
+        let file = campaign.file(source).ok_or_else(|| Error::UnknownSource(source.to_owned()))?;
+        let rungs = ladder.map_or(0, |ladder| ladder.rungs().len());
+        let metric = ladder.map_or(Measure::ROC_AUC, Ladder::metric);
+        let trial = |row: &TaskRow| {
+            let times = row.times.filter(|_| row.source == source && row.status == Status::Ok)?;
+            let (folds, training) = (row.folds.len(), times.train / (times.train + times.test));
+            Some(Trial {
+                model: campaign.named_model(row.model)?.clone(),
+                position: row.position,
+                dataset: row.dataset,
+                level: rungs.min(row.repetition as usize),
+                score: row.measures[metric].unwrap_or(0.0),
+                folds,
+                train_rows: row.n_train?.max(1) as f64,
+                test_rows: row.n_test? as usize,
+                seconds: (times.cpu * training / folds as f64).max(1e-6),
+            })
+        };
+        let mut all = Vec::new();
+        results.for_each_task(|row| all.extend(trial(row)))?;
+        let awaited = results.read(Reader::awaited)?.into_iter();
+        let awaited = awaited.filter_map(|position| campaign.plan().get(position));
+        let awaited = awaited.map(|(_, address)| (address.repetition as usize, address.model));
+
+        let speed = 1.0 + THREAD_GAIN * (threads.get() - 1) as f64;
+        let estimate = |model: &Arc<NamedModel>| {
+            let own = all.iter().filter(|trial| trial.model.name == model.name);
+            Some((model.name.clone(), seconds_on(file.rows, own)? / speed))
+        };
+        Ok(Self {
+            awaited: awaited.collect(),
+            refit_seconds: campaign.named_models().iter().filter_map(estimate).collect(),
+            entrants: campaign.named_models().iter().filter(|it| is_eligible(it)).count(),
+            all,
+            rungs,
+            classes: file.classes.len(),
+        })
+    }
+
+    fn seconds(&self, trial: &Trial) -> f64 {
+        self.refit_seconds.get(&trial.model.name).copied().unwrap_or(0.0)
+    }
+
+    /// The best of those that could be refitted in `seconds`.
+    fn leaders<'a>(
+        &self,
+        trials: impl Iterator<Item = &'a Trial>,
+        seconds: f64,
+    ) -> impl Iterator<Item = &'a Trial> {
+        let mut affordable: Vec<_> = trials.filter(|it| self.seconds(it) <= seconds).collect();
+        affordable.sort_by(|a, b| b.score.total_cmp(&a.score));
+        affordable.into_iter().take(LEADERS)
+    }
+
+    /// That of the highest level which the leaders of the level below have finished, of the models
+    /// that could be refitted in `seconds`.
+    pub(super) fn evidence(&self, seconds: f64) -> Option<Evidence<'_>> {
+        let at = |level| self.all.iter().filter(move |it| it.level == level && it.is_eligible());
+        let is_ready = |&level: &usize| {
+            let is_awaited = |it: &Trial| self.awaited.contains(&(level, it.model.name.clone()));
+            at(level).next().is_some() && !self.leaders(at(level - 1), seconds).any(is_awaited)
+        };
+        self.evidence_of(at((1..=self.rungs).take_while(is_ready).last().unwrap_or(0)))
+    }
+
+    /// That of one model alone, if the campaign has it just as it is.
+    pub(super) fn of_model<'a>(&'a self, model: &'a NamedModel) -> Option<Evidence<'a>> {
+        let own = self.all.iter().filter(move |trial| *trial.model == *model);
+        let level = own.clone().next_back()?.level;
+        self.evidence_of(own.filter(move |trial| trial.level == level))
+    }
+
+    /// The models of the fullest repetition, with the repetitions that all of them have.
+    fn evidence_of<'a>(&'a self, trials: impl Iterator<Item = &'a Trial>) -> Option<Evidence<'a>> {
+        let trials: Vec<_> = trials.collect();
+        let repetitions = || trials.chunk_by(|a, b| a.dataset == b.dataset);
+        let fullest = repetitions().rev().max_by_key(|repetition| repetition.len())?;
+        let names = |own: &[&'a Trial]| Vec::from_iter(own.iter().map(|it| &it.model.name));
+        let alike = repetitions().filter(|repetition| names(repetition) == names(fullest));
+        let alike = alike.take(ENOUGH_ROWS.div_ceil(fullest[0].test_rows.max(1)));
+        let of_model = |model: usize| alike.clone().map(|repetition| repetition[model]).collect();
+        Some(Evidence { trials: self, models: (0..fullest.len()).map(of_model).collect() })
+    }
+}
+
+/// Carries on how a model's time grew between its last two sizes.
+fn seconds_on<'a>(rows: usize, trials: impl DoubleEndedIterator<Item = &'a Trial>) -> Option<f64> {
+    let mut trials = trials.rev();
+    let last = trials.next()?;
+    let exponent = trials.find(|it| it.train_rows <= last.train_rows / 2.0).map(|smaller| {
+        (last.seconds / smaller.seconds).ln() / (last.train_rows / smaller.train_rows).ln()
+    });
+    let exponent = exponent.map_or(USUAL_EXPONENT, |exponent| exponent.clamp(1.05, 2.0));
+    Some(MARGIN * last.seconds * (rows as f64 / last.train_rows).powf(exponent))
+}
+
+impl Evidence<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.models.len()
+    }
+
+    pub(super) fn model(&self, at: usize) -> &NamedModel {
+        &self.models[at][0].model
+    }
+
+    fn first_trials(&self) -> impl Iterator<Item = &Trial> {
+        self.models.iter().map(|trials| trials[0])
+    }
+
+    /// Each model's share of `seconds`, were it refitted.
+    pub(super) fn prices(&self, seconds: f64) -> Vec<f64> {
+        self.first_trials().map(|it| self.trials.seconds(it) / seconds.max(1e-9)).collect()
+    }
+
+    /// The best model at no more than `price`, or else the cheapest that learns anything.
+    pub(super) fn best_within(&self, prices: &[f64], price: f64) -> usize {
+        let learners = || (0..self.len()).filter(|&at| !self.models[at][0].is_baseline());
+        let score = |at: usize| self.models[at][0].score;
+        let best = learners()
+            .filter(|&at| prices[at] <= price)
+            .max_by(|&a, &b| score(a).total_cmp(&score(b)));
+        best.or_else(|| learners().min_by(|&a, &b| prices[a].total_cmp(&prices[b]))).unwrap_or(0)
+    }
+
+    /// Roughly, for selecting a blend and cross-fitting it.
+    pub(super) fn seconds_to_select(&self) -> f64 {
+        let rows: usize = self.models[0].iter().map(|trial| trial.test_rows).sum();
+        let scores = (rows * self.trials.classes) as f64;
+        self.len() as f64 * (5e-7 * scores.min(6e4) + 2e-8 * scores)
+    }
+
+    pub(super) fn search(&self, prices: &[f64]) -> Search {
+        let (first, Trials { awaited, entrants, rungs, .. }) = (self.models[0][0], self.trials);
+        let too_slow = (0..self.len()).filter(|&at| prices[at] > 1.0);
+        let unreached = awaited.iter().filter(|(level, _)| *level == first.level).count();
+        Search {
+            candidates: *entrants,
+            compared: self.len(),
+            unreached: unreached.min(entrants - self.len()),
+            too_slow: too_slow.map(|at| self.model(at).name.clone()).collect(),
+            train_rows: first.train_rows as u64,
+            folds: first.folds,
+            repetitions: self.models[0].len(),
+            is_on_rung: first.level < *rungs,
+        }
+    }
+
+    pub(super) fn pool(
+        &self,
+        results: &Results,
+        refit: &Refit,
+        control: &mut Control,
+    ) -> Result<Pooled> {
+        let mut members = Vec::new();
+        for trials in &self.models {
+            let mut own =
+                results.members(trials.iter().map(|trial| trial.position), control)?.into_iter();
+            let unstored = || Error::NoPredictions(trials[0].model.name.clone());
+            let mut member = own.next().ok_or_else(unstored)?;
+            member.folds.extend(own.flat_map(|later| later.folds));
+            let fold_rows = member.folds.first().map_or(1, |fold| fold.rows.len());
+            member.folds.truncate(ENOUGH_ROWS.div_ceil(fold_rows));
+            members.push(member);
+        }
+        Pooled::new(&members, refit.weights.as_deref())
+            .map_err(|error| Error::Fit(error.to_string()))
+    }
+
+    /// The first model's own classes and scores.
+    pub(super) fn lone_prediction(
+        &self,
+        results: &Results,
+        refit: &Refit,
+        control: &mut Control,
+    ) -> Result<(Pooled, Prediction)> {
+        let pooled = self.pool(results, refit, control)?;
+        let prediction =
+            Prediction { labels: pooled.first_answers.clone(), scores: pooled.scores[0].clone() };
+        Ok((pooled, prediction))
+    }
+}
