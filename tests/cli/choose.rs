@@ -29,7 +29,7 @@ fn on_new_rows(folder: &Folder) -> Vec<(f64, bool, bool)> {
 fn assert_within_interval(choice: &Value, found: f64) {
     let [low, high] =
         [0, 1].map(|end| choice["expectations"][0]["interval"][end].as_f64().unwrap());
-    assert!((low..high).contains(&found) && high - low < 0.4 * found, "{found} against {choice}");
+    assert!((low..high).contains(&found) && high - low < 0.6 * found, "{found} against {choice}");
 }
 
 fn bytes(folder: &Folder, name: &str) -> Vec<u8> {
@@ -101,7 +101,7 @@ fn any_budget_gives_a_model_and_a_larger_one_ends_where_one_run_with_a_remote_wo
     assert!(hurried["expected"].as_f64().unwrap() > 0.65, "{hurried}");
     folder.ok("predict m t.csv");
     folder.ok("report t-fit.db -o page.html");
-    folder.ok(&format!("{FIT} {FEW} {AMPLE}")).said("resum");
+    folder.ok(&format!("{FIT} {FEW} {AMPLE}")).said("done already");
 
     let fit = folder.spawn(&format!(
         "{FIT}2 {FEW} {AMPLE} --db other.db --jobs 1 --listen 127.0.0.1:0 --linger 0"

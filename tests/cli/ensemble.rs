@@ -91,8 +91,8 @@ fn it_works_under_every_way_of_testing() {
         let report = folder.json(&format!("{COMPARE} {flags} {MODELS} --db {number}.db"));
         assert!(ranked(&report, "ensemble", "mean") < 0.55, "{flags}");
     }
-    let query = "SELECT fp > 3 * fn FROM results WHERE model = 'ensemble'";
-    assert!(folder.query::<bool>("4.db", query));
+    let wrong = folder.ok("predictions 4.db --model ensemble --wrong").stdout;
+    assert!(wrong.matches(",no,yes,").count() > 3 * wrong.matches(",yes,no,").count().max(1));
 }
 
 #[test]
