@@ -131,3 +131,18 @@ fn a_campaign_that_cannot_feed_it_is_refused() {
         folder.run("plan c.toml").exited(2).said(cause);
     }
 }
+
+#[test]
+fn merged_with_models_that_it_did_not_blend_it_can_still_be_extracted() {
+    let folder = with_table(100);
+    for (models, db) in [("nb,lda,ensemble", "a"), ("tree", "b")] {
+        folder.ok(&format!("{COMPARE} --repetitions 1 --models {models} --db {db}.db"));
+    }
+    folder.ok("merge a.db b.db -o both.db");
+    folder.ok("extract both.db -o again");
+    for part in 1..=2 {
+        folder.ok(&format!("run again/campaign-{part}.toml --db {part}.db"));
+    }
+    folder.ok("merge 1.db 2.db -o again.db");
+    assert_eq!(folder.digest("again.db"), folder.digest("both.db"));
+}

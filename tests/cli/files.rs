@@ -55,7 +55,9 @@ fn a_summary_begins_with_its_name_and_many_files_get_a_line_each() {
     folder.ok("plan c.toml").said("a:\nFormat ").said("b:\nFormat ");
     write("d.csv");
     let log = folder.ok("plan c.toml").stderr;
-    let lines: Vec<_> = log.lines().filter(|line| !line.starts_with("warning")).collect();
+    let mut lines: Vec<_> = log.lines().filter(|line| !line.starts_with("warning")).collect();
+    // Files are read side by side, and each is told of as it ends.
+    lines.sort_unstable();
     assert_eq!(lines.len(), 4, "{log}");
     for (line, name) in lines.iter().zip(["a", "b", "c", "d"]) {
         assert!(line.starts_with(&format!("{name}: 12 rows, 1 feature, 2 classes")), "{line}");

@@ -117,3 +117,19 @@ fn a_name_that_could_leave_the_cache_is_refused_at_its_line() {
     let both = Folder::with("models = ['nb']\n[[data]]\npath = 'a.csv'\npmlb = 'iris'");
     both.run("plan c.toml").exited(2).said("cannot have both");
 }
+
+#[test]
+fn a_cost_may_name_a_class_of_a_file_that_is_skipped() {
+    let folder = suite();
+    let lettered = table(3).replace(",0\n", ",well\n").replace(",1\n", ",ill\n");
+    folder.write("c.toml", format!("{SUITE}[cost]\n1 = 3\nill = 5"));
+    folder.run("run c.toml").exited(2).said("ill");
+    folder.write("sets/b.csv", BROKEN);
+    folder.run("run c.toml").exited(1).said("skipped 1 of 3 files");
+    folder.write("sets/b.csv", lettered);
+    folder.ok("run c.toml").said("4 kept, 2 added");
+    let digest = folder.digest("s.db");
+    folder.write("sets/b.csv", BROKEN);
+    folder.ok("run c.toml").said("the database's copy");
+    assert_eq!(folder.digest("s.db"), digest);
+}

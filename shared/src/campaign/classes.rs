@@ -6,12 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use bakeoff_data::find_class;
 use bakeoff_learn::{ClassWeights, CostTable, PipelineSpec, Setting, Value};
 
-use crate::SpecError;
 use crate::plan::Block;
 use crate::spec::{Located, Place};
+use crate::{SkippedFile, SpecError};
 
 /// The names of the classes of each sweep and file.
-pub(super) struct SourceClasses(pub(super) BTreeMap<String, Vec<String>>);
+pub(super) struct SourceClasses {
+    pub(super) by_source: BTreeMap<String, Vec<String>>,
+    /// Whether a file that could not be read may have others.
+    is_partial: bool,
+}
 
 /// A class, and perhaps what it is taken for.
 type Key<'a> = (&'a str, Option<&'a str>);
@@ -26,7 +30,11 @@ impl SourceClasses {
                 *known = own;
             }
         }
-        Self(sources)
+        Self { by_source: sources, is_partial: false }
+    }
+
+    pub(super) fn lacking(self, skipped: &[SkippedFile]) -> Self {
+        Self { is_partial: !skipped.is_empty(), ..self }
     }
 
     pub(super) fn exact_costs(&self, table: &CostTable) -> Result<CostTable, Located> {
@@ -71,22 +79,24 @@ impl SourceClasses {
 
     /// Every entry must suit some source, and every source some entry. An error comes with the place
     /// of the entry that is at fault, if one is.
-    fn exact(
-        &self,
+    fn exact<'a>(
+        &'a self,
         option: &'static str,
-        entries: &[(Key, f64)],
-    ) -> Result<BTreeMap<Key<'_>, f64>, (Option<usize>, SpecError)> {
+        entries: &[(Key<'a>, f64)],
+    ) -> Result<BTreeMap<Key<'a>, f64>, (Option<usize>, SpecError)> {
         let (mut exact, mut served) = (BTreeMap::new(), BTreeSet::new());
         let mut spellings = BTreeMap::new();
         // Where two files spell a class differently, a printed campaign names it once for each.
         let named: BTreeSet<_> =
             entries.iter().flat_map(|&((a, b), _)| [Some(a), b]).flatten().collect();
         let is_anothers = |name: &str, own: &str| {
-            name != own && named.contains(own) && self.0.values().flatten().any(|it| it == name)
+            name != own
+                && named.contains(own)
+                && self.by_source.values().flatten().any(|it| it == name)
         };
         for (at, &((class, predicted), number)) in entries.iter().enumerate() {
             let (mut is_used, mut unknown) = (false, class);
-            for (source, classes) in &self.0 {
+            for (source, classes) in &self.by_source {
                 let find = |name| {
                     let own = classes[find_class(classes, name)?].as_str();
                     (!is_anothers(name, own)).then_some(own)
@@ -107,13 +117,18 @@ impl SourceClasses {
                 served.insert(source);
                 is_used = true;
             }
-            if !is_used {
-                let known: BTreeSet<_> = self.0.values().flatten().cloned().collect();
+            if !is_used && self.is_partial {
+                // It is kept, so that the other files' tasks are the same once that one is mended.
+                exact.insert((class, predicted), (at, number));
+            } else if !is_used {
+                let known: BTreeSet<_> = self.by_source.values().flatten().cloned().collect();
                 let (name, known) = (unknown.to_owned(), known.into_iter().collect());
                 return Err((Some(at), SpecError::UnknownClass { option, name, known }));
             }
         }
-        if let Some((source, known)) = self.0.iter().find(|(source, _)| !served.contains(source)) {
+        if let Some((source, known)) =
+            self.by_source.iter().find(|(source, _)| !served.contains(source))
+        {
             let (source, known) = (source.clone(), known.clone());
             return Err((None, SpecError::NoClassNamed { option, source, known }));
         }

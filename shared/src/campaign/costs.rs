@@ -43,7 +43,7 @@ pub(super) fn read(field: &Field, Outline { spec, spans, .. }: &mut Outline) -> 
 impl Campaign {
     pub(super) fn with_exact_costs(mut self, cost_table: Option<CostTable>) -> Self {
         if let Some(table) = &cost_table {
-            let sources = SourceClasses::of(self.plan.blocks()).0.into_iter();
+            let sources = SourceClasses::of(self.plan.blocks()).by_source.into_iter();
             self.costs =
                 sources.map(|(name, own)| (name, table.for_classes(&own).into())).collect();
         }
@@ -53,7 +53,7 @@ impl Campaign {
     /// The same tasks, scored by other costs than those that they run with.
     #[doc(hidden)]
     pub fn scored_by(&self, costs: &CostTable) -> Result<Self, SpecError> {
-        let exact = SourceClasses::of(self.plan.blocks()).exact_costs(costs);
+        let exact = SourceClasses::of(self.plan.blocks()).lacking(&self.skipped).exact_costs(costs);
         Ok(self.clone().with_exact_costs(Some(exact.map_err(|(_, error)| error)?)))
     }
 

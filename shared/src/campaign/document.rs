@@ -90,7 +90,9 @@ impl Paths {
             files.into_iter().map(source).collect()
         };
         let files = spec.data.iter().zip(self.files).map(sources).collect();
-        (spec.resolve_models().and_then(|models| Resolved::new(spec, models, files, None)))
-            .map_err(|error| spans.locate(error))
+        (spec
+            .resolve_models()
+            .and_then(|models| Resolved::new(spec, models, files, Vec::new(), None)))
+        .map_err(|error| spans.locate(error))
     }
 }

@@ -122,8 +122,7 @@ impl Campaign {
         let Tables { sources, in_memory, spool, skipped } =
             Tables::read(std::mem::take(&mut spec.data), &spec.folder, suite)?;
         let ladder = spec.stops_hopeless.then(|| stop::ladder(&spec, &in_memory)).transpose()?;
-        let mut resolved = Resolved::new(spec, models, sources, ladder)?;
-        resolved.skipped = skipped;
+        let resolved = Resolved::new(spec, models, sources, skipped, ladder)?;
         let unused = resolved.unused_resampling();
         let mut campaign = Self { spool: spool.map(Arc::new), ..Self::new(text, resolved) };
         campaign.warnings = unused.into_iter().chain(campaign.long_waits()).collect();

@@ -69,6 +69,7 @@ impl Resolved {
         spec: CampaignSpec,
         models: Vec<NamedModel>,
         files: Vec<Vec<FileSource>>,
+        skipped: Vec<SkippedFile>,
         ladder: Option<Ladder>,
     ) -> Result<Self, Located> {
         let of_sweeps = (0..spec.sweeps.len()).map(|at| Place::Sweep(at, "name"));
@@ -90,7 +91,7 @@ impl Resolved {
             models: models.into_iter().map(Arc::new).collect(),
             sweeps: spec.sweeps,
             files: files.into_iter().flatten().collect(),
-            skipped: Vec::new(),
+            skipped,
         };
         for (sweep, &place) in resolved.sweeps.iter_mut().zip(&places) {
             sweep.name = checked_name(&sweep.name).map_err(|error| (place, error))?;
@@ -101,7 +102,7 @@ impl Resolved {
     }
 
     fn settle_models(&mut self) -> Result<(), Located> {
-        let classes = SourceClasses::of(self.blocks().iter());
+        let classes = SourceClasses::of(self.blocks().iter()).lacking(&self.skipped);
         self.costs = self.costs.as_ref().map(|costs| classes.exact_costs(costs)).transpose()?;
         for (at, model) in self.models.iter_mut().enumerate() {
             let pipeline = &mut Arc::make_mut(model).pipeline;

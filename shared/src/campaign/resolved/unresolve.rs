@@ -92,7 +92,10 @@ impl Resolved {
                 None => self.files.push(file.clone()),
             }
         }
-        Some(self)
+        // An ensemble blends the models of its own campaign, and one file would give it the rest too.
+        let models = self.models.clone();
+        self.fill_ensembles();
+        (self.models == models).then_some(self)
     }
 
     pub(in crate::campaign) fn tasks(&self) -> u64 {
