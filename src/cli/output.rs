@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Context;
@@ -20,6 +21,21 @@ pub(crate) fn spare_database(path: &Path) -> Result<(), Usage> {
     if path.is_file() && bakeoff_store::is_database(path) {
         let name = path.display();
         return Err(Usage(format!("{name} is a database; name another file to write to")));
+    }
+    Ok(())
+}
+
+/// Refuses to write over a file that is read, under any of its names. `role` says what that is.
+pub(crate) fn spare_input(output: &Path, input: &Path, role: &str) -> Result<(), Usage> {
+    let identity = |path: &Path| {
+        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+        Some((metadata.dev(), metadata.ino()))
+    };
+    if identity(output).is_some_and(|own| identity(input) == Some(own)) {
+        return Err(Usage(format!(
+            "{} is {role}; name another file to write to",
+            output.display()
+        )));
     }
     Ok(())
 }

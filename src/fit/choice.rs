@@ -90,6 +90,11 @@ impl Choice {
     fn write_members(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let rows = HumanCount(self.rows as u64);
         match (&self.members[..], &self.search) {
+            ([], Some(search)) if search.is_cut_short() => writeln!(
+                f,
+                "No model that there was time for predicts the class better than a guess does, so \
+                 the saved one gives every row the classes' shares."
+            ),
             ([], _) => writeln!(
                 f,
                 "No model predicts the class better than a guess does, so the saved one gives every \
@@ -123,7 +128,7 @@ impl Choice {
             if let Some([low, high]) = interval {
                 write!(f, "  ({low:.3} to {high:.3})")?;
             }
-            writeln!(f, "{}", if *metric == Measure::COST { " a row" } else { "" })?;
+            writeln!(f)?;
         }
         writeln!(f, "These come from rows that had no part in training or choosing.")
     }
@@ -154,6 +159,13 @@ impl fmt::Display for Choice {
     }
 }
 
+impl Search {
+    /// Whether more time could have given another choice.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_on_rung || self.unreached > 0 || !self.too_slow.is_empty()
+    }
+}
+
 impl fmt::Display for Search {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { compared, unreached, folds, repetitions, .. } = *self;
@@ -169,7 +181,7 @@ impl fmt::Display for Search {
             HumanCount(self.train_rows)
         )?;
         if let dropped @ 1.. = self.candidates - compared - unreached {
-            writeln!(f, "{dropped} more had dropped out, as hopeless or failed.")?;
+            writeln!(f, "{dropped} more were hopeless, had failed, or were tested on other rows.")?;
         }
         if !self.too_slow.is_empty() {
             writeln!(

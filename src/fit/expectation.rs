@@ -1,5 +1,7 @@
 //! What a model should score on new rows.
 
+use std::collections::HashSet;
+
 use bakeoff_analysis::mean_interval_radius;
 use bakeoff_execute::Pooled;
 use bakeoff_shared::learn::{Costs, Prediction, Split, mean};
@@ -39,6 +41,8 @@ pub(super) fn expectations(
             pooled.weights.as_ref().map(|all| Vec::from_iter(rows.iter().map(|&it| all[it])));
         metric.of_costed(&prediction.of_rows(rows), &labels, weights.as_deref(), costs)
     };
+    // Parts that agree, as when none has a mistake, do not prove that new rows will: the rule of three.
+    let least_radius = 3.0 / pooled.rows.iter().collect::<HashSet<_>>().len() as f64;
     let expect = |metric: Measure| {
         let values: Vec<_> = parts.iter().filter_map(|part| score(metric, &part.test)).collect();
         // Each part has its own blend, and pooling their scores would bias a measure of ranks.
@@ -50,7 +54,8 @@ pub(super) fn expectations(
         };
         let [least, most] = metric.range();
         let around = |radius: f64| [(expected - radius).max(least), (expected + radius).min(most)];
-        Some(Expectation { metric, expected, interval: mean_interval_radius(&values).map(around) })
+        let interval = mean_interval_radius(&values).map(|it| around(it.max(least_radius)));
+        Some(Expectation { metric, expected, interval })
     };
     let others = ALSO_SHOWN.into_iter().filter(|&other| other != first);
     [first].into_iter().chain(others).filter_map(expect).collect()

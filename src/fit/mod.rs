@@ -1,5 +1,6 @@
 //! From a comparison to a model: choose, refit on all rows, and say what to expect.
 
+mod balance;
 mod choice;
 mod expectation;
 mod trials;
@@ -21,6 +22,9 @@ use crate::{Control, Error, Event, FittedModel, Measure, Member, ModelRecipe, Na
 
 /// The best model that takes no more than this share of the time is fitted whatever the clock says.
 const FALLBACK_SHARE: f64 = 0.05;
+/// The refit has this long even if the search has overrun, or a small file would get its cheapest
+/// model, however poor, to save some milliseconds.
+const LEAST_TIME: Duration = Duration::from_millis(300);
 
 /// What [`Results::fit`] is to make. The default is the best model for the campaign's one file and
 /// its own measure, however long that takes to fit.
@@ -46,6 +50,8 @@ struct Fitting<'a> {
     trials: Trials,
     refit: Refit,
     seed: u64,
+    /// What the blend's rule goes by, where that is not the measure's own.
+    rule_costs: Option<Costs>,
 }
 
 impl Results {
@@ -75,11 +81,18 @@ impl Results {
             _ => return Err(Error::CannotFitFor(measure)),
         }
         let seed = campaign.seed_of(source).unwrap_or_default();
+        let refit = Refit::of_source(self, source, seed)?;
+        let rule_costs = match measure {
+            Measure::COST => campaign.costs(source).map(|costs| Costs::clone(costs)),
+            Measure::BALANCED_ACCURACY => balance::despite_stray_classes(&refit.class_sizes),
+            _ => None,
+        };
         let fitting = Fitting {
             results: self,
             source,
             measure,
-            refit: Refit::of_source(self, source, seed)?,
+            refit,
+            rule_costs,
             trials: Trials::read(self, source, control.threads)?,
             seed,
         };
@@ -131,13 +144,16 @@ impl Fitting<'_> {
         deadline: Option<Instant>,
         control: &mut Control,
     ) -> Result<(FittedModel, Choice)> {
-        let left = || deadline.map(|it| it.saturating_duration_since(Instant::now()).as_secs_f64());
-        let evidence = self.trials.evidence(left().unwrap_or(f64::INFINITY));
+        let left = |after: f64| {
+            let left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+            (left.map_or(f64::INFINITY, |it| it.as_secs_f64()) - after)
+                .max(LEAST_TIME.as_secs_f64())
+        };
+        let evidence = self.trials.evidence(left(0.0));
         let evidence = evidence.ok_or_else(|| Error::NothingToChoose(self.source.to_owned()))?;
         let pooled = evidence.pool(self.results, &self.refit, control)?;
         let parts = self.parts(&pooled)?;
-        let seconds = left().map_or(f64::INFINITY, |left| left - evidence.seconds_to_select());
-        let mut prices = evidence.prices(seconds);
+        let mut prices = evidence.prices(left(evidence.seconds_to_select()));
         let fallback = evidence.best_within(&prices, FALLBACK_SHARE);
         prices[fallback] = 0.0;
 
@@ -185,6 +201,7 @@ impl Fitting<'_> {
     ) -> Result<(Vec<Option<FittedMember>>, Vec<usize>)> {
         let others = blend.members.iter().map(|&(at, _)| at).filter(|&at| at != fallback);
         let order: Vec<_> = [fallback].into_iter().chain(others).collect();
+        let deadline = deadline.map(|it| it.max(Instant::now() + LEAST_TIME));
         let job = |&at: &usize| (evidence.model(at), deadline.filter(|_| at != fallback));
         let outcomes =
             self.refit.fit_each(&Vec::from_iter(order.iter().map(job)), None, control)?;
@@ -204,7 +221,7 @@ impl Fitting<'_> {
     }
 
     fn candidates<'a>(&'a self, pooled: &'a Pooled, prices: &'a [f64]) -> Candidates<'a> {
-        let costs = self.costs().filter(|_| self.measure == Measure::COST);
+        let costs = self.rule_costs.as_ref();
         pooled.candidates(prices, costs.map_or(Goal::Measure(self.measure), Goal::Costs))
     }
 

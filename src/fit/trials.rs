@@ -161,7 +161,8 @@ impl Trials {
         let at = |level| self.all.iter().filter(move |it| it.level == level && it.is_eligible());
         let is_ready = |&level: &usize| {
             let is_awaited = |it: &Trial| self.awaited.contains(&(level, it.model.name.clone()));
-            at(level).next().is_some() && !self.leaders(at(level - 1), seconds).any(is_awaited)
+            at(level).any(|it| !it.is_baseline())
+                && !self.leaders(at(level - 1), seconds).any(is_awaited)
         };
         self.evidence_of(at((1..=self.rungs).take_while(is_ready).last().unwrap_or(0)))
     }

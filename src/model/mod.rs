@@ -11,7 +11,7 @@ use bakeoff_shared::learn::Params;
 
 pub use self::predict::{PredictOptions, PredictedRows, PredictionSummary};
 pub use self::recipe::{Member, ModelRecipe, TrainingRecord};
-pub(crate) use self::refit::Refit;
+pub(crate) use self::refit::{ClassSize, Refit};
 
 /// The fitted members of a [`ModelRecipe`], and how to read rows for them.
 ///

@@ -34,8 +34,8 @@ impl Results {
     }
 }
 
-impl ModelRecipe {
-    /// Follows a fitted model's recipe again, on a data file that is read as its own was. The same
+impl FittedModel {
+    /// Follows its recipe again, on a data file that is read as its own was. The same
     /// rows give the same model, bit for bit, and any others draw a warning. `python` is as for
     /// [`Results::refit`].
     pub fn refit(
@@ -45,14 +45,24 @@ impl ModelRecipe {
         control: &mut Control,
     ) -> Result<FittedModel> {
         let unused = || Error::Fit("the recipe does not say how to read a file".to_owned());
-        let before = self.training.as_ref().ok_or_else(unused)?;
+        let recipe = &self.recipe;
+        let before = recipe.training.as_ref().ok_or_else(unused)?;
         // A stranger's recipe must not name other files to read.
         let mut options = before.options.clone();
         options.test = None;
         let (dataset, summary) = read_file(data.as_ref(), &options)?;
         let (supplement, schema) = summary.into_supplement_and_schema();
-        let schema = schema.ok_or_else(|| Error::NoSchema(self.source.clone()))?;
-        let record = TrainingRecord { options, numerics: self.numerics(), ..before.clone() };
+        let schema = schema.ok_or_else(|| Error::NoSchema(recipe.source.clone()))?;
+        // A calibration and its rule know the classes by their places.
+        if recipe.calibration.is_some() && schema.classes() != self.classes() {
+            return Err(Error::Fit(format!(
+                "the recipe is calibrated for the classes {:?}, and this file has {:?}, which are \
+                 others or have other shares; choose a model for it anew",
+                self.classes(),
+                schema.classes()
+            )));
+        }
+        let record = TrainingRecord { options, numerics: recipe.numerics(), ..before.clone() };
         let mut file = TrainingFile { dataset, supplement, schema, record };
         file.identify();
         if (file.record.content, file.record.supplement) != (before.content, before.supplement) {
@@ -64,7 +74,7 @@ impl ModelRecipe {
                 "the recipe was first fitted by a version with other numerics, so the model differs",
             ));
         }
-        Refit::new(file, self.seed)?.follow(self, python, control)
+        Refit::new(file, recipe.seed)?.follow(recipe, python, control)
     }
 }
 
@@ -76,6 +86,14 @@ pub(crate) struct Refit {
     /// By the positions that stored predictions have, which count a test file's rows too.
     pub(crate) groups: Option<Vec<u32>>,
     pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) class_sizes: Vec<ClassSize>,
+}
+
+/// A class's training rows that weigh anything, and what they weigh together.
+#[derive(Clone, Default)]
+pub(crate) struct ClassSize {
+    pub(crate) rows: usize,
+    pub(crate) weight: f64,
 }
 
 impl Refit {
@@ -111,11 +129,19 @@ impl Refit {
         TrainingFile { dataset, supplement, schema, record }: TrainingFile,
         seed: u64,
     ) -> Result<Self> {
+        let mut class_sizes = vec![ClassSize::default(); schema.classes().len()];
+        for (row, &label) in dataset.labels.iter().enumerate() {
+            let weight = supplement.weights.as_ref().and_then(|all| all.get(row)).unwrap_or(&1.0);
+            if let Some(size) = class_sizes.get_mut(label as usize) {
+                size.rows += usize::from(*weight > 0.0);
+                size.weight += weight;
+            }
+        }
         let files =
             TaskFiles { supplement: Some(Arc::new(supplement)), ..Some(Arc::new(dataset)).into() };
         let whole = WholeFile::new(files, record.scale, record.ordered, Seed(seed));
         let whole = whole.map_err(|error| Error::Fit(error.to_string()))?;
-        Ok(Self { whole, schema, record, groups: None, weights: None })
+        Ok(Self { whole, schema, record, groups: None, weights: None, class_sizes })
     }
 
     pub(crate) fn follow(
@@ -129,9 +155,12 @@ impl Refit {
         let jobs: Vec<_> = recipe.members.iter().map(|member| (&member.model, None)).collect();
         let members = self.fit_each(&jobs, python, control)?.into_iter().collect::<Result<_, _>>();
         let model = self.into_model(recipe, members.map_err(Error::Fit)?, control);
-        if model.members.len() > 1 && !model.gives_probabilities() {
-            let cause = "a member gives no probabilities to average; give it a `calibrate` step";
-            return Err(Error::Fit(cause.to_owned()));
+        if model.members.len() > 1
+            && !model.gives_probabilities()
+            && let Some(at) = model.members.iter().position(|it| !it.facts.gives_probabilities)
+        {
+            let cause = "it gives no probabilities to average; give it a `calibrate` step";
+            return Err(Error::Fit(format!("`{}`: {cause}", recipe.members[at].model.name)));
         }
         Ok(model)
     }

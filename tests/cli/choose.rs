@@ -62,6 +62,8 @@ fn costs_set_the_threshold_of_the_whole_blend() {
     // The threshold is stated for the rarer class.
     let threshold = serde_json::json!({ "class": "no", "probability": 0.9 });
     assert!(choice["metric"] == "cost" && choice["threshold"] == threshold, "{choice}");
+    let report = folder.json("report t-fit.db --json");
+    assert!(crate::costs::ranked(&report, "majority", "mean") < 0.5, "it is the cheapest guess");
     let rows = on_new_rows(&folder);
     assert!(rows.iter().all(|&(p, said_yes, _)| said_yes == (p > 0.1)));
     let costs =
@@ -172,4 +174,59 @@ fn mistakes_are_refused_before_any_work_and_an_interrupt_saves_nothing() {
     fit.wait().exited(130).said("to resume");
     assert!(!folder.path("m").exists());
     folder.run("fit t-fit.db -o m --target y").exited(2).said("the database holds its campaign");
+}
+
+#[test]
+fn a_spent_budget_still_lets_a_small_file_have_its_quick_models() {
+    let folder = with_table(200);
+    folder.ok("compare t.csv --target y --drop g,w --repetitions 1 --models nb,lda");
+    let choice = folder.json("fit t.db -o m --budget 1ms --json");
+    assert!(choice["search"]["too_slow"].as_array().unwrap().len() < 2, "{choice}");
+}
+
+#[test]
+fn a_mistyped_class_does_not_take_the_rows_of_the_others() {
+    let folder = Folder::new();
+    let typos = table(300, 3.0, 1).replacen("yes", "yse", 1).replacen("no", "nope", 2);
+    folder.write("t.csv", typos);
+    let choice = folder.json(&format!("{FIT} {AMPLE} --models logistic,tree --json"));
+    let rows = on_new_rows(&folder);
+    let right = rows.iter().filter(|&&(_, said, is)| said == is).count();
+    assert!(right > 3 * rows.len() / 4, "{right} of {}: {choice}", rows.len());
+    let answer = folder.ok("predict m new.csv").stdout;
+    assert!(answer.matches("\nyse,").count() + answer.matches("\nnope,").count() < 40);
+}
+
+#[test]
+fn a_few_rows_without_a_mistake_promise_no_perfection() {
+    let folder = Folder::new();
+    let rows: String = (0..10).map(|at| format!("{at},p\n{},q\n", at + 100)).collect();
+    folder.write("t.csv", format!("x,y\n{rows}"));
+    let choice = folder.json(&format!("fit t.csv -o m {AMPLE} --models lda --json"));
+    assert_eq!(choice["expectations"][0]["interval"], serde_json::json!([0.85, 1.0]));
+}
+
+#[test]
+fn a_recipe_is_refused_where_its_costs_would_fall_on_the_other_class() {
+    let folder = with_table(400);
+    folder.ok(&format!("{FIT} {AMPLE} --models lda --cost yes=9"));
+    let rows = table(400, 3.0, 1);
+    folder.write("more.csv", format!("{rows}1,1,0,1,1,yes\n"));
+    folder.ok("fit more.csv --recipe m -o more").said("the model differs");
+    folder.write("swapped.csv", rows.replace("yes", "_").replace("no", "yes").replace('_', "no"));
+    folder.run("fit swapped.csv --recipe m -o swapped").exited(1).said("is calibrated for");
+}
+
+#[test]
+fn a_databases_python_model_is_neither_run_nor_passed_over_in_silence() {
+    let folder = with_table(100);
+    let campaign = "models = ['nb', 'lda', 'mine']
+        data = [{ path = 't.csv', target = 'y' }]
+        stop = { until = 'hopeless' }
+        model.mine.python = 'absent.Model'";
+    folder.write("c.toml", campaign);
+    folder.run("run c.toml --python absent").exited(1);
+    let digest = folder.digest("c.db");
+    folder.ok("fit c.db -o m --python absent").said("only --model fits a Python model: mine");
+    assert_eq!(folder.digest("c.db"), digest);
 }

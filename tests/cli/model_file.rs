@@ -119,7 +119,7 @@ fn a_recipe_gives_the_same_bytes_on_any_threads_from_the_database_or_from_the_fi
     for (file, is_same) in [(fixture("rows.csv"), true), (tested.path("other.csv"), false)] {
         let mut warned = false;
         let control = on(3).observe(|event| warned |= matches!(event, Event::Warning(_)));
-        let again = loaded.recipe().refit(file, None, &mut { control }).unwrap();
+        let again = loaded.refit(file, None, &mut { control }).unwrap();
         assert_eq!((bytes_of(&again, &folder) == bytes, warned), (is_same, !is_same));
     }
 }

@@ -156,12 +156,8 @@ impl Args {
     }
 
     fn write(&self, path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
-        let [read, written] = [&self.input, path].map(|path| path.canonicalize().ok());
-        if written.is_some() && read == written && is_table(path) {
-            let name = path.display();
-            return Err(
-                Usage(format!("{name} is the table of scores; write to another place")).into()
-            );
+        if is_table(&self.input) {
+            output::spare_input(path, &self.input, "the table of scores")?;
         }
         output::write(path, content)
     }

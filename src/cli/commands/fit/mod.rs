@@ -75,8 +75,13 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     let (metric, plan) = (&args.comparison.rank_by.metric, campaign.loaded.campaign.plan());
     let measure =
         metric.as_ref().map(|name| measure_of(&campaign.loaded.campaign, name)).transpose()?;
-    // Only a search of `fit`'s own is taken further: any other may have days of work left.
-    let searches = !is_stored || plan.ladder().is_some() && args.model.is_none();
+    let models = campaign.loaded.campaign.named_models().iter();
+    let in_python: Vec<_> =
+        models.filter(|it| it.pipeline.python().is_some()).map(|it| it.name.clone()).collect();
+    // Only a search of `fit`'s own is taken further: any other may have days of work left, or
+    // someone's code to run.
+    let searches =
+        !is_stored || plan.ladder().is_some() && args.model.is_none() && in_python.is_empty();
     let database = if searches { args.search(campaign)? } else { args.comparison.file.clone() };
 
     let results = Results::open(&database)?;
@@ -92,8 +97,10 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     let path = args.output.unwrap_or_default();
     model.save(&path)?;
     output::print(&choice, args.comparison.json)?;
-    if choice.search.is_some_and(|it| it.is_on_rung || it.unreached > 0 || !it.too_slow.is_empty())
-    {
+    if choice.search.is_some() && !in_python.is_empty() {
+        tracing::warn!("left out, as only --model fits a Python model: {}", in_python.join(", "));
+    }
+    if choice.search.is_some_and(|search| search.is_cut_short()) {
         tracing::info!("the same command with a larger --budget goes on from here");
     }
     tracing::info!("to use it: bakeoff predict {} FILE", quoted(&path.to_string_lossy()));
@@ -137,8 +144,8 @@ fn follow(recipe: &Path, args: &Args) -> anyhow::Result<()> {
         Some(python) => FittedModel::load_with_python(recipe, python)?,
         None => FittedModel::load(recipe)?,
     };
-    let (recipe, file) = (model.recipe().clone(), args.comparison.file.clone());
-    let refit = move |control: &mut Control| recipe.refit(file, python.as_deref(), control);
+    let file = args.comparison.file.clone();
+    let refit = move |control: &mut Control| model.refit(file, python.as_deref(), control);
     let path = args.output.clone().unwrap_or_default();
     interruptibly(args.comparison.jobs.threads(), refit)?.save(&path)?;
     tracing::info!("saved {}", path.display());
@@ -148,13 +155,7 @@ fn follow(recipe: &Path, args: &Args) -> anyhow::Result<()> {
 /// Before any time is spent.
 fn check_output(path: &Path, input: &Path) -> anyhow::Result<()> {
     output::spare_database(path)?;
-    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
-        return Err(Usage(format!(
-            "{} is the data; name another file to write to",
-            path.display()
-        ))
-        .into());
-    }
+    output::spare_input(path, input, "the data")?;
     // A pipe would take the opening for the model itself.
     if !path.exists() || path.is_file() || path.is_dir() {
         Draft::of(path).with_context(|| format!("cannot write {}", path.display()))?;

@@ -94,7 +94,10 @@ pub(super) fn prepare(
         // The blend gets one rule for the costs, so no candidate needs to search for its own.
         for choice in &mut spec.models {
             let mut model = choice.resolve().map_err(|error| Usage(error.worded(&Flags)))?;
-            model.pipeline.cut_point.get_or_insert(Threshold::Own);
+            // The baseline stays the cheapest guess, or beating it in a report would mean nothing.
+            if model.pipeline.learner.family() != BASELINE {
+                model.pipeline.cut_point.get_or_insert(Threshold::Own);
+            }
             *choice = ModelChoice::from(model);
         }
     }

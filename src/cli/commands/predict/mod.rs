@@ -4,7 +4,6 @@ mod file_flags;
 mod summary;
 
 use std::collections::HashSet;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -66,7 +65,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 fn predict(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
     if let Some(path) = args.output.path() {
         output::spare_database(path)?;
-        spare_inputs(path, [&args.model, &args.file])?;
+        output::spare_input(path, &args.model, "being read")?;
+        output::spare_input(path, &args.file, "being read")?;
     }
     let model = if args.allow_python {
         FittedModel::load_with_python(&args.model, &args.python.python)?
@@ -103,19 +103,6 @@ fn predict(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         draft.finish().with_context(|| unwritable(path))?;
     }
     summary::print(&predicted, args.output.path())
-}
-
-fn spare_inputs(output: &Path, inputs: [&Path; 2]) -> Result<(), Usage> {
-    let identity = |path: &Path| {
-        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        Some((metadata.dev(), metadata.ino()))
-    };
-    match identity(output) {
-        own @ Some(_) if inputs.map(identity).contains(&own) => {
-            Err(Usage(format!("{} is being read; name another file to write to", output.display())))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn columns(model: &FittedModel, rows: &PredictedRows) -> Result<Columns, Usage> {
