@@ -9,10 +9,10 @@ use crate::cli::flags::Python;
 
 #[derive(clap::Args)]
 pub(crate) struct MeasureFlags {
-    /// A measure of your own: a Python function of the predictions, as [NAME=]FILE.py:FUNCTION
+    /// Also measure by this Python function of the predictions, given as [NAME=]FILE.py:FUNCTION
     #[arg(long, value_name = "FUNCTION", requires = "better")]
     measure: Option<String>,
-    /// Which values are the better ones: of --measure, or of a table of scores [default for a table: told from the metric's name, or else higher]
+    /// Which values of --measure are the better ones
     #[arg(long, value_name = "WAY", value_parser = directions())]
     pub(crate) better: Option<Direction>,
     #[command(flatten)]

@@ -6,6 +6,7 @@ mod commands;
 mod cost_flags;
 mod exit;
 mod flags;
+mod help;
 mod logging;
 mod measure_flags;
 mod output;
@@ -19,20 +20,24 @@ mod table;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use self::commands::*;
 use self::logging::LogFormat;
 
 pub(crate) fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     logging::start(cli.log_format);
     exit::code(cli.command.run())
 }
 
 /// Which classifier, under which conditions, at what cost, and is the difference real?
 #[derive(Parser)]
-#[command(name = "bakeoff", version, after_help = "To see it work: bakeoff run quick")]
+#[command(
+    name = "bakeoff",
+    version,
+    after_help = "To see it work: bakeoff run quick\nFor a command's flags and more examples: bakeoff COMMAND --help"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -41,6 +46,7 @@ struct Cli {
         long,
         global = true,
         env = "BAKEOFF_LOG_FORMAT",
+        value_name = "FORMAT",
         default_value = "text",
         display_order = 1000
     )]
@@ -49,11 +55,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run or resume a campaign on this machine, then print the ranking
+    /// Run or resume a campaign on this machine, and print the ranking
     Run(run::Args),
-    /// Compare models on a data file of your own
+    /// Rank models on a data file, and say which differences are real
     Compare(Box<compare::Args>),
-    /// Choose the best model for a data file, fit it on all rows, and save it
+    /// Choose the best model for a data file, fit it, and save it
     Fit(Box<fit::Args>),
     /// Predict the rows of a file with a saved model
     Predict(Box<predict::Args>),
@@ -69,19 +75,19 @@ enum Command {
     Models,
     /// Print a data set as CSV, or list a campaign's data sets
     Dataset(dataset::Args),
-    /// Count a database's tasks and print its digest, also during a run
+    /// Count the tasks that are done, and print a digest of the results
     Status(status::Args),
-    /// Print the ranking and the findings; with -o, write the full report
+    /// Print the ranking and the findings, or write them as a web page
     Report(report::Args),
     /// Write the results as CSV, JSON Lines or Parquet
     Export(export::Args),
     /// Write what each model said of each test row
     Predictions(predictions::Args),
-    /// Show how each metric responds to class skew
+    /// Show how each metric responds to imbalance between the classes
     Skew(skew::Args),
     /// Recompute stored tasks, and fail on any difference
     Verify(verify::Args),
-    /// Write a folder from which anyone can run a database's campaign again
+    /// Write a folder from which anyone can run the campaign again
     Extract(extract::Args),
     /// Join databases from separate runs into a new one
     Merge(merge::Args),

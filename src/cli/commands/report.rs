@@ -14,6 +14,7 @@ use crate::cli::score_flags::ScoreFlags;
 use crate::cli::{output, progress};
 
 #[derive(clap::Args)]
+#[command(mut_arg("better", |arg| arg.help("Which values are the better ones: of --measure, or of a table of scores [default for a table: told from the metric's name, or else higher]")))]
 pub(crate) struct Args {
     /// The database, or a table of scores that were made elsewhere
     #[arg(value_name = "DB|TABLE")]

@@ -30,7 +30,7 @@ pub(crate) struct Comparison {
     /// CSV or TSV, ARFF, KEEL, LIBSVM, xlsx or Parquet, packed or not; - is standard input
     pub(crate) file: PathBuf,
     /// The models to run beside the majority baseline, or `all`; one may have settings, as in
-    /// 'logistic[C=0.1,scale=robust]' [default: the untuned ones]
+    /// 'logistic[C=0.1,scale=robust]' [default: eleven untuned ones]
     #[arg(long, value_name = "LIST")]
     pub(crate) models: Vec<String>,
     #[command(flatten)]

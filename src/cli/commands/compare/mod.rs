@@ -11,11 +11,12 @@ use crate::cli::measure_flags::MeasureFlags;
 use crate::cli::supervise::Supervised;
 
 #[derive(clap::Args)]
+#[command(mut_arg("metric", |arg| arg.help("The metric to rank by [default: that of --measure, cost with --cost, or balanced_accuracy]")))]
 pub(crate) struct Args {
     #[command(flatten)]
-    own: MeasureFlags,
-    #[command(flatten)]
     comparison: Comparison,
+    #[command(flatten, next_help_heading = "A measure of your own")]
+    own: MeasureFlags,
 }
 
 pub(crate) fn run(Args { own, comparison }: Args) -> anyhow::Result<()> {

@@ -25,6 +25,7 @@ use crate::cli::{output, signals};
 const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
+#[command(mut_arg("jobs", |arg| arg.help("Threads to predict on [default: the CPUs that this process may use]")))]
 pub(crate) struct Args {
     /// A model that `bakeoff fit` has saved
     model: PathBuf,
