@@ -187,7 +187,8 @@ impl Driver {
     async fn admit(&mut self, peer: Peer) {
         let (machine, remote) = (peer.handshake.machine.clone(), !peer.is_local);
         if remote {
-            tracing::info!("worker {:?} joined with {} threads", machine.name, machine.threads);
+            let noun = if machine.threads == 1 { "thread" } else { "threads" };
+            tracing::info!("worker {:?} joined with {} {noun}", machine.name, machine.threads);
             self.has_had_remote_workers = true;
         }
         peer.outbox.send(Kind::Welcome(self.heartbeat.as_secs_f64()));

@@ -94,7 +94,8 @@ pub(crate) fn command() -> Command {
 
 fn overview(cli: &Command) -> String {
     let styles = cli.get_styles();
-    let (heading, literal, faint) = (styles.get_header(), styles.get_literal(), Style::new().dimmed());
+    let (heading, literal, faint) =
+        (styles.get_header(), styles.get_literal(), Style::new().dimmed());
     let width = cli.get_subcommands().map(|command| command.get_name().len()).max().unwrap_or(0);
     let mut text = String::new();
     for job in JOBS {

@@ -26,7 +26,8 @@ use self::commands::*;
 use self::logging::LogFormat;
 
 pub(crate) fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let cli =
+        Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     logging::start(cli.log_format);
     exit::code(cli.command.run())
 }

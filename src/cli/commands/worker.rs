@@ -48,7 +48,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     };
     signals::block_on(async |signals| {
         let channel = bakeoff_worker::channel(&args.connect, tls)?;
-        tracing::info!("working for {} with {} threads", args.connect, options.threads);
+        let noun = if options.threads.get() == 1 { "thread" } else { "threads" };
+        tracing::info!("working for {} with {} {noun}", args.connect, options.threads);
         match bakeoff_worker::work(channel, options, signals.stop.clone()).await? {
             Exit::Done => tracing::info!("the campaign is done"),
             Exit::Stopped => {
