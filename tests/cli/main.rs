@@ -15,6 +15,7 @@ mod files;
 mod growth;
 mod harness;
 mod library;
+mod manual;
 mod model_file;
 mod predict;
 mod predictions;
