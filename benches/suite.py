@@ -52,9 +52,9 @@ SHARED: dict[str, Settings] = {
 
 
 def built_in_models() -> list[str]:
-    """All but the optimal rule, which needs generated data."""
+    """Those that train. `bayes` needs generated data, and `ensemble` only blends the others."""
     names = re.findall(r"^(\w+): ", bakeoff("models"), re.MULTILINE)
-    return [name for name in names if name not in ("bayes", "steps")]
+    return [name for name in names if name not in ("bayes", "ensemble", "steps")]
 
 
 def name_of(column: str) -> str:

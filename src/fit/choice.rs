@@ -23,6 +23,8 @@ pub struct Choice {
     /// `None` for more than two classes, and where the most probable class is named.
     pub threshold: Option<ClassThreshold>,
     pub rows: usize,
+    /// The training rows of each fold that the expectations come from.
+    pub tested_with: Option<u64>,
     /// `None` if the model was named.
     pub search: Option<Search>,
 }
@@ -67,6 +69,7 @@ impl Choice {
         model: &FittedModel,
         metric: Measure,
         expectations: Vec<Expectation>,
+        tested_with: Option<u64>,
         search: Option<Search>,
     ) -> Self {
         let recipe = model.recipe();
@@ -83,6 +86,7 @@ impl Choice {
             threshold: (model.classes().last().cloned().zip(threshold))
                 .map(|(class, probability)| ClassThreshold { class, probability }),
             rows: recipe.training.as_ref().map_or(0, |training| training.rows),
+            tested_with,
             search,
         }
     }
@@ -130,7 +134,11 @@ impl Choice {
             }
             writeln!(f)?;
         }
-        writeln!(f, "These come from rows that had no part in training or choosing.")
+        writeln!(f, "These come from rows that had no part in training or choosing.")?;
+        if self.tested_with.is_some_and(|rows| rows < self.rows as u64 / 2) {
+            writeln!(f, "They are for far fewer training rows, so the model may well do better.")?;
+        }
+        Ok(())
     }
 }
 
@@ -150,7 +158,7 @@ impl fmt::Display for Choice {
             let why = if self.members.is_empty() {
                 "Tried:"
             } else {
-                "Why: it gave the truest probabilities of any mix of"
+                "Why: no other mix gave truer probabilities, among"
             };
             write!(f, "\n{why} {search}")?;
         }

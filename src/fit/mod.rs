@@ -120,8 +120,9 @@ impl Fitting<'_> {
         python: Option<&Path>,
         control: &mut Control,
     ) -> Result<(FittedModel, Choice)> {
-        let mut expected = Vec::new();
+        let (mut expected, mut tested_with) = (Vec::new(), None);
         if let Some(evidence) = self.trials.of_model(model) {
+            tested_with = Some(evidence.train_rows());
             let (pooled, prediction) =
                 evidence.lone_prediction(self.results, &self.refit, control)?;
             expected = expectations(
@@ -135,7 +136,7 @@ impl Fitting<'_> {
         let recipe =
             ModelRecipe::new(self.source, self.seed, vec![Member::new(model.clone(), 1.0)]);
         let fitted = self.refit.follow(&recipe, python, control)?;
-        let choice = Choice::new(&fitted, self.measure, expected, None);
+        let choice = Choice::new(&fitted, self.measure, expected, tested_with, None);
         Ok((fitted, choice))
     }
 
@@ -186,7 +187,8 @@ impl Fitting<'_> {
         };
         let members = blend.members.iter().filter_map(|&(at, _)| fitted[at].take()).collect();
         let model = self.refit.into_model(&recipe, members, control);
-        let choice = Choice::new(&model, self.measure, expected, Some(search));
+        let choice =
+            Choice::new(&model, self.measure, expected, Some(search.train_rows), Some(search));
         Ok((model, choice))
     }
 

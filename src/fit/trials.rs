@@ -22,8 +22,11 @@ const LEADERS: usize = 4;
 const MOST_FOR_REFIT: f64 = 0.65;
 /// More test rows than this would not change the choice, and would take time and memory.
 const ENOUGH_ROWS: usize = 40_000;
-/// How time grows with the rows where one size alone was tried, and by how much a guess may be short.
-const USUAL_EXPONENT: f64 = 1.3;
+/// Time grows as the rows to a power: the least, the usual one, and the most.
+const EXPONENTS: [f64; 3] = [1.05, 1.3, 2.0];
+/// The growth of a shorter fit says more about the machine than about the model.
+const SHORTEST_TIMED: f64 = 0.01;
+/// By how much an estimate may be short.
 const MARGIN: f64 = 1.15;
 /// What a further thread adds to the speed of a fit.
 const THREAD_GAIN: f64 = 0.6;
@@ -51,7 +54,7 @@ pub(super) struct Trials {
     /// The level and the model of each task that is wanted and has not ended.
     awaited: Vec<(usize, String)>,
     refit_seconds: BTreeMap<String, f64>,
-    /// How many models the choice is among, and the levels there are.
+    /// How many models the choice is among.
     entrants: usize,
     rungs: usize,
     classes: usize,
@@ -77,9 +80,10 @@ pub(crate) fn time_to_fit(
         (Trials::read(&results, source, threads).ok()?, results.campaign().file(source)?);
     let most = MOST_FOR_REFIT * whole.as_secs_f64();
     let evidence = trials.evidence(most)?;
-    evidence.first_trials().find(|trial| !trial.is_baseline())?;
-    let refitting: f64 =
-        trials.leaders(evidence.first_trials(), most).map(|it| trials.seconds(it)).sum();
+    let learners = || evidence.first_trials().filter(|trial| !trial.is_baseline());
+    learners().next()?;
+    let leaders = trials.leaders(learners(), most).map(|trial| trials.seconds(trial));
+    let refitting = leaders.reduce(|sum, seconds| sum + seconds).unwrap_or(most);
     let reading = 5e-9 * (file.rows * file.columns) as f64;
     Duration::try_from_secs_f64(reading + evidence.seconds_to_select() + refitting.min(most)).ok()
 }
@@ -87,10 +91,6 @@ pub(crate) fn time_to_fit(
 impl Trial {
     fn is_baseline(&self) -> bool {
         self.model.pipeline.learner.family() == "majority"
-    }
-
-    fn is_eligible(&self) -> bool {
-        is_eligible(&self.model)
     }
 }
 
@@ -158,7 +158,8 @@ impl Trials {
     /// That of the highest level which the leaders of the level below have finished, of the models
     /// that could be refitted in `seconds`.
     pub(super) fn evidence(&self, seconds: f64) -> Option<Evidence<'_>> {
-        let at = |level| self.all.iter().filter(move |it| it.level == level && it.is_eligible());
+        let at =
+            |level| self.all.iter().filter(move |it| it.level == level && is_eligible(&it.model));
         let is_ready = |&level: &usize| {
             let is_awaited = |it: &Trial| self.awaited.contains(&(level, it.model.name.clone()));
             at(level).any(|it| !it.is_baseline())
@@ -187,14 +188,19 @@ impl Trials {
     }
 }
 
-/// Carries on how a model's time grew between its last two sizes.
+/// Carries on the slowest growth that a model's time has shown, since noise can make any one step
+/// look steep.
 fn seconds_on<'a>(rows: usize, trials: impl DoubleEndedIterator<Item = &'a Trial>) -> Option<f64> {
     let mut trials = trials.rev();
     let last = trials.next()?;
-    let exponent = trials.find(|it| it.train_rows <= last.train_rows / 2.0).map(|smaller| {
+    let exponents = trials.filter(|it| it.train_rows <= last.train_rows / 2.0).map(|smaller| {
         (last.seconds / smaller.seconds).ln() / (last.train_rows / smaller.train_rows).ln()
     });
-    let exponent = exponent.map_or(USUAL_EXPONENT, |exponent| exponent.clamp(1.05, 2.0));
+    let [least, usual, most] = EXPONENTS;
+    let exponent = match last.seconds < SHORTEST_TIMED {
+        true => least,
+        false => exponents.reduce(f64::min).map_or(usual, |it| it.clamp(least, most)),
+    };
     Some(MARGIN * last.seconds * (rows as f64 / last.train_rows).powf(exponent))
 }
 
@@ -205,6 +211,10 @@ impl Evidence<'_> {
 
     pub(super) fn model(&self, at: usize) -> &NamedModel {
         &self.models[at][0].model
+    }
+
+    pub(super) fn train_rows(&self) -> u64 {
+        self.models[0][0].train_rows as u64
     }
 
     fn first_trials(&self) -> impl Iterator<Item = &Trial> {
@@ -242,7 +252,7 @@ impl Evidence<'_> {
             compared: self.len(),
             unreached: unreached.min(entrants - self.len()),
             too_slow: too_slow.map(|at| self.model(at).name.clone()).collect(),
-            train_rows: first.train_rows as u64,
+            train_rows: self.train_rows(),
             folds: first.folds,
             repetitions: self.models[0].len(),
             is_on_rung: first.level < *rungs,
@@ -281,5 +291,37 @@ impl Evidence<'_> {
         let prediction =
             Prediction { labels: pooled.first_answers.clone(), scores: pooled.scores[0].clone() };
         Ok((pooled, prediction))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ModelChoice;
+
+    /// Each is the training rows and the seconds that they took.
+    fn estimate(timings: &[(f64, f64)], rows: usize) -> f64 {
+        let model = Arc::new(ModelChoice::from("nb").resolve().expect("it is built in"));
+        let trial = |&(train_rows, seconds): &(f64, f64)| Trial {
+            model: model.clone(),
+            position: 0,
+            dataset: DatasetId([0; 16]),
+            level: 0,
+            score: 0.0,
+            folds: 1,
+            train_rows,
+            test_rows: 1,
+            seconds,
+        };
+        seconds_on(rows, Vec::from_iter(timings.iter().map(trial)).iter()).unwrap_or(f64::NAN)
+            / MARGIN
+    }
+
+    #[test]
+    fn a_refits_time_follows_steady_growth_and_not_one_slow_step() {
+        let quadratic = [(1e3, 0.1), (4e3, 1.6), (16e3, 25.6)];
+        assert!((estimate(&quadratic, 32_000) - 102.4).abs() < 1e-6);
+        let linear_but_for_noise = [(1e3, 0.1), (4e3, 0.2), (16e3, 1.6)];
+        assert!((3.2..3.4).contains(&estimate(&linear_but_for_noise, 32_000)));
     }
 }

@@ -24,6 +24,7 @@ pub(crate) struct Block {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each source")]
 pub(crate) enum Cells {
     Generated(Grid),
     File(FileSource),

@@ -9,6 +9,7 @@ use crate::NamedModel;
 /// A model that a campaign lists.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a box would only be in a caller's way")]
 pub enum ModelChoice {
     /// A built-in model's name. Parameters and steps may follow it: `logistic[C=0.1,scale=robust]`.
     Name(String),

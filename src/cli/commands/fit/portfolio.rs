@@ -36,7 +36,7 @@ const PORTFOLIO: &[(&str, f64)] = &[
     ("mlp[label_smoothing=0,hidden_layers=1]", 0.2),
 ];
 /// A candidate is left out if one fit would take this many seconds, and so many times `hgb`'s.
-const TOO_SLOW: (f64, f64) = (30.0, 3.0);
+const TOO_SLOW: (f64, f64) = (100.0, 5.0);
 /// Repetitions go on until about so many rows have been tested.
 const TESTED_ROWS: usize = 5_000;
 
