@@ -18,12 +18,13 @@ use crate::{Control, Error, Measure, NamedModel, Result, Results};
 
 /// So many of the best models stand for the members that an ensemble will have.
 const LEADERS: usize = 4;
-/// The most of a budget that is kept for the refit.
-const MOST_FOR_REFIT: f64 = 0.65;
+/// The most of a budget that is kept for refitting the best model, and for the other leaders.
+const MOST_FOR_BEST: f64 = 0.6;
+const MOST_FOR_OTHERS: f64 = 0.1;
 /// More test rows than this would not change the choice, and would take time and memory.
 const ENOUGH_ROWS: usize = 40_000;
 /// Time grows as the rows to a power: the least, the usual one, and the most.
-const EXPONENTS: [f64; 3] = [1.05, 1.3, 2.0];
+const EXPONENTS: [f64; 3] = [1.05, 1.15, 2.0];
 /// The growth of a shorter fit says more about the machine than about the model.
 const SHORTEST_TIMED: f64 = 0.01;
 /// By how much an estimate may be short.
@@ -78,17 +79,24 @@ pub(crate) fn time_to_fit(
     let source = results.campaign().sources().next()?;
     let (trials, file) =
         (Trials::read(&results, source, threads).ok()?, results.campaign().file(source)?);
-    let most = MOST_FOR_REFIT * whole.as_secs_f64();
+    let most = MOST_FOR_BEST * whole.as_secs_f64();
     let evidence = trials.evidence(most)?;
     let learners = || evidence.first_trials().filter(|trial| !trial.is_baseline());
     learners().next()?;
-    let leaders = trials.leaders(learners(), most).map(|trial| trials.seconds(trial));
-    let refitting = leaders.reduce(|sum, seconds| sum + seconds).unwrap_or(most);
+    let mut leaders = trials.leaders(learners(), most).map(|trial| trials.seconds(trial));
+    let best = leaders.next().unwrap_or(most);
+    let others = leaders.sum::<f64>().min(MOST_FOR_OTHERS * whole.as_secs_f64());
     let reading = 5e-9 * (file.rows * file.columns) as f64;
-    Duration::try_from_secs_f64(reading + evidence.seconds_to_select() + refitting.min(most)).ok()
+    Duration::try_from_secs_f64(reading + evidence.seconds_to_select() + best + others).ok()
 }
 
 impl Trial {
+    /// By no more than the standard error of a proportion.
+    fn is_close_behind(&self, leader: &Self) -> bool {
+        leader.score - self.score
+            <= (self.score * (1.0 - self.score) / self.test_rows as f64).sqrt()
+    }
+
     fn is_baseline(&self) -> bool {
         self.model.pipeline.learner.family() == "majority"
     }
@@ -155,15 +163,17 @@ impl Trials {
         affordable.into_iter().take(LEADERS)
     }
 
-    /// That of the highest level which the leaders of the level below have finished, of the models
-    /// that could be refitted in `seconds`.
+    /// That of the highest level that is far enough along: it has the model that led on the level
+    /// below, or one about as good. Only models that could be refitted in `seconds` count.
     pub(super) fn evidence(&self, seconds: f64) -> Option<Evidence<'_>> {
         let at =
             |level| self.all.iter().filter(move |it| it.level == level && is_eligible(&it.model));
         let is_ready = |&level: &usize| {
-            let is_awaited = |it: &Trial| self.awaited.contains(&(level, it.model.name.clone()));
+            let leaders: Vec<_> = self.leaders(at(level - 1), seconds).collect();
+            let has_ended = |it: &Trial| !self.awaited.contains(&(level, it.model.name.clone()));
             at(level).any(|it| !it.is_baseline())
-                && !self.leaders(at(level - 1), seconds).any(is_awaited)
+                && (leaders.is_empty()
+                    || leaders.iter().any(|it| has_ended(it) && it.is_close_behind(leaders[0])))
         };
         self.evidence_of(at((1..=self.rungs).take_while(is_ready).last().unwrap_or(0)))
     }

@@ -8,24 +8,24 @@ use crate::cli::flags::Flags;
 
 pub(super) const ENSEMBLE: &str = "ensemble";
 
-/// Each with its CPU time, as a multiple of its family's at the defaults. `benches/portfolio.py`
+/// Each with its usual CPU time, as a multiple of the estimate for its family. `benches/portfolio.py`
 /// measures both what a setting adds to an ensemble and what it costs.
 const PORTFOLIO: &[(&str, f64)] = &[
     // The sixteen that it picks, in its order.
     ("hgb", 1.0),
     ("extra_trees[n_estimators=200]", 2.0),
     ("qda", 1.0),
-    ("svm_rbf[C=100]", 1.4),
+    ("svm_rbf[C=100]", 0.2),
     ("extra_trees[max_features=0.7]", 1.2),
     ("hgb[max_leaf_nodes=4]", 0.9),
     ("mlp[label_smoothing=0]", 1.0),
     ("hgb[max_leaf_nodes=2,learning_rate=0.2]", 0.5),
     ("hgb[n_estimators=30,learning_rate=0.4]", 0.2),
     ("logistic[C=30]", 2.3),
-    ("svm_rbf", 1.0),
-    ("svm_rbf[C=8]", 1.0),
-    ("svm_rbf[C=10,scale=none]", 1.0),
-    ("svm_poly[degree=2,coef0=1]", 1.2),
+    ("svm_rbf", 0.15),
+    ("svm_rbf[C=8]", 0.15),
+    ("svm_rbf[C=10,scale=none]", 0.15),
+    ("svm_poly[degree=2,coef0=1]", 0.2),
     ("knn", 1.0),
     ("rf[max_features=0.5,min_samples_leaf=4]", 1.5),
     // For what its tables lack: very wide rows, and so many rows that time decides.
@@ -47,15 +47,18 @@ pub(super) fn alone(name: &str) -> Lineup {
 /// The baseline, and then the others by their likely cost. It takes no measurement and knows no
 /// budget, so the same command with more time continues the same campaign.
 pub(super) fn lineup(comparison: &Comparison, workload: &Workload) -> Lineup {
-    let seconds = |name: &str| {
-        let factor = PORTFOLIO.iter().find(|it| it.0 == name).map_or(1.0, |it| it.1);
+    let estimate = |name: &str| {
         let model = ModelChoice::from(name).resolve();
-        factor * model.map_or(0.0, |model| workload.seconds_of_one_fit(&model.pipeline))
+        model.map_or(0.0, |model| workload.seconds_of_one_fit(&model.pipeline))
+    };
+    let seconds = |name: &str| {
+        PORTFOLIO.iter().find(|it| it.0 == name).map_or(1.0, |it| it.1) * estimate(name)
     };
     let mut lineup = if comparison.models.is_empty() && workload.protocol != Protocol::Prequential {
         let limit = TOO_SLOW.0.max(TOO_SLOW.1 * seconds("hgb"));
         let names = PORTFOLIO.iter().map(|&(name, _)| name).chain(for_columns(workload));
-        let names = names.filter(|name| seconds(name) <= limit && !workload.rules_out(name));
+        let names = names
+            .filter(|name| seconds(name).max(estimate(name)) <= limit && !workload.rules_out(name));
         Lineup {
             models: names.chain([BASELINE]).map(str::to_owned).collect(),
             warnings: Vec::new(),
