@@ -1,10 +1,9 @@
 //! Feeds the analysis from a database.
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use bakeoff_analysis::{
-    About, Contents, FileDesign, Findings, PredictedFile, Ranking, Report, Table, Worker,
+    About, Contents, FileDesign, Findings, PredictedFile, Ranking, Report, RunState, Table, Worker,
 };
 use bakeoff_execute::Resampling;
 use bakeoff_shared::data::{Dataset, Provenance, Supplement};
@@ -12,6 +11,7 @@ use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Campaign, Loaded, Machine};
 use bakeoff_store::{Reader, StoreError};
 
+use crate::run_state::{comparable_repetitions, search_state};
 use crate::{Control, Error, Result, Results};
 
 /// So many of a file's repetitions show the flaws of its design.
@@ -70,6 +70,12 @@ impl Results {
         self.compute(measure, control)?;
         let mut table = Table::of(self.campaign(), measure, contents);
         table.ask(self.question.clone());
+        table.set_run_state(RunState {
+            database: Some(self.path.clone()),
+            pending: self.counts()?.pending,
+            filter: self.filter.clone(),
+            search: self.read(search_state)?,
+        });
         let comparable = self.read(comparable_repetitions)?;
         self.for_each_task(|row| {
             if comparable.contains(&row.repetition) {
@@ -101,16 +107,6 @@ fn default_measure(campaign: &Campaign) -> Measure {
     campaign.stop().map(|stop| stop.metric).or(cost).unwrap_or(Measure::BALANCED_ACCURACY)
 }
 
-/// Rungs train on fewer rows than the campaign's own evaluation, so only the highest level that has
-/// begun is ranked.
-fn comparable_repetitions(reader: &Reader) -> Result<RangeInclusive<u32>, StoreError> {
-    let plan = reader.campaign().plan();
-    let Some(ladder) = plan.ladder() else { return Ok(0..=u32::MAX) };
-    let last = reader.finished()?.max().and_then(|position| plan.get(position));
-    let (last, rungs) = (last.map_or(0, |(task, _)| task.repetition), ladder.rungs().len() as u32);
-    Ok(if last < rungs { last..=last } else { rungs..=u32::MAX })
-}
-
 /// For the status page, which must not hold up the run.
 pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, String> {
     let mut table =
@@ -122,9 +118,11 @@ pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, Stri
             }
         })
     });
-    let read = read.and_then(|()| add_files(&reader, &mut table));
-    read.map_err(|cause| Error::in_database(path)(cause).to_string())?;
-    Ok(Ranking::of(table).to_string())
+    let read =
+        read.and_then(|()| add_files(&reader, &mut table)).and_then(|()| search_state(&reader));
+    let search = read.map_err(|cause| Error::in_database(path)(cause).to_string())?;
+    table.set_run_state(RunState { search, ..RunState::default() });
+    Ok(Ranking::of(table).standings())
 }
 
 /// The flaws in how a campaign would split the files that were just read.
@@ -147,7 +145,10 @@ fn add_files(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
         let Some(file) = campaign.file(source) else { continue };
         let (dataset, provenance) = (reader.file(file.content)?, reader.provenance(source)?);
         let common = reader.common_supplement(source)?;
-        let design = design(campaign, source, &dataset, common.as_ref(), provenance.as_ref());
+        let mut design = design(campaign, source, &dataset, common.as_ref(), provenance.as_ref());
+        if let Some(schema) = reader.schema(source)? {
+            design.name_columns(&schema);
+        }
         table.add_design(source, design);
         let wanted = table.wants_predictions(source);
         if wanted.is_empty() {

@@ -45,6 +45,7 @@ mod predictions;
 mod recompute;
 mod results;
 mod run;
+mod run_state;
 mod verify;
 
 pub use bakeoff_analysis::{Findings, RankedModel, Ranking, Report};

@@ -1,5 +1,6 @@
 //! A titled table of text, for the terminal, HTML and Markdown. `latex` sets it for a paper.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use comfy_table::CellAlignment;
@@ -21,6 +22,8 @@ pub(crate) struct TextTable {
     pub(crate) text_columns: usize,
     /// This many rows come last and sum up the others.
     pub(crate) summary_rows: usize,
+    /// Of the model in each row. A screen shows them; a paper introduces its models itself.
+    full_names: Vec<Option<String>>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +50,7 @@ impl TextTable {
             rows: Vec::new(),
             text_columns: 1,
             summary_rows: 0,
+            full_names: Vec::new(),
         }
     }
 
@@ -56,6 +60,10 @@ impl TextTable {
 
     pub(crate) fn note(self, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..self }
+    }
+
+    pub(crate) fn full_names(self, names: impl IntoIterator<Item = Option<String>>) -> Self {
+        Self { full_names: names.into_iter().collect(), ..self }
     }
 
     pub(crate) fn push(&mut self, row: impl IntoIterator<Item = String>) {
@@ -76,12 +84,38 @@ impl TextTable {
         for column in (self.text_columns..self.header.len()).rev() {
             let is_empty = |row: &Vec<Cell>| row.get(column).is_some_and(|cell| cell.text == NONE);
             if !self.rows.is_empty() && self.rows.iter().all(is_empty) {
-                for row in self.rows.iter_mut().chain([&mut self.header]) {
-                    row.remove(column);
-                }
+                self.remove_column(column);
             }
         }
         self
+    }
+
+    /// Leaves out the column of numbers with this heading, if there is one.
+    pub(crate) fn without_column(mut self, heading: &str) -> Self {
+        if let Some(column) = self.header.iter().rposition(|cell| cell.text == heading) {
+            self.remove_column(column);
+        }
+        self
+    }
+
+    fn remove_column(&mut self, column: usize) {
+        for row in self.rows.iter_mut().chain([&mut self.header]) {
+            row.remove(column);
+        }
+    }
+
+    /// With a column for the full names, if there are any.
+    fn for_screen(&self) -> Cow<'_, Self> {
+        if self.full_names.iter().all(Option::is_none) {
+            return Cow::Borrowed(self);
+        }
+        let mut table = self.clone();
+        table.header.insert(1, "Full name".to_owned().into());
+        for (row, name) in table.rows.iter_mut().zip(&self.full_names) {
+            row.insert(1, name.clone().unwrap_or_default().into());
+        }
+        table.text_columns += 1;
+        Cow::Owned(table)
     }
 
     pub(crate) fn caption(&self) -> String {
@@ -92,21 +126,25 @@ impl TextTable {
     }
 
     pub(crate) fn html(&self) -> String {
+        let table = self.for_screen();
         let line = |tag: &str, row: &[Cell]| {
             let cell = |(column, Cell { text, is_bold }): (usize, &Cell)| {
-                let class = if column < self.text_columns { r#" class="text""# } else { "" };
+                let class = if column < table.text_columns { r#" class="text""# } else { "" };
                 let [open, close] = if *is_bold { ["<b>", "</b>"] } else { [""; 2] };
                 format!("<{tag}{class}>{open}{}{close}</{tag}>", escape(text))
             };
             format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>())
         };
         let wide = if self.header.len() > WIDE { " wide" } else { "" };
-        let (title, head) = (escape(&self.title), line("th", &self.header));
+        let (title, head) = (escape(&self.title), line("th", &table.header));
         let note = self.note.as_ref().map(|note| format!(". <span>{}</span>", escape(note)));
-        let body: String = self.rows.iter().map(|row| line("td", row)).collect();
+        let lines = |rows: &[Vec<Cell>]| rows.iter().map(|row| line("td", row)).collect::<String>();
+        let (body, foot) = table.rows.split_at(self.rows.len() - self.summary_rows);
         format!(
-            r#"<div class="sheet{wide}"><table><caption>{title}{}</caption><thead>{head}</thead><tbody>{body}</tbody></table></div>"#,
-            note.unwrap_or_default()
+            r#"<div class="sheet{wide}"><table><caption><div>{title}{}</div></caption><thead>{head}</thead><tbody>{}</tbody><tfoot>{}</tfoot></table></div>"#,
+            note.unwrap_or_default(),
+            lines(body),
+            lines(foot)
         )
     }
 
@@ -129,14 +167,14 @@ impl TextTable {
 
 impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut table = comfy_table::Table::new();
+        let (shown, mut table) = (self.for_screen(), comfy_table::Table::new());
         table.load_preset(comfy_table::presets::NOTHING);
-        for row in [&self.header].into_iter().chain(&self.rows) {
+        for row in [&shown.header].into_iter().chain(&shown.rows) {
             table.add_row(row.iter().map(|cell| printable(&cell.text)));
         }
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
-            if index >= self.text_columns {
+            if index >= shown.text_columns {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }

@@ -29,7 +29,8 @@ fn a_run_that_is_out_of_time_succeeds_and_goes_on_later() {
         }
         seconds *= 2.0;
     };
-    assert!(run_until_more_than(60).stdout.starts_with("Ranking by"));
+    let text = run_until_more_than(60).stdout;
+    assert!(text.contains("\nRanking by") && text.contains("\n  bakeoff run tiny.db\n"), "{text}");
     run_until_more_than(done()).said("done already");
 }
 

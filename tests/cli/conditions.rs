@@ -47,7 +47,7 @@ fn a_campaign_that_stops_is_ranked_by_its_own_metric_and_as_if_it_had_run_in_ful
         "{full}\n[stop]\nuntil = 'decided'\nmetric = 'accuracy'\nmargin = 0.05"
     ));
     folder.write("full.toml", full);
-    assert!(folder.ok("run c.toml").stdout.starts_with("Ranking by accuracy"));
+    assert!(folder.ok("run c.toml").stdout.contains("\nRanking by accuracy"));
     folder.ok("run full.toml --db full.db");
     let stopped = &folder.json("report crossing.db --json")["ranking"];
     let full = &folder.json("report full.db --json --metric accuracy")["ranking"];

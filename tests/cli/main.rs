@@ -1,6 +1,7 @@
 //! Drives the real executable, as a user would.
 #![allow(clippy::unwrap_used)]
 
+mod answer;
 mod basics;
 mod budget;
 mod choose;

@@ -55,7 +55,7 @@ fn leave_one_out_on_a_rare_class_does_not_crown_the_baseline() {
     let folder = one_feature(200, 10, 0.6);
     let models = "--models 'logistic[class_weight=balanced]'";
     let verdict = folder.ok(&format!("compare d.csv --folds 200 --repetitions 1 {models}")).stdout;
-    assert!(verdict.contains("beats every other model") && verdict.contains("It beats guessing"));
+    assert!(verdict.contains("beats every other model") && verdict.contains("] beats guessing"));
     let ranking = &folder.json("report d.db --json")["ranking"];
     let stored: f64 = folder.query("d.db", "SELECT max(balanced_accuracy) FROM results");
     assert_eq!(ranking["models"][0]["mean"], stored);
@@ -121,7 +121,7 @@ fn one_file_under_six_names_is_one_file() {
     }
     folder.write("c.toml", campaign);
     let text = folder.ok("run c.toml").stdout;
-    assert!(text.contains("resamples of one file") && !text.contains("Wilcoxon"), "{text}");
+    assert!(text.contains("splits of one file") && !text.contains("Wilcoxon"), "{text}");
     assert!(text.contains("count as one data set: [e0, e1, e2, e3, e4 and e5]"));
 }
 

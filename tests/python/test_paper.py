@@ -182,7 +182,7 @@ def test_the_heat_map_leads_to_a_data_set_without_a_script(suite, large):
         details = page.locator("#source-c")
         assert not details.is_visible()
         page.locator('svg a[href="#source-c"] text').first.click()
-        assert "Ranking by balanced accuracy, over 6 resamples" in details.inner_text()
+        assert "Ranking by balanced accuracy, over 6 splits" in details.inner_text()
         assert details.is_visible() and not page.locator("#source-d").is_visible()
 
         assert page.evaluate(CLIPPED.replace("svg text", "details[open] text, .broad text")) == []

@@ -130,10 +130,10 @@ def test_the_page_shows_what_applies(visit, sweep, file):
 def test_the_reader_picks_a_metric_and_saves_a_chart(visit, sweep):
     page = visit(sweep / "report.html")
     page.select_option("#metric", "kappa")
-    assert "best mean kappa" in page.inner_text("#findings")
+    assert "best mean kappa" in page.inner_text("#answer")
     assert not any("balanced" in title.lower() for title in charts(page))
     with page.expect_download() as download:
-        page.locator("button:visible").first.click()
+        page.locator("figure button:visible").first.click()
     chart = ElementTree.parse(download.value.path()).getroot()
     assert chart.tag == "{http://www.w3.org/2000/svg}svg"
     assert MARKUP in chart.itertext() and "Kappa" in chart.itertext()

@@ -125,6 +125,10 @@ impl Cells {
         Some(Self { margin: rule.stop().margin, ceiling: rule.ceiling(), verdicts })
     }
 
+    pub(super) fn any_undecided(&self) -> bool {
+        self.verdicts.iter().any(|cell| cell.state == State::Undecided)
+    }
+
     pub(super) fn finding(&self) -> String {
         let those = |state| self.verdicts.iter().filter(move |cell| cell.state == state);
         let mut won = BTreeMap::<&String, usize>::new();

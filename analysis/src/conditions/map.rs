@@ -103,7 +103,7 @@ fn title(view: &View, measure: Quantity, names_sweep: bool) -> String {
 pub(super) fn legend<'m>(maps: impl IntoIterator<Item = &'m TextMap>) -> String {
     let marks: BTreeSet<&Mark> = maps.into_iter().flat_map(|map| &map.marks).collect();
     let meanings: Vec<&str> = marks.into_iter().map(|mark| mark.meaning()).collect();
-    format!("Each place is judged on its own: {}.", meanings.join("; "))
+    format!("Each entry is judged on its own: {}.", meanings.join("; "))
 }
 
 impl Mark {
@@ -127,9 +127,11 @@ impl Mark {
     fn meaning(self) -> &'static str {
         match self {
             Self::Wins => "a plain name beats every other model",
-            Self::Same => "= is practically the same as another",
-            Self::Unproven => "? has the best mean, but is not shown to beat all the others",
-            Self::Undecided => "? is undecided at the ceiling",
+            Self::Same => "a name with = is practically the same as another",
+            Self::Unproven => {
+                "a name with ? has the best mean, but is not shown to beat all the others"
+            }
+            Self::Undecided => "a name with ? was still undecided when the repetitions ran out",
         }
     }
 }

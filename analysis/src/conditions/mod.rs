@@ -44,10 +44,13 @@ const MAX_MAPS: usize = 3;
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Conditions {
     /// Whether some view shows that no model is the best throughout.
-    reversal: bool,
+    pub(crate) reversal: bool,
     /// What the overall ranking hides, which comes before it.
     pub(crate) headline: Option<String>,
     pub(crate) findings: Vec<String>,
+    /// How the headline and the findings were tested.
+    #[serde(skip)]
+    pub(crate) method: Option<String>,
     /// The number of tests that the correction allows for.
     comparisons: usize,
     views: Vec<ViewSummary>,
@@ -83,12 +86,10 @@ impl Conditions {
         if !is_all_said && cells.is_none() {
             findings.extend(sentence::no_change(&views));
         }
-        if !said.is_empty() {
+        let method = (!said.is_empty()).then(|| {
             let comparisons = count(comparisons, "comparison");
-            findings.push(format!(
-                "Where models lead is tested with Holm's correction over {comparisons}."
-            ));
-        }
+            format!("Where models lead is tested with Holm's correction over {comparisons}.")
+        });
         findings.extend(cells.as_ref().map(Cells::finding));
         let of_cells = views.iter().filter_map(|view| Sentence::of_cells(view, names_sweep));
         findings.extend(of_cells.take(MAX_SENTENCES).map(|sentence| sentence.as_finding()));
@@ -99,11 +100,16 @@ impl Conditions {
             reversal: views.iter().any(View::lead_changes),
             headline,
             findings,
+            method,
             comparisons,
             maps: maps.take(MAX_MAPS).collect(),
             views: views.iter().map(View::summary).collect(),
             cells,
         }
+    }
+
+    pub(crate) fn has_undecided_cells(&self) -> bool {
+        self.cells.as_ref().is_some_and(Cells::any_undecided)
     }
 
     pub(crate) fn has_maps(&self) -> bool {

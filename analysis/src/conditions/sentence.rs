@@ -148,8 +148,8 @@ fn level_with(places: &[&Place]) -> String {
     let rivals: BTreeSet<&String> = places.iter().flat_map(|place| place.rivals()).collect();
     match rivals.len() {
         0 => String::new(),
-        1..=MAX_RIVALS => format!(" (not clear of {})", list(rivals, "or")),
-        many => format!(" (not clear of {many} others)"),
+        1..=MAX_RIVALS => format!(" (where it is not shown to beat {})", list(rivals, "or")),
+        many => format!(" (where it is not shown to beat {many} of the others)"),
     }
 }
 
@@ -164,6 +164,8 @@ pub(super) fn no_change(views: &[View]) -> Option<String> {
     for name in tested.flat_map(|view| &view.dimensions).map(Dimension::name) {
         names.extend((!names.contains(&name)).then_some(name));
     }
-    (!names.is_empty())
-        .then(|| format!("The lead is not shown to change with {}.", list(names, "or")))
+    let names =
+        names.into_iter().map(|name| if name == "source" { "the data source" } else { name });
+    let names = list(names, "or");
+    (!names.is_empty()).then(|| format!("The lead is not shown to change with {names}."))
 }

@@ -89,7 +89,8 @@ fn of_several_axes_the_one_that_matters_is_named() {
     let ranking = rank(Measure::F1, duel(PLANE, crossing));
     let expected = "averaged over unbal, rf leads up to noise 5, and logistic from 10;";
     assert!(ranking.findings()[0].contains(expected), "{ranking}");
-    assert_eq!(ranking.conditions.findings.len(), 1, "{ranking}");
+    assert!(ranking.conditions.findings.is_empty(), "{ranking}");
+    assert!(ranking.method().unwrap().contains("Where models lead is tested"), "{ranking}");
 }
 
 #[test]

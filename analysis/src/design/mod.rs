@@ -1,6 +1,7 @@
 //! Whether the way that a file is split can answer the question at all.
 
 mod copies;
+mod roles;
 mod shape;
 
 #[cfg(test)]
@@ -8,10 +9,11 @@ mod tests;
 
 use std::collections::HashSet;
 
-use bakeoff_shared::data::Dataset;
+use bakeoff_shared::data::{Dataset, Schema};
 use bakeoff_shared::learn::{Preprocessing, Split};
 
 use crate::words::{count, list, number, percent};
+use roles::ColumnRoles;
 pub(crate) use shape::Shape;
 
 /// What the analysis needs to know of a file and its splits: the flaws that would make its scores
@@ -20,6 +22,9 @@ pub(crate) use shape::Shape;
 pub struct FileDesign {
     pub(crate) groups: Option<Groups>,
     pub(crate) shape: Shape,
+    /// Each with its rows.
+    pub(crate) classes: Vec<(String, usize)>,
+    pub(crate) roles: ColumnRoles,
     flaws: Vec<Flaw>,
 }
 
@@ -74,7 +79,26 @@ impl FileDesign {
             time_ranks.and_then(|times| first.iter().find_map(|split| tied_cut(split, times))),
         ];
         let flaws = flaws.into_iter().flatten().chain(cut_categories(dataset)).collect();
-        Self { groups: Groups::of(dataset), shape: Shape::of(dataset), flaws }
+        let sizes = class_sizes(dataset, 0..dataset.labels.len());
+        Self {
+            groups: Groups::of(dataset),
+            shape: Shape::of(dataset),
+            classes: dataset.classes.iter().cloned().zip(sizes).collect(),
+            roles: ColumnRoles::default(),
+            flaws,
+        }
+    }
+
+    /// Adds the names of the columns that are not features.
+    #[doc(hidden)]
+    pub fn name_columns(&mut self, schema: &Schema) {
+        self.roles = ColumnRoles::of(schema);
+    }
+
+    /// The smallest class, if it has under half the rows of the largest.
+    pub(crate) fn rare_class(&self) -> Option<&str> {
+        let (name, rows) = self.classes.iter().min_by_key(|(_, rows)| rows)?;
+        self.classes.iter().any(|(_, other)| 2 * rows < *other).then_some(name)
     }
 
     /// A few sentences on each flaw: what it is, what it does, and what to do. `source` names the file.

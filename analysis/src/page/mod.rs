@@ -24,6 +24,12 @@ pub(crate) struct Page {
 pub(crate) enum Block {
     Heading(String),
     Text(String),
+    /// Small print.
+    Note(String),
+    /// Short texts, each with its label.
+    Facts(Vec<(&'static str, String)>),
+    /// What a reader must not miss, with its heading. The first sentence stands out most.
+    Callout(&'static str, Vec<String>),
     Findings(Vec<String>),
     Code(String),
     /// With the name of its file among the exported tables.
@@ -124,6 +130,18 @@ impl Page {
         match block {
             Block::Heading(text) => format!("<h3>{}</h3>", escape(text)),
             Block::Text(text) => format!("<p>{}</p>", escape(text)),
+            Block::Note(text) => format!(r#"<p class="note">{}</p>"#, escape(text)),
+            Block::Facts(facts) => {
+                let fact = |(label, text): &(_, String)| {
+                    format!("<dt>{label}</dt><dd>{}</dd>", escape(text))
+                };
+                format!("<dl>{}</dl>", facts.iter().map(fact).collect::<String>())
+            }
+            Block::Callout(heading, sentences) => {
+                let body: String =
+                    sentences.iter().map(|it| format!("<p>{}</p>", escape(it))).collect();
+                format!(r#"<div class="callout"><h3>{heading}</h3>{body}</div>"#)
+            }
             Block::Code(text) => format!("<pre>{}</pre>", escape(text)),
             Block::Table(_, table) => table.html(),
             Block::Findings(findings) => {

@@ -10,8 +10,6 @@ use crate::words::amount;
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct CostBasis {
     table: CostTable,
-    #[serde(skip)]
-    stated: String,
     /// Of one file: the rows that a repetition tests, or the sum of their weights.
     rows: Option<f64>,
     is_weighted: bool,
@@ -29,7 +27,6 @@ impl CostBasis {
         let is_one_table = paired.is_one_file() && table.sources_of(&paired.datasets).len() == 1;
         Some(Self {
             table: costs.table.clone(),
-            stated: costs.stated(),
             rows: mean(rows).filter(|_| is_one_table),
             is_weighted: table.has_weights,
             is_rescored: costs.is_rescored,
@@ -42,7 +39,7 @@ impl CostBasis {
 
     pub(super) fn notes(&self) -> Vec<String> {
         let unit = if self.is_weighted { "unit of the test rows' weight" } else { "test row" };
-        let mut note = format!("Cost is per {unit}: {}.", self.stated);
+        let mut note = format!("Cost is per {unit}.");
         if let Some(rows) = self.rows.map(amount) {
             let tested =
                 if self.is_weighted { format!("weight of {rows}") } else { format!("{rows} rows") };

@@ -44,10 +44,6 @@ impl Groups {
         Self { names: order.iter().map(|&place| models[place].model.clone()).collect(), groups }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.groups.is_empty()
-    }
-
     /// Each group's places in the order that was given.
     pub(super) fn places(&self) -> Vec<Vec<usize>> {
         self.groups.iter().map(|group| group.members().collect()).collect()

@@ -1,6 +1,7 @@
 //! The models in order of one measure, and which of their differences are real.
 
 mod against;
+mod answer;
 mod caveats;
 mod costs;
 mod equivalence;
@@ -10,6 +11,7 @@ mod leaderboard;
 mod pairs;
 mod ranked;
 mod table;
+mod terminal;
 mod text;
 mod thresholds;
 mod verdict;
@@ -34,6 +36,7 @@ use crate::stats::{self, Friedman};
 use crate::table::{Census, ModelResults, Table, Tasks};
 use against::Against;
 pub use against::Question;
+pub(crate) use answer::Answer;
 use caveats::Caveats;
 use costs::CostBasis;
 use equivalence::Equivalence;
@@ -52,7 +55,7 @@ pub(crate) const ALSO_SHOWN: [Measure; 4] =
 
 /// The models in order of one measure, with what the tests say of their differences.
 ///
-/// Displays as the table that ends a run, and serialises with every number behind that table.
+/// Displays as the answer and the table that end a run, and serialises with every number behind them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranking {
     #[serde(rename = "metric")]
@@ -97,6 +100,12 @@ pub struct Ranking {
     file: Option<String>,
     #[serde(skip)]
     pub(crate) failure_word: &'static str,
+    /// The ranking of one source among several has none.
+    #[serde(skip)]
+    pub(crate) answer: Option<Box<Answer>>,
+    /// Whether the answer goes by the leaderboard, which then covers every source, and not by the means.
+    #[serde(skip)]
+    goes_by_wins: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -104,6 +113,8 @@ pub(crate) struct Unranked {
     pub(crate) model: String,
     #[serde(flatten)]
     tasks: Tasks,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    full_name: Option<String>,
 }
 
 impl Ranking {
@@ -166,6 +177,7 @@ impl Ranking {
         if measure == table.measure {
             (ranking.against, ranking.equivalence) = table.question.answer(&samples, &paired);
         }
+        ranking.answer = Some(Box::new(Answer::of(&ranking, &paired)));
         ranking
     }
 
@@ -221,6 +233,7 @@ impl Ranking {
                 pareto: false,
                 tasks: tasks(model),
                 rating: None,
+                full_name: model.full_name.clone(),
                 role: model.role,
             })
         });
@@ -230,7 +243,11 @@ impl Ranking {
         let names: HashSet<&str> = models.iter().map(RankedModel::name).collect();
         let unranked = paired.table.models.iter().filter(|model| !names.contains(&*model.name));
         let mut unranked: Vec<_> = unranked
-            .map(|model| Unranked { model: model.name.clone(), tasks: tasks(model) })
+            .map(|model| Unranked {
+                model: model.name.clone(),
+                tasks: tasks(model),
+                full_name: model.full_name.clone(),
+            })
             .collect();
         unranked.sort_by(|a, b| a.model.cmp(&b.model));
         Self {
@@ -250,6 +267,8 @@ impl Ranking {
             thresholds: Thresholds::of(paired, &models, &pairs),
             caveats: Caveats::new(paired, measure, datasets),
             failure_word: paired.table.failure_word(),
+            answer: None,
+            goes_by_wins: false,
             leaderboard: None,
             against: None,
             equivalence: None,

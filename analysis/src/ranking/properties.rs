@@ -40,9 +40,8 @@ fn random_ranking(seed: u64) -> Ranking {
 /// The models named between `start` and the end of that clause.
 fn named_after<'a>(text: &'a str, start: &str) -> BTreeSet<&'a str> {
     let rest = text.split_once(start).map_or("", |(_, rest)| rest);
-    let clause = [";", " (Friedman", " (Wilcoxon", " (Nadeau", ", and", "\n"]
-        .iter()
-        .fold(rest, |clause, end| clause.split(end).next().unwrap());
+    let clause =
+        [";", ", and", ".\n"].iter().fold(rest, |clause, end| clause.split(end).next().unwrap());
     clause.split([' ', ',']).filter(|word| NAMES.contains(word)).collect()
 }
 
@@ -70,7 +69,8 @@ fn check(ranking: &Ranking) -> [bool; 2] {
     let names: Vec<&str> = ranking.models().iter().map(RankedModel::name).collect();
     let leader = names[0];
 
-    let lines = text.lines().skip(3).take(names.len());
+    let lines =
+        text.lines().skip_while(|line| !line.starts_with("Ranking by")).skip(3).take(names.len());
     for (line, ranked) in lines.zip(json["models"].as_array().unwrap()) {
         let mean = format!("{:.3}", ranked["mean"].as_f64().unwrap());
         assert!(line.split_whitespace().take(2).eq([ranked["model"].as_str().unwrap(), &mean]));
@@ -102,12 +102,22 @@ fn check(ranking: &Ranking) -> [bool; 2] {
         );
     }
 
-    assert_eq!(text.contains("It beats guessing"), json["verdict"]["beats_guessing"] == true);
+    assert_eq!(
+        text.contains(&format!("{leader} beats guessing")),
+        json["verdict"]["beats_guessing"] == true
+    );
     if ranking.tested && names.contains(&"majority") && ranking.beats_guessing() == Some(true) {
         assert!(beaten.contains("majority"));
     }
-    assert!(!named_after(&text, "Cheapest for").contains("majority"));
+    assert!(!named_after(&text, "faster and better on average: ").contains("majority"));
     assert!(ranking.models.iter().all(|ranked| !(ranked.is_baseline() && ranked.pareto)));
+
+    let answer = serde_json::to_value(&ranking.answer).unwrap();
+    let is_safe = ranking.beats_guessing() != Some(false) && ahead.is_empty();
+    assert_eq!(answer["model"].as_str(), is_safe.then_some(leader));
+    let has_rival = names.iter().filter(|&&name| name != "majority").count() > 1;
+    let is_proven = is_safe && has_rival && beaten.len() == names.len() - 1;
+    assert_eq!([answer["strength"] == "clear", text.contains("\n  Use ")], [is_proven; 2]);
 
     let (bars, groups) = (bars(ranking), json["groups"].as_array().unwrap());
     assert_eq!(bars.len(), groups.len());

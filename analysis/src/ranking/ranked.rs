@@ -31,6 +31,8 @@ pub struct RankedModel {
     /// Over several files.
     #[serde(flatten)]
     pub(super) rating: Option<Rating>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) full_name: Option<String>,
     #[serde(skip)]
     pub(super) role: Role,
 }
@@ -39,6 +41,11 @@ impl RankedModel {
     /// Its name in the campaign.
     pub fn name(&self) -> &str {
         &self.model
+    }
+
+    /// What its learner is called in full, such as "random forest". Scores from elsewhere have none.
+    pub fn full_name(&self) -> Option<&str> {
+        self.full_name.as_deref()
     }
 
     /// Its mean over the independent units, or over the repetitions of a single file.

@@ -1,10 +1,14 @@
 //! A ranking as a table.
 
+use bakeoff_shared::learn::Measure;
+
 use super::{ALSO_SHOWN, Ranking};
 use crate::quantity::Quantity;
 use crate::samples::{Basis, Design};
 use crate::text_table::TextTable;
 use crate::words::{self, capital, count, optional, score};
+
+const MEAN_RANK: &str = "Mean rank";
 
 impl Ranking {
     pub(crate) fn table(&self) -> TextTable {
@@ -18,7 +22,7 @@ impl Ranking {
             "Model".to_owned(),
             capital(self.measure.label()),
             format!("95% interval{}", self.scope_of_intervals()),
-            "Mean rank".into(),
+            MEAN_RANK.into(),
         ];
         let has_totals = self.leader().is_some_and(|leader| leader.total_cost.is_some());
         header.splice(3..3, has_totals.then(|| "Total cost".to_owned()));
@@ -45,13 +49,24 @@ impl Ranking {
             row.extend(any_failed.then(|| words::number(model.tasks.failed)));
             table.push(row);
         }
-        table.without_empty_columns()
+        let ranked = self.models.iter().map(|ranked| ranked.full_name.clone());
+        let unranked = self.unranked.iter().map(|model| model.full_name.clone());
+        table.without_empty_columns().full_names(ranked.chain(unranked))
+    }
+
+    /// For the terminal, where the full names take the room of the columns that say the least.
+    pub(super) fn narrow_table(&self) -> TextTable {
+        let mut table = self.table();
+        if self.measure != Measure::KAPPA {
+            table = table.without_column(&capital(Measure::KAPPA.label()));
+        }
+        if self.file.is_some() { table.without_column(MEAN_RANK) } else { table }
     }
 
     fn title(&self) -> String {
         let over = match self.design {
             Design::Independent => count(self.samples, "data set"),
-            Design::Resampled { .. } => format!("{} of one file", count(self.samples, "resample")),
+            Design::Resampled { .. } => format!("{} of one file", count(self.samples, "split")),
             Design::Ordered => "one file, in its own order".to_owned(),
             Design::Given => format!("{} of one data set", count(self.samples, "score")),
             Design::Stopped { cells, datasets, .. } => {

@@ -169,7 +169,10 @@ fn one_file() -> impl Iterator<Item = TaskRow<'static>> {
 fn hold_outs_of_one_file_take_the_corrected_test() {
     // The differences have mean 0.04 and variance 0.00084: t = 0.04 / √(0.00084 · (1/6 + 25/75)).
     let ranking = rank(Protocol::Holdout, Measure::F1, one_file());
-    assert!(ranking.verdict().contains("Nadeau-Bengio corrected t-test, p = 0.108"), "{ranking}");
+    assert!(
+        ranking.method().unwrap().contains("Nadeau-Bengio corrected t-test, p = 0.108"),
+        "{ranking}"
+    );
 }
 
 #[test]

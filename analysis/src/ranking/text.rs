@@ -1,34 +1,38 @@
 //! A ranking in words.
 
-use std::fmt;
-
 use bakeoff_shared::learn::Needs;
 
-use super::verdict::Verdict;
 use super::{Equivalence, RankedModel, Ranking, pairs};
 use crate::samples::{Basis, Design, Lack};
 use crate::stats::MIN_RESAMPLES;
 use crate::words::{self, count, list, optional, score};
 
 impl Ranking {
-    /// What comes before [`Self::findings`]: the answer to what was asked, and the leaderboard's.
-    pub(crate) fn first_findings(&self) -> Vec<String> {
-        let against = self.against.iter().map(|against| against.verdict());
-        against.chain(self.leaderboard.iter().flat_map(|board| board.findings.clone())).collect()
+    /// What the verdict would hide, the verdict, its details and its method, a sentence or two each.
+    pub(crate) fn findings(&self) -> Vec<String> {
+        let verdict = self.conditions.headline.iter().cloned().chain([self.verdict()]);
+        verdict.chain(self.details()).chain(self.method()).collect()
     }
 
-    /// What the verdict would hide, the verdict, the warnings, and then what else there is to say, a
-    /// sentence or two each.
-    pub(crate) fn findings(&self) -> Vec<String> {
-        let mut findings = Vec::from_iter(self.conditions.headline.clone());
-        findings.push(self.verdict());
-        findings.extend(self.caveats.warning_lines());
+    /// What there is to say of the leaderboard, after the answer.
+    pub(crate) fn findings_of_board(&self) -> &[String] {
+        let all = self.leaderboard.as_ref().map_or(&[][..], |board| &board.findings);
+        &all[usize::from(self.goes_by_wins)..]
+    }
+
+    /// What there is to say of the means, after the answer.
+    pub(crate) fn findings_of_means(&self) -> Vec<String> {
+        self.goes_by_wins.then(|| self.lead()).into_iter().chain(self.details()).collect()
+    }
+
+    /// The warnings, and then what else there is to say.
+    fn details(&self) -> Vec<String> {
+        let mut findings = self.caveats.warning_lines();
         findings.extend(self.costs.iter().flat_map(|costs| costs.notes()));
         findings.extend(self.thresholds.iter().map(|it| it.finding(self.measure)));
         findings.extend(self.conditions.findings.iter().cloned());
         let more = [
             self.on_intervals(),
-            self.on_stopping(),
             self.alike(),
             self.equivalence.as_ref().filter(|_| self.against.is_none()).map(Equivalence::finding),
             self.pareto_front(),
@@ -40,16 +44,33 @@ impl Ranking {
     }
 
     pub(crate) fn verdict(&self) -> String {
-        let (Some(leader), Some(verdict)) = (self.leader(), &self.verdict) else {
-            return format!("No model has a result for {}.", self.measure.label());
-        };
+        let of_leader = self.leader().zip(self.verdict.as_ref());
+        let guessing =
+            of_leader.and_then(|(leader, it)| it.guessing().sentence("It", leader, self));
+        let flaws = of_leader.and(self.on_flaws());
+        [self.lead()].into_iter().chain(guessing).chain(flaws).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn on_flaws(&self) -> Option<String> {
         let doubt = "But the design is flawed: see the warnings.";
-        let sentences = [
-            Some(self.lead(leader, verdict)),
-            self.on_guessing(leader, verdict),
-            (!self.warnings().is_empty()).then(|| doubt.to_owned()),
-        ];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        (!self.warnings().is_empty()).then(|| doubt.to_owned())
+    }
+
+    /// A note that names the tests, so that no other sentence has to.
+    pub(crate) fn method(&self) -> Option<String> {
+        let of_means = self.tested.then(|| self.pairs.method(self.design, self.friedman));
+        let of_wins = self.leaderboard.as_ref().and_then(|board| board.method());
+        let tests = match (of_wins, of_means) {
+            (Some(wins), Some(means)) if wins != means => {
+                Some(format!("for the leaderboard, {wins}; for the means, {means}"))
+            }
+            (wins, means) => wins.or(means),
+        };
+        let tests =
+            tests.map(|it| format!("\"beats\" means by more than luck would explain ({it})."));
+        let parts = [tests, self.conditions.method.clone(), self.on_stopping()];
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
+        (!parts.is_empty()).then(|| format!("Method: {}", parts.join(" ")))
     }
 
     /// The verdict in a few words.
@@ -66,7 +87,11 @@ impl Ranking {
         format!("is led by {} ({}){lead}{warnings}", leader.model, score(leader.score.mean))
     }
 
-    fn lead(&self, leader: &RankedModel, verdict: &Verdict) -> String {
+    /// How the model with the best mean stands against the others.
+    pub(super) fn lead(&self) -> String {
+        let (Some(leader), Some(verdict)) = (self.leader(), &self.verdict) else {
+            return format!("No model has a result for {}.", self.measure.label());
+        };
         let (name, label, mean) = (&leader.model, self.measure.label(), score(leader.score.mean));
         if self.models.len() == 1 {
             return format!(
@@ -97,28 +122,10 @@ impl Ranking {
                 if beats_some { "; it beats the rest" } else { "" }
             )
         };
-        format!("{lead}, {outcome} ({}).", self.pairs.method(self.design, self.friedman))
-    }
-
-    fn on_guessing(&self, leader: &RankedModel, verdict: &Verdict) -> Option<String> {
-        if leader.is_baseline() {
-            let class = if self.costs.is_some() { "cheapest" } else { "largest" };
-            return Some(format!("It only guesses the {class} class."));
-        }
-        let claim = if verdict.beats_guessing? { "beats" } else { "is not shown to beat" };
-        let by = if verdict.guessing_metric == self.measure {
-            String::new()
-        } else {
-            format!(" in {}", verdict.guessing_metric.label())
-        };
-        Some(format!("It {claim} guessing{by}."))
+        format!("{lead}, {outcome}.")
     }
 
     fn shortfall(&self) -> String {
-        let takes = |needed, units| {
-            let models = count(self.models.len(), "model");
-            format!("testing {models} takes {needed} {units}, not {}", self.samples)
-        };
         let too_few = |cases, noun| {
             let cases = count(cases, noun);
             format!(
@@ -126,13 +133,21 @@ impl Ranking {
             )
         };
         match (self.basis, self.design) {
-            (Basis::Units, _) => takes(pairs::units_needed(self.models.len()), "data sets"),
+            (Basis::Units, _) => format!(
+                "testing {} takes {} data sets, not {}",
+                count(self.models.len(), "model"),
+                pairs::units_needed(self.models.len()),
+                self.samples
+            ),
             (_, Design::Given) => "the table does not give its folds".to_owned(),
             (Basis::Stopped(_), _) => "they share too few repetitions".to_owned(),
             (Basis::TestRows(_), Design::Ordered) => {
-                "one pass over a file in its own order gives no p-value".to_owned()
+                "a file that is kept in order is tested only once, which gives no p-value".to_owned()
             }
-            (Basis::Resamples(_) | Basis::TestRows(_), _) => takes(MIN_RESAMPLES, "resamples"),
+            (Basis::Resamples(_) | Basis::TestRows(_), _) => {
+ format!("a test takes {MIN_RESAMPLES} splits, not {}", self.samples)
+}
+            (Basis::Lacking(Lack::FullTest), _) => "a short trial has only one split".to_owned(),
             (Basis::Lacking(Lack::MinorityRows(rows)), _) => too_few(rows, "row"),
             (Basis::Lacking(Lack::MinorityGroups(groups)), _) => too_few(groups, "group"),
             (Basis::Lacking(Lack::OneWayToSplit), _) => {
@@ -169,7 +184,7 @@ impl Ranking {
     fn on_stopping(&self) -> Option<String> {
         let Design::Stopped { first_round, .. } = self.design else { return None };
         Some(format!(
-            "Repetitions differ, so cells weigh equally, and two models are compared on the \
+            "Cells weigh equally, however long they ran, and two models are compared on the \
              repetitions that they share. Ranks, wins and times are of the first {first_round}, which \
              every model ran."
         ))
@@ -177,8 +192,12 @@ impl Ranking {
 
     fn alike(&self) -> Option<String> {
         let groups = self.groups.named().map(|group| format!("[{}]", group.join(", ")));
-        (self.pairs.any_differ() && !self.groups.is_empty())
-            .then(|| format!("Cannot be told apart: {}.", words::counted_list(groups, "and")))
+        let is_said = |group: Vec<&str>| self.leader().is_some_and(|it| group.contains(&it.name()));
+        let is_news = groups.len() > 1 || !self.groups.named().all(is_said);
+        (self.pairs.any_differ() && is_news).then(|| {
+            let groups = words::counted_list(groups, "and");
+            format!("Within a bracket, no model is shown to beat another: {groups}.")
+        })
     }
 
     fn pareto_front(&self) -> Option<String> {
@@ -191,7 +210,7 @@ impl Ranking {
         let has_choice = self.models.iter().filter(|ranked| !ranked.is_baseline()).count() > 1;
         (has_choice && self.beats_guessing() != Some(false) && !front.is_empty()).then(|| {
             format!(
-                "Cheapest for their quality, as nothing is both better and faster: {}.",
+                "Best for the time taken, as no other model is both faster and better on average: {}.",
                 list(front, "and")
             )
         })
@@ -212,28 +231,5 @@ impl Ranking {
         });
         let sentences: Vec<String> = unranked.into_iter().chain(left_out).collect();
         (!self.models.is_empty() && !sentences.is_empty()).then(|| sentences.join(" "))
-    }
-}
-
-impl fmt::Display for Ranking {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.models.is_empty() && self.unranked.is_empty() {
-            return writeln!(f, "No results yet.");
-        }
-        if let Some(board) = &self.leaderboard {
-            writeln!(f, "{}", board.table())?;
-            for finding in &board.findings {
-                writeln!(f, "{}", words::printable(finding))?;
-            }
-            writeln!(f)?;
-        }
-        if let Some(against) = &self.against {
-            writeln!(f, "{against}")?;
-        }
-        writeln!(f, "{}", self.table())?;
-        for finding in self.findings() {
-            writeln!(f, "{}", words::printable(&finding))?;
-        }
-        write!(f, "{}", self.conditions)
     }
 }

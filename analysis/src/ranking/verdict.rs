@@ -3,7 +3,7 @@
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
-use super::{Outcome, Pairs, RankedModel};
+use super::{Outcome, Pairs, RankedModel, Ranking};
 use crate::paired::Paired;
 use crate::samples::Samples;
 use crate::stats::{LEVEL, mean};
@@ -20,6 +20,15 @@ pub(super) struct Verdict {
     pub(super) guessing_metric: Measure,
 }
 
+/// Whether one model beats guessing.
+#[derive(Clone, Copy)]
+pub(super) struct Guessing {
+    /// `None` if there is not enough to tell.
+    pub(super) is_beaten: Option<bool>,
+    /// The measure that this speaks of.
+    measure: Measure,
+}
+
 impl Verdict {
     pub(super) fn new(
         paired: &Paired,
@@ -28,21 +37,43 @@ impl Verdict {
         pairs: &Pairs,
     ) -> Option<Self> {
         let leader = models.first()?;
+        let guessing = Guessing::of(paired, measure, models, pairs, 0);
+        Some(Self {
+            leader: leader.model.clone(),
+            level_with_leader: pairs.rivals(0, Outcome::Level).cloned().collect(),
+            ahead_of_leader: pairs.rivals(0, Outcome::Loses).cloned().collect(),
+            beats_guessing: guessing.is_beaten,
+            guessing_metric: guessing.measure,
+        })
+    }
+
+    pub(super) fn guessing(&self) -> Guessing {
+        Guessing { is_beaten: self.beats_guessing, measure: self.guessing_metric }
+    }
+}
+
+impl Guessing {
+    /// Of the model at `place` among `models`.
+    pub(super) fn of(
+        paired: &Paired,
+        measure: Measure,
+        models: &[RankedModel],
+        pairs: &Pairs,
+        place: usize,
+    ) -> Self {
+        let model = &models[place];
         let baseline = models.iter().position(RankedModel::is_baseline);
         let beats_baseline = (baseline.filter(|_| pairs.are_tested()))
-            .map(|baseline| pairs.outcome(0, baseline) == Outcome::Beats);
+            .map(|baseline| pairs.outcome(place, baseline) == Outcome::Beats);
 
         // Noise beats the baseline in F1 or recall, merely by naming the rare class now and then. So
-        // the leader must also be above chance in a measure that no way of guessing can raise.
+        // the model must also be above chance in a measure that no way of guessing can raise.
         let candidates = models.iter().filter(|ranked| !ranked.is_baseline()).count();
         let skill = Skill::all_for(measure).find_map(|skill| {
-            Some((
-                skill.measure(),
-                skill.p_of(paired, leader.name())? * (candidates as f64) < LEVEL,
-            ))
+            Some((skill.measure(), skill.p_of(paired, model.name())? * (candidates as f64) < LEVEL))
         });
-        let (guessing_metric, beats_guessing) = match (beats_baseline, skill) {
-            _ if leader.is_baseline() => (measure, Some(false)),
+        let (measure, is_beaten) = match (beats_baseline, skill) {
+            _ if model.is_baseline() => (measure, Some(false)),
             (Some(beats), Some((by, has_skill))) => {
                 (measure, Some(beats && (has_skill || by == measure)))
             }
@@ -50,13 +81,26 @@ impl Verdict {
             (None, Some((by, has_skill))) => (by, Some(has_skill)),
             (None, None) => (measure, None),
         };
-        Some(Self {
-            leader: leader.model.clone(),
-            level_with_leader: pairs.rivals(0, Outcome::Level).cloned().collect(),
-            ahead_of_leader: pairs.rivals(0, Outcome::Loses).cloned().collect(),
-            beats_guessing,
-            guessing_metric,
-        })
+        Self { is_beaten, measure }
+    }
+
+    /// `subject` is the model's name, or a pronoun.
+    pub(super) fn sentence(
+        self,
+        subject: &str,
+        model: &RankedModel,
+        ranking: &Ranking,
+    ) -> Option<String> {
+        if model.is_baseline() {
+            let class = if ranking.costs.is_some() { "cheapest" } else { "largest" };
+            return Some(format!("{subject} only guesses the {class} class."));
+        }
+        let claim = if self.is_beaten? { "beats" } else { "is not shown to beat" };
+        let by = match self.measure == ranking.measure {
+            true => String::new(),
+            false => format!(" in {}", self.measure.label()),
+        };
+        Some(format!("{subject} {claim} guessing{by}."))
     }
 }
 

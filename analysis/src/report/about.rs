@@ -102,6 +102,10 @@ impl RunSummary {
         }
     }
 
+    pub(super) fn has_sweeps(&self) -> bool {
+        self.generated_datasets > 0
+    }
+
     pub(super) fn summary(&self) -> String {
         if self.protocol == UNKNOWN {
             let (models, datasets) =
@@ -111,8 +115,7 @@ impl RunSummary {
         let kinds = [(self.generated_datasets, "generated data set"), (self.files, "file")];
         let data = kinds.into_iter().filter(|&(n, _)| n > 0).map(|(n, kind)| count(n, kind));
         let parts = [count(self.models.len(), "model")].into_iter().chain(data);
-        let parts =
-            parts.chain([format!("{} protocol", self.protocol)]).chain(self.credits.splits());
+        let parts = parts.chain(self.credits.splits());
         let filter = self.filter.as_ref().map(|filter| format!("where {filter}"));
         parts.chain(filter).collect::<Vec<_>>().join(" · ")
     }

@@ -29,6 +29,7 @@ impl Findings {
     /// By the table's measure. The digest and the workers of `about` are not used.
     pub fn of(mut table: Table, about: &About) -> Self {
         let census = table.census.take();
+        table.run.pending = about.pending;
         Self::by(&table, about, table.measure, census)
     }
 

@@ -27,6 +27,8 @@ impl Report {
             scores: scores.with_deviations(|dataset, model| given.deviation(dataset, model)),
             datasets: suite::Shapes::of(&table),
             methods: methods::of_given_scores(&table, &ranking),
+            mean_times: Default::default(),
+            answer: ranking.answer.clone(),
             notes: given.notes.clone(),
             palette: Palette::new(ranking.models.iter().map(|ranked| ranked.model.clone())),
             asked: ByMeasure { ranking, winners: Vec::new(), profile: Profile::of(&paired) },

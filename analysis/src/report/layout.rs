@@ -8,20 +8,23 @@ use crate::page::{Block, Figure, Page};
 use crate::samples::Design;
 
 impl Report {
-    pub(super) fn page(&self) -> Page {
+    /// `with_study` adds what only a study of generated data needs.
+    pub(super) fn page(&self, with_study: bool) -> Page {
+        let of_study = |blocks: Vec<Block>| if with_study { blocks } else { Vec::new() };
         let sections = vec![
-            ("Findings", self.answer()),
+            ("Answer", self.answer()),
+            ("Findings", self.further_findings()),
             ("Leaderboard", self.leaderboard()),
             ("One against the rest", self.against()),
             ("Ranking", self.picked(|part| part.ranking.blocks(&self.palette))),
             ("Variants", variants::blocks(&self.variants)),
             ("Data sources", self.data_sources()),
             ("Decisions", decisions::blocks(&self.decisions, &self.palette)),
-            ("Conditions", self.conditions()),
+            ("Conditions", of_study(self.conditions())),
             ("Regret", self.regret()),
-            ("Distributions", self.distributions()),
-            ("Time", self.time()),
-            ("Degenerate results", self.degenerate.blocks()),
+            ("Distributions", of_study(self.distributions())),
+            ("Time", self.time(with_study)),
+            ("Degenerate results", of_study(self.degenerate.blocks())),
             ("Tuning", self.tuning()),
             ("Methods", vec![Block::Text(self.methods.clone())]),
             ("Provenance", self.about.blocks()),
@@ -35,8 +38,17 @@ impl Report {
     }
 
     fn answer(&self) -> Vec<Block> {
+        self.picked(|ByMeasure { ranking, .. }| {
+            let answer = ranking.answer.iter().flat_map(|answer| answer.blocks());
+            answer.chain(ranking.method().map(Block::Note)).collect()
+        })
+    }
+
+    fn further_findings(&self) -> Vec<Block> {
         let mut blocks = self.picked(|ByMeasure { ranking, .. }| {
-            vec![Block::Findings([ranking.first_findings(), ranking.findings()].concat())]
+            let against = Vec::from_iter(ranking.against.iter().map(|against| against.verdict()));
+            let findings = [&against, ranking.findings_of_board(), &ranking.findings_of_means()];
+            vec![Block::Findings(findings.concat())]
         });
         blocks.push(Block::Findings(self.notes.clone()));
         if let Design::Stopped { first_round, .. } = self.asked.ranking.design {
@@ -118,13 +130,16 @@ impl Report {
         })
     }
 
-    fn time(&self) -> Vec<Block> {
+    fn time(&self, with_study: bool) -> Vec<Block> {
         let boxes = self.times.iter().filter_map(|time| distribution::boxes(time, &self.palette));
         let trends = self.times.iter().flat_map(|time| self.trends(time));
-        let mut blocks: Vec<Block> =
-            Block::figures(boxes).into_iter().chain(Block::figures(trends)).collect();
-        blocks.extend(growth::blocks(&self.growth));
-        blocks.extend(self.kendall.blocks());
+        let table = self.mean_times.table().map(|table| Block::Table("times".into(), table));
+        let mut blocks: Vec<Block> = table.into_iter().chain(Block::figures(boxes)).collect();
+        if with_study {
+            blocks.extend(Block::figures(trends));
+            blocks.extend(growth::blocks(&self.growth));
+            blocks.extend(self.kendall.blocks());
+        }
         blocks
     }
 
@@ -142,8 +157,12 @@ impl Report {
         profile.trends.iter().filter_map(|trend| trend.figure(&self.palette)).collect()
     }
 
+    /// The `label_*` ones only restate others, so that the reference study can be reproduced.
     fn metrics(&self) -> impl Iterator<Item = &ByMeasure> {
-        [&self.asked].into_iter().chain(&self.other_metrics)
+        let is_offered = |part: &&ByMeasure| {
+            self.about.has_sweeps() || !part.profile.measure.name().starts_with("label_")
+        };
+        [&self.asked].into_iter().chain(self.other_metrics.iter().filter(is_offered))
     }
 
     fn picked(&self, blocks: impl Fn(&ByMeasure) -> Vec<Block>) -> Vec<Block> {

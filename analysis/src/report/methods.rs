@@ -1,30 +1,32 @@
 //! A paragraph for a paper: how the scores were made, how they were tested, and with which versions.
 
-use std::collections::BTreeSet;
-
-use bakeoff_shared::{Campaign, Protocol};
-
 use crate::About;
 use crate::ranking::{BOOTSTRAP_ROUNDS, Ranking};
 use crate::samples::Design;
 use crate::table::Table;
-use crate::words::{count, list, number, short};
+use crate::words::{count, list, short};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(super) fn of_run(table: &Table, about: &About, ranking: &Ranking) -> String {
     let numerics = list(table.numerics.keys(), "and");
-    let mut sentences = vec![
-        format!(
-            "{} with bakeoff {VERSION} (version {numerics} of its numerics).",
-            opening(table, ranking)
-        ),
-        format!(
-            "Each model was {}, and all models saw the same splits.",
-            protocol(table, about.campaign)
-        ),
-        "Preprocessing and tuning used the training rows alone.".to_owned(),
-    ];
+    let mut sentences = vec![format!(
+        "{} with bakeoff {VERSION} (version {numerics} of its numerics).",
+        opening(table, ranking)
+    )];
+    sentences.extend(
+        table.protocol_in_words().map(|protocol| {
+            format!("Each model was {protocol}, and all models saw the same splits.")
+        }),
+    );
+    if let Some(search) = &table.run.search {
+        sentences.push(
+            "The models were candidates in a search, of which only the highest level is reported."
+                .to_owned(),
+        );
+        sentences.extend(search.absences());
+    }
+    sentences.push("Preprocessing and tuning used the training rows alone.".to_owned());
     sentences.extend(table.costs.as_ref().map(|costs| costs.method()));
     sentences.extend(about.campaign.task_timeout().map(|limit| {
         format!("A model had {} seconds for each repetition.", short(limit.as_secs_f64()))
@@ -62,57 +64,6 @@ fn opening(table: &Table, ranking: &Ranking) -> String {
     data.extend((files.len() < table.cells.len()).then(|| "generated data".to_owned()));
     let (models, label) = (count(table.models.len(), "model"), ranking.measure.label());
     format!("We compared {models} by {label} on {}", list(data, "and"))
-}
-
-fn protocol(table: &Table, campaign: &Campaign) -> String {
-    let sources = table.datasets_by_source();
-    let given: Vec<_> =
-        sources.keys().filter_map(|&source| table.given_splits.get(source)).collect();
-    let shapes = list(given.iter().map(ToString::to_string).collect::<BTreeSet<_>>(), "or");
-    match given.len() {
-        0 => own_protocol(table, campaign),
-        all if all == sources.len() => {
-            format!("tested on the splits that came with the data ({shapes})")
-        }
-        some => format!(
-            "{}, or on the splits that came with {} ({shapes})",
-            own_protocol(table, campaign),
-            count(some, "data set")
-        ),
-    }
-}
-
-/// For the data sets that come with no folds.
-fn own_protocol(table: &Table, campaign: &Campaign) -> String {
-    let evaluation = campaign.evaluation();
-    let (folds, share) = (evaluation.folds, short(100.0 * evaluation.test_fraction));
-    let stratified = if evaluation.stratify { "stratified " } else { "" };
-    let mut protocol = match (evaluation.protocol, evaluation.test_points) {
-        (Protocol::Holdout, Some(points)) => format!("tested on {} fresh points", number(points)),
-        (Protocol::Holdout, None) => {
-            format!("tested on a {stratified}hold-out of {share}% of the rows")
-        }
-        (Protocol::Kfold, _) => format!("scored by {stratified}{folds}-fold cross-validation"),
-        (Protocol::TimeOrdered, _) => format!("tested on the latest {share}% of the rows"),
-        (Protocol::Prequential, _) => {
-            "tested on each row before it learnt from that row".to_owned()
-        }
-    };
-    let sources = table.datasets_by_source();
-    let own =
-        sources.keys().filter(|source| campaign.supplement_of(source).test_rows.is_some()).count();
-    if own == sources.len() {
-        protocol = "tested on the split that came with the data".to_owned();
-    } else if own > 0 {
-        protocol += &format!(" (or on the split that came with {})", count(own, "data set"));
-    }
-    match (table.repetitions(), campaign.stop()) {
-        (most, Some(_)) => {
-            format!("{protocol}, on fresh draws until each cell was decided (at most {most})")
-        }
-        (..=1, None) => protocol,
-        (repetitions, None) => format!("{protocol}, in {repetitions} repetitions"),
-    }
 }
 
 /// `failed` says what made a model lose a data set outright.

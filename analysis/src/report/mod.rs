@@ -17,6 +17,7 @@ mod methods;
 mod overlap;
 mod source;
 mod suite;
+mod time_taken;
 mod trend;
 mod tuning;
 mod variants;
@@ -34,7 +35,7 @@ use crate::chart::Palette;
 use crate::latex;
 use crate::paired::Paired;
 use crate::quantity::Quantity;
-use crate::ranking::Ranking;
+use crate::ranking::{Answer, Ranking};
 use crate::table::{Census, Table};
 use crate::text_table::markdown;
 pub use about::{About, Worker};
@@ -67,6 +68,9 @@ pub struct Report {
     datasets: suite::Shapes,
     /// A paragraph for a paper.
     methods: String,
+    mean_times: time_taken::MeanTimes,
+    /// What the text and the page open with, for the asked metric.
+    answer: Option<Box<Answer>>,
     /// The findings that hold whatever the metric.
     #[serde(skip)]
     notes: Vec<String>,
@@ -95,6 +99,7 @@ impl Report {
     /// By the table's measure. The table must keep [`Contents::Everything`](crate::Contents).
     pub fn of(mut table: Table, about: &About) -> Self {
         let census = table.census.take();
+        table.run.pending = about.pending;
         Self::by(&table, about, table.measure, census)
     }
 
@@ -144,6 +149,8 @@ impl Report {
             scores: suite::Scores::of(table, &ranking),
             datasets: suite::Shapes::of(table),
             methods: methods::of_run(table, about, &ranking),
+            mean_times: time_taken::MeanTimes::of(&paired(measure.into())),
+            answer: ranking.answer.clone(),
             palette: palette(about, &ranking),
             asked: by_measure(ranking),
             variants,
@@ -153,13 +160,14 @@ impl Report {
 
     /// One page that needs no other file and no network.
     pub fn html(&self) -> String {
-        self.page().html()
+        self.page(self.about.has_sweeps()).html()
     }
 
     /// The page's tables and the methods paragraph, as Markdown and as LaTeX: each file's name, and
     /// its text.
     pub fn tables(&self) -> Vec<(String, String)> {
-        let mut files = self.page().table_files();
+        // The first release wrote the tables of the study for files too.
+        let mut files = self.page(true).table_files();
         files.push(("methods.md".to_owned(), markdown(&self.methods) + "\n"));
         files.push(("methods.tex".to_owned(), latex::paragraph(&self.methods)));
         files
@@ -168,7 +176,7 @@ impl Report {
     /// The page's charts as SVG and as PDF, and `figures.tex` with their captions: each file's name,
     /// and its bytes.
     pub fn figures(&self) -> Vec<(String, Vec<u8>)> {
-        self.page().figure_files()
+        self.page(self.about.has_sweeps()).figure_files()
     }
 }
 

@@ -24,6 +24,7 @@ use crate::quantity::Quantity;
 use crate::stats::{self, Correction, Estimate, LEVEL, MIN_PAIRS, Test};
 use crate::table::ModelResults;
 pub(crate) use folds::FoldValues;
+pub(crate) use one_file::MAX_FOLDS_WORTH_REPEATING;
 pub(crate) use one_pass::BlockVariances;
 use one_pass::RowError;
 use reach::Reach;
@@ -117,6 +118,8 @@ pub(crate) enum Lack {
     Folds,
     /// The file's entries are split in unlike ways, so their resamples are not of one kind.
     OneWayToSplit,
+    /// A search has come no further than a rung, which is a single fold.
+    FullTest,
 }
 
 /// The mean of another measure over the paired data sets, for each model that has one.

@@ -10,7 +10,7 @@ use crate::stats::{Correction, MIN_RESAMPLES, mean};
 use crate::table::{Detail, ModelResults, Role};
 
 /// With more folds, every repetition trains on nearly the same rows, and so they count as one.
-const MAX_FOLDS_WORTH_REPEATING: usize = 10;
+pub(crate) const MAX_FOLDS_WORTH_REPEATING: usize = 10;
 
 pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
     let file = OneFile::new(paired);
@@ -34,6 +34,7 @@ pub(super) fn samples<'t>(paired: &Paired<'t>) -> Samples<'t> {
         (Design::Given, _) => Basis::Lacking(Lack::Folds),
         _ if !file.is_split_one_way() => Basis::Lacking(Lack::OneWayToSplit),
         _ if table.is_one_pass(file.source, repetitions) => Basis::TestRows(file.test_rows()),
+        _ if table.is_on_rung() => Basis::Lacking(Lack::FullTest),
         (Design::Resampled { test_ratio }, Some((folds, k))) => file.of_folds(folds, k, test_ratio),
         (Design::Resampled { test_ratio }, None) if protocol != Protocol::Kfold => {
             file.of_hold_outs(test_ratio)

@@ -85,7 +85,7 @@ fn a_score_below_chance_is_no_evidence() {
 fn a_difference_that_five_rows_would_undo_is_not_significant() {
     let models = [("a", vec![counted([10, 0, 0, 10]); 5]), ("b", vec![counted([9, 1, 0, 10]); 5])];
     let ranking = rank(&one_repetition(Protocol::Kfold, models), Measure::ACCURACY);
-    assert!(ranking.verdict().contains("p = 0.062"), "{ranking}");
+    assert!(ranking.method().unwrap().contains("p = 0.062"), "{ranking}");
 }
 
 #[test]

@@ -27,9 +27,14 @@ impl Correction {
         Self { test_ratio: 2.0 * self.test_ratio, ..self }
     }
 
+    /// The variance of the mean of so many values, as a share of their own.
+    pub(crate) fn share(self, values: usize) -> f64 {
+        1.0 / values.min(self.most_values) as f64 + self.test_ratio
+    }
+
     /// The standard error of the mean, and its degrees of freedom.
     fn error(self, values: &[f64]) -> Option<(f64, usize)> {
-        let share = 1.0 / values.len().min(self.most_values) as f64 + self.test_ratio;
+        let share = self.share(values.len());
         Some(((variance(values)? * share).sqrt(), self.most_freedom.min(values.len() - 1)))
     }
 }

@@ -6,7 +6,9 @@ mod costs;
 mod datasets;
 mod detail;
 mod model;
+mod protocol;
 mod races;
+mod run_state;
 mod scores;
 mod splits;
 mod thinning;
@@ -33,7 +35,9 @@ use datasets::{CellKey, DatasetInfo, fingerprint};
 pub(crate) use datasets::{CellKind, GridCell};
 pub(crate) use detail::Detail;
 pub(crate) use model::{Degeneracies, HIGH_ACCURACY, ModelResults, Role, Tasks};
+use protocol::Testing;
 use races::Races;
+pub use run_state::{RunState, SearchState};
 use scores::TaskScores;
 pub(crate) use thinning::Thinning;
 
@@ -47,6 +51,9 @@ pub struct Table {
     pub(crate) protocol: Protocol,
     /// By source, for the files that come with their splits.
     pub(crate) given_splits: BTreeMap<String, SplitCount>,
+    /// `None` if the table knows no campaign.
+    testing: Option<Testing>,
+    pub(crate) run: RunState,
     /// Whether some file's scores are weighted, and so do not follow from its counts.
     pub(crate) has_weights: bool,
     pub(crate) costs: Option<CampaignCosts>,
@@ -111,6 +118,7 @@ impl Table {
                 .any(|source| campaign.supplement_of(source).is_weighted),
             costs: CampaignCosts::of(campaign),
             given_splits: splits::given(campaign),
+            testing: Some(Testing::of(campaign)),
             thinning: Thinning::BOUNDED,
             races: Races::of(campaign),
             census: Some(Census::expecting(expected, campaign.named_models().len())),
@@ -132,6 +140,8 @@ impl Table {
         Self {
             protocol,
             given_splits: BTreeMap::new(),
+            testing: None,
+            run: RunState::default(),
             measure,
             question: Question::default(),
             is_given: false,

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Choices, Contents, Detail, put};
 use crate::confusion::ConfusionMatrix;
+use crate::full_name;
 use crate::quantity::Quantity;
 use crate::samples::{BlockVariances, FoldValues};
 use crate::stats::snap;
@@ -20,6 +21,8 @@ pub(crate) const HIGH_ACCURACY: f64 = 0.7;
 
 pub(crate) struct ModelResults {
     pub(crate) name: String,
+    /// `None` if only its name is known.
+    pub(crate) full_name: Option<String>,
     pub(crate) role: Role,
     /// It is the baseline, and is not ranked by its stored scores, as its guess varied with the fold.
     pub(crate) guess_varied: bool,
@@ -80,6 +83,7 @@ impl ModelResults {
     pub(super) fn of(definition: &NamedModel) -> Self {
         Self {
             role: Role::of_family(definition.pipeline.learner.family()),
+            full_name: full_name::of(&definition.pipeline),
             choices: Choices::of(definition),
             ..Self::named(&definition.name)
         }
@@ -88,6 +92,7 @@ impl ModelResults {
     pub(super) fn named(name: &str) -> Self {
         Self {
             name: name.to_owned(),
+            full_name: None,
             role: Role::of_family(name),
             guess_varied: false,
             tasks: Tasks::default(),

@@ -48,6 +48,8 @@ pub(crate) struct Standing {
     failed: usize,
     /// Its score less that of the first model, paired by file.
     from_first: Option<Estimate>,
+    #[serde(skip)]
+    full_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -77,7 +79,13 @@ impl Ranking {
         }
         self.leaderboard = Some(board);
         self.pairs.add_intervals(&ranked);
-        if table.cells.iter().all(|cell| cell.is_file()) { suite } else { ranked }
+        self.goes_by_wins = table.cells.iter().all(|cell| cell.is_file());
+        if self.goes_by_wins { suite } else { ranked }
+    }
+
+    /// The leaderboard, if the answer goes by it.
+    pub(super) fn deciding_board(&self) -> Option<&Leaderboard> {
+        self.leaderboard.as_ref().filter(|_| self.goes_by_wins)
     }
 
     /// Whether just two models are compared.
@@ -101,6 +109,7 @@ impl Leaderboard {
         let (best, perfect) = (best_by_file(samples), perfect_score(samples, table.is_given));
         let standing = |(place, sample): (usize, &Sample)| Standing {
             model: sample.name.to_owned(),
+            full_name: table.model(sample.name).and_then(|model| model.full_name.clone()),
             rating: Rating {
                 elo: rounded(stats::elo(strengths[place])),
                 elo_interval: intervals.get(place).copied(),

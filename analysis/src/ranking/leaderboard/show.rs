@@ -42,13 +42,13 @@ impl Leaderboard {
         findings.into_iter().flatten().collect()
     }
 
-    fn verdict(&self) -> String {
+    pub(in crate::ranking) fn verdict(&self) -> String {
         let Standing { model, rating, .. } = &self.models[0];
         let is_shared = self.models[1].rating.win_rate == rating.win_rate;
         let lead = format!(
-            "{model} {} the highest Elo, and wins {} of its comparisons",
+            "{model} wins {} of its head-to-head comparisons, and so {} the highest Elo rating",
+            percent(rating.win_rate),
             if is_shared { "shares" } else { "has" },
-            percent(rating.win_rate)
         );
         if !self.pairs.are_tested() {
             return format!(
@@ -69,8 +69,11 @@ impl Leaderboard {
             let whom = if clauses.is_empty() { "every other model" } else { "the rest" };
             clauses.push(format!("beats {whom}"));
         }
-        let method = self.pairs.method(Design::Independent, self.friedman);
-        format!("{lead}. It {} ({method}).", clauses.join(", and "))
+        format!("{lead}. It {}.", clauses.join(", and "))
+    }
+
+    pub(in crate::ranking) fn method(&self) -> Option<String> {
+        self.is_tested().then(|| self.pairs.method(Design::Independent, self.friedman))
     }
 
     fn failures(&self, is_given: bool) -> Option<String> {
@@ -132,7 +135,8 @@ impl Leaderboard {
             note +=
                 " The last column counts the data sets where a model has no score, and so loses.";
         }
-        let ratings = self.table_of("Leaderboard", &RATINGS).note(note);
+        let full_names = self.models.iter().map(|standing| standing.full_name.clone());
+        let ratings = self.table_of("Leaderboard", &RATINGS).note(note).full_names(full_names);
         let differences = self.table_of("Paired differences", &DIFFERENCES).note(format!(
             "Each is a model's score less that of {}, on the data sets where both have one.",
             self.models[0].model

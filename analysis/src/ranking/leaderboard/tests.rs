@@ -38,7 +38,7 @@ fn the_leaderboard_goes_by_wins_and_the_released_order_by_means() {
     assert_eq!(lucky.name(), "lucky");
     assert!((lucky.elo().unwrap() - (1000.0 - 200.0 * 7f64.log10())).abs() < 0.01);
     assert!((lucky.improvability().unwrap() - 7.0 / 8.0 * (1.0 - 0.1 / 0.12)).abs() < 1e-9);
-    assert!(ranking.to_string().starts_with("Leaderboard by F1, over 8 data sets"));
+    assert!(ranking.standings().starts_with("Leaderboard by F1, over 8 data sets"));
     assert_eq!(win_rates(&rank(suite(), Measure::LOG_LOSS))[0], ("lucky", 0.875));
 }
 
