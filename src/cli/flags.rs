@@ -12,6 +12,7 @@ use clap::builder::BoolishValueParser;
 
 use crate::cli::exit::Usage;
 use crate::cli::output::quoted;
+use crate::cli::package;
 
 const MAX_JOBS: u64 = 4096;
 
@@ -138,7 +139,7 @@ pub(crate) fn measure_of(campaign: &Campaign, name: &str) -> Result<Measure, Usa
     campaign.measure(name).map_err(|error| Usage(error.worded(&Flags)))
 }
 
-/// Names a campaign's options as the flags of `compare`.
+/// Names a campaign's options as the flags of `compare`, and their values as its caller writes them.
 pub(crate) struct Flags;
 
 impl Vocabulary for Flags {
@@ -147,6 +148,9 @@ impl Vocabulary for Flags {
     }
 
     fn setting(&self, key: &str, value: &str) -> String {
+        if package::is_calling() {
+            return format!("`{key}={value:?}`");
+        }
         format!("{} {}", self.option(key), quoted(value))
     }
 }

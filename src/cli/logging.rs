@@ -6,16 +6,20 @@ use std::sync::OnceLock;
 
 use indicatif::{MultiProgress, ProgressBar};
 use tracing::{Event, Level, Subscriber};
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
+use crate::cli::package;
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum LogFormat {
     Text,
     Json,
+    #[value(hide = true)]
+    Package,
 }
 
 /// Set when a person is watching.
@@ -26,10 +30,14 @@ pub(crate) fn start(format: LogFormat) {
         .with_max_level(Level::INFO)
         .log_internal_errors(false)
         .with_writer(|| AboveBars);
-    let ours = Targets::new().with_target("bakeoff", Level::INFO);
+    let mut ours = Targets::new().with_target("bakeoff", Level::INFO);
+    if format == LogFormat::Package {
+        package::serve();
+        ours = ours.with_target(package::SHELL_HINT, LevelFilter::OFF);
+    }
     match format {
         LogFormat::Text => logger.event_format(Plain).finish().with(ours).init(),
-        LogFormat::Json => {
+        LogFormat::Json | LogFormat::Package => {
             logger.json().flatten_event(true).with_target(false).finish().with(ours).init()
         }
     }

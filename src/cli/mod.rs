@@ -10,6 +10,7 @@ mod help;
 mod logging;
 mod measure_flags;
 mod output;
+mod package;
 mod progress;
 mod score_flags;
 mod signals;
@@ -94,6 +95,9 @@ enum Command {
     Merge(merge::Args),
     /// Print shell completions
     Completions(completions::Args),
+    /// Describe a model file to the Python package
+    #[command(hide = true)]
+    Inspect(inspect::Args),
     /// Print the man page
     #[command(hide = true)]
     Man,
@@ -121,6 +125,7 @@ impl Command {
             Self::Extract(args) => extract::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Inspect(args) => inspect::run(args),
             Self::Man => man::run(),
         }
     }

@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 
 use bakeoff::{Control, Event, Resumption, RunStatus, WaitReason};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use crate::cli::package;
 
 /// Lines come at doubling intervals, between these two.
 const FIRST_LINE: Duration = Duration::from_secs(2);
@@ -66,6 +69,9 @@ impl Display {
         if done == total {
             self.bar = None;
             return;
+        }
+        if package::is_calling() {
+            return package::tell(&json!({ "progress": line(), "done": done, "total": total }));
         }
         self.bar = self.bar.take().or_else(|| crate::cli::logging::progress_bar(total).map(styled));
         if let Some(bar) = &self.bar {

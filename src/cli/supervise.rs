@@ -19,6 +19,7 @@ use crate::cli::campaign_arg::{CampaignArg, skipped_files};
 use crate::cli::exit::{Interrupted, Usage};
 use crate::cli::flags::{Budget, Cluster, Database};
 use crate::cli::output::{self, quoted};
+use crate::cli::package::{self, SHELL_HINT};
 use crate::cli::progress::{self, Display};
 use crate::cli::signals::{self, Signals};
 use crate::cli::slurm::{self, Fleet, Invitation};
@@ -233,9 +234,12 @@ impl Supervised {
             tracing::warn!("{}", failures.join("; and "));
         }
         let database = quoted(&path.to_string_lossy());
-        let part =
-            whole.map(|whole| format!(" --where 'repetition < {whole}'")).unwrap_or_default();
-        tracing::info!("for charts and statistics: bakeoff report {database}{part} -o report.html");
+        let ranked = whole.map(|whole| format!("repetition < {whole}"));
+        package::tell(&serde_json::json!({
+            "ranked": { "db": path.to_string_lossy(), "metric": measure.name(), "where": ranked }
+        }));
+        let part = ranked.map(|ranked| format!(" --where '{ranked}'")).unwrap_or_default();
+        tracing::info!(target: SHELL_HINT, "for charts and statistics: bakeoff report {database}{part} -o report.html");
         printed
     }
 }

@@ -1,5 +1,6 @@
 //! A model for use: fitted on all of a file's rows, saved, loaded, and applied to new ones.
 
+mod columns;
 mod file;
 mod predict;
 mod recipe;

@@ -16,6 +16,7 @@ mod files;
 mod growth;
 mod harness;
 mod library;
+mod listed_models;
 mod manual;
 mod model_file;
 mod predict;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -37,6 +38,17 @@ def run(*command: object, timeout: float = 180, **options: Any) -> str:
     )
     assert done.returncode == 0, f"{command} exited {done.returncode}:\n{done.stderr}"
     return done.stdout.strip()
+
+
+def commit_checkout(origin: Path) -> str:
+    """The URL of a new repository of the tracked files. The checkout may be shallow or edited."""
+    for name in run("git", "ls-files", cwd=ROOT).splitlines():
+        (origin / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, origin / name, follow_symlinks=False)
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@invalid"]
+    for command in ["init"], ["add", "."], ["commit", "--message=Everything"]:
+        run(*git, *command)
+    return origin.as_uri()
 
 
 def wait_for(what: str, condition: Callable[[], Any], explain: Callable[[], str] = str) -> Any:

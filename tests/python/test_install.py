@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from deployment import BUILD_SECONDS, ROOT, TARGET, local_status, run
+from deployment import BUILD_SECONDS, ROOT, TARGET, commit_checkout, local_status, run
 
 
 @pytest.fixture(scope="module")
@@ -49,15 +49,8 @@ def test_the_archives_completions_complete_a_command(release):
 
 
 def test_cargo_installs_from_a_git_url(quick, tmp_path):
-    # A new repository of the tracked files, as the checkout may be shallow or edited.
     origin = tmp_path / "origin"
-    for name in run("git", "ls-files", cwd=ROOT).splitlines():
-        (origin / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, origin / name, follow_symlinks=False)
-    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@invalid"]
-    for command in ["init"], ["add", "."], ["commit", "--message=Everything"]:
-        run(*git, *command)
-    install = ["cargo", "install", "--locked", "--git", origin.as_uri()]
+    install = ["cargo", "install", "--locked", "--git", commit_checkout(origin)]
     places = ["--root", tmp_path, "--target-dir", TARGET]
     run(*install, *places, cwd=tmp_path, timeout=BUILD_SECONDS)
     shutil.rmtree(origin)

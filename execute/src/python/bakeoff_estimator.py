@@ -9,6 +9,7 @@ from __future__ import annotations
 import inspect
 import pickle
 import random
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -55,7 +56,13 @@ class Fitted:
 
     def pickled(self) -> bytes:
         """Model files hold this, so it names no class of ours."""
-        return pickle.dumps((self.estimator, self.columns), protocol=5)
+        try:
+            return pickle.dumps((self.estimator, self.columns), protocol=5)
+        except (pickle.PicklingError, AttributeError):
+            # A notebook's classes have no module to be found in. They leave as they came.
+            if "cloudpickle" not in sys.modules:
+                raise
+            return sys.modules["cloudpickle"].dumps((self.estimator, self.columns), protocol=5)
 
     @classmethod
     def unpickled(cls, data: bytearray) -> Fitted:

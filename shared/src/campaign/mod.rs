@@ -15,6 +15,7 @@ mod error;
 mod evaluation;
 mod file;
 mod file_options;
+mod listed;
 mod measure;
 mod model;
 mod outline;

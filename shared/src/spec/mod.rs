@@ -22,7 +22,7 @@ pub use file_names::{FileNames, PythonFiles};
 pub(crate) use measure::declare_all;
 pub use measure::{DeclaredMeasure, OwnMeasure};
 pub use model::ModelChoice;
-pub(crate) use model::{builtin, builtin_names, label};
+pub(crate) use model::{builtin, builtin_names, label, split_settings, with_settings};
 pub(crate) use sweep::MAX_STEPS;
 pub use sweep::{AxisValues, SweepSpec};
 

@@ -83,12 +83,26 @@ pub(crate) fn label(key: &str, value: &Value, learner: &LearnerSpec) -> String {
 }
 
 fn parse(text: &str) -> Result<NamedModel, SpecError> {
-    let bracketed = text.strip_suffix(']').and_then(|text| text.split_once('['));
-    let (base, settings) = bracketed.map_or((text, ""), |(base, rest)| (base.trim(), rest));
-    let mut pipeline =
+    let (base, settings) = split_settings(text);
+    let pipeline =
         builtin(base).ok_or_else(|| SpecError::UnknownModel { name: base.to_owned() })?;
+    with_settings(base, pipeline, settings)
+}
+
+/// What comes before the brackets, and what is in them.
+pub(crate) fn split_settings(text: &str) -> (&str, &str) {
+    let bracketed = text.strip_suffix(']').and_then(|text| text.split_once('['));
+    bracketed.map_or((text, ""), |(base, rest)| (base.trim(), rest))
+}
+
+/// The variant of the model `base` that has these settings, such as `C=0.1,scale=robust`.
+pub(crate) fn with_settings(
+    base: &str,
+    mut pipeline: PipelineSpec,
+    settings: &str,
+) -> Result<NamedModel, SpecError> {
     let mut labels = Vec::new();
-    let refuse = |error| SpecError::Parameter { model: text.to_owned(), error };
+    let refuse = |error| SpecError::Parameter { model: format!("{base}[{settings}]"), error };
     let mut is_in_table = false;
     let parts_settings = move |c| {
         is_in_table = c == '{' || (is_in_table && c != '}');

@@ -55,7 +55,13 @@ impl CampaignSpec {
     /// The campaign as a TOML file. Columns in memory get no `path`, and the source of a Python
     /// model is named as a file after its class.
     pub fn to_toml(&self) -> Result<String, SpecError> {
-        self.text(&mut PythonFiles::default(), |own, _| own.python.clone())
+        self.to_toml_beside(PythonFiles::default())
+    }
+
+    /// As [`Self::to_toml`], where the models' sources are known to be in these files.
+    #[doc(hidden)]
+    pub fn to_toml_beside(&self, mut python: PythonFiles) -> Result<String, SpecError> {
+        self.text(&mut python, |own, _| own.python.clone())
     }
 
     /// Adds the Python files that the text names to `python`.

@@ -8,6 +8,7 @@ pub(crate) mod export;
 pub(crate) mod extract;
 pub(crate) mod fit;
 pub(crate) mod init;
+pub(crate) mod inspect;
 pub(crate) mod man;
 pub(crate) mod merge;
 pub(crate) mod models;

@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bakeoff::{
-    CampaignSpec, DataSpec, Evaluation, FileOptions, Measure, Protocol, SearchSpec, SpecError,
-    Vocabulary,
+    CampaignSpec, DataSpec, Evaluation, FileOptions, Measure, ModelChoice, Protocol, SearchSpec,
+    SpecError, Vocabulary,
 };
+use bakeoff_shared::PythonFiles;
 use bakeoff_shared::data::{Dataset, read_file, table_name};
 use bakeoff_shared::learn::Named;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -30,7 +31,7 @@ pub(crate) struct Comparison {
     /// CSV or TSV, ARFF, KEEL, LIBSVM, xlsx or Parquet, packed or not; - is standard input
     pub(crate) file: PathBuf,
     /// The models to run beside the majority baseline, or `all`; one may have settings, as in
-    /// 'logistic[C=0.1,scale=robust]' [default: eleven untuned ones]
+    /// 'logistic[C=0.1,scale=robust]', or be in Python, as [NAME=]FILE.py:CLASS [default: eleven untuned ones]
     #[arg(long, value_name = "LIST")]
     pub(crate) models: Vec<String>,
     #[command(flatten)]
@@ -96,6 +97,7 @@ pub(crate) struct Described {
     pub(crate) spec: CampaignSpec,
     pub(crate) rows: usize,
     warnings: Vec<String>,
+    python_files: PythonFiles,
 }
 
 impl Comparison {
@@ -133,6 +135,9 @@ impl Comparison {
             )
         });
         warnings.extend(unused);
+        let mut python_files = PythonFiles::default();
+        let models = models.iter().map(|it| ModelChoice::load(it, "--models", &mut python_files));
+        let models: Vec<_> = models.collect::<Result<_, _>>()?;
 
         let (name, rows) = (name_of(&file), summary.rows);
         let mut data = DataSpec::already_read(file, options, (dataset, summary));
@@ -144,13 +149,13 @@ impl Comparison {
             .repetitions(repetitions);
         spec.seed = testing.seed.map_or(spec.seed, |seed| seed as u64);
         spec.costs = costs;
-        Ok(Described { spec, warnings, rows })
+        Ok(Described { spec, warnings, rows, python_files })
     }
 
     /// Says what was read. `None` if the campaign was only to be printed.
     pub(crate) fn build(
         &self,
-        Described { spec, warnings, .. }: Described,
+        Described { spec, warnings, python_files, .. }: Described,
     ) -> anyhow::Result<Option<CampaignArg>> {
         let warn = || {
             for warning in &warnings {
@@ -161,7 +166,7 @@ impl Comparison {
         if self.print_campaign {
             warn();
             // Building it checks what needs the file, such as the names of classes.
-            let text = spec.to_toml().map_err(refuse)?;
+            let text = spec.to_toml_beside(python_files).map_err(refuse)?;
             spec.build().map_err(refuse)?;
             std::io::stdout().write_all(text.as_bytes())?;
             return Ok(None);

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use bakeoff::{Control, Draft, Error, FitOptions, FittedModel, ModelChoice, NamedModel, Results};
+use bakeoff_shared::PythonFiles;
 use bakeoff_store::is_database;
 
 use super::compare::Comparison;
@@ -15,6 +16,7 @@ use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{Python, measure_of};
 use crate::cli::output::{self, quoted};
+use crate::cli::package::SHELL_HINT;
 use crate::cli::progress::Display;
 use crate::cli::signals;
 use crate::cli::slurm::Slurm;
@@ -103,7 +105,7 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     if choice.search.is_some_and(|search| search.is_cut_short()) {
         tracing::info!("the same command with a larger --budget goes on from here");
     }
-    tracing::info!("to use it: bakeoff predict {} FILE", quoted(&path.to_string_lossy()));
+    tracing::info!(target: SHELL_HINT, "to use it: bakeoff predict {} FILE", quoted(&path.to_string_lossy()));
     Ok(())
 }
 
@@ -163,12 +165,18 @@ fn check_output(path: &Path, input: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The database's model of that name, or else a built-in one.
+/// The database's model of that name, or else the one that the name describes.
 fn find(results: &Results, name: &str) -> Result<NamedModel, Usage> {
     let campaign = results.campaign();
-    let built_in = ModelChoice::from(name).resolve();
-    let known = campaign.named_model(built_in.as_ref().map_or(name, |model| &model.name));
-    match (known, built_in) {
+    if let Some(model) = campaign.named_model(name) {
+        return Ok(NamedModel::clone(model));
+    }
+    let choice = ModelChoice::load(name, "--model", &mut PythonFiles::default())
+        .map_err(|error| Usage(error.to_string()))?;
+    let described = choice.resolve();
+    // A definition may differ from the database's model of the same name.
+    let built_in = described.as_ref().ok().filter(|_| matches!(choice, ModelChoice::Name(_)));
+    match (built_in.and_then(|model| campaign.named_model(&model.name)), described) {
         (Some(model), _) => Ok(NamedModel::clone(model)),
         (None, Ok(model)) => {
             Ok(NamedModel::new(model.name, model.pipeline.under_costs(campaign.cost_table())))
