@@ -40,7 +40,7 @@ def scores(folder: Path, rows: int, seed: int) -> dict[str, float]:
         "What `fit` expects": choice["expected"],
         "How often its interval lies wholly above 0.5": choice["expectations"][0]["interval"][0]
         > 0.5,
-        "How often it says that nothing was learnt": not choice["members"],
+        "How often it says that nothing was learnt": choice["search"]["basis"] == "nothing_learnt",
     }
 
 

@@ -54,7 +54,7 @@ pub use bakeoff_shared::data::{
     Credit, FileOptions, KeptColumn, Keys, ReadError, Summary, Values, Vocabulary,
 };
 pub use bakeoff_shared::learn::{
-    ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
+    Basis, ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
     ParamError, Params, PipelineSpec, Prediction, PythonClass, Scores, SearchSpec, Setting,
     StepKind, Threshold, Value,
 };

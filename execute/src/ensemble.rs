@@ -125,8 +125,7 @@ pub(crate) fn blend(
 
 fn mean_weights(blends: &[Blend], members: &[MemberPredictions]) -> Params {
     let mut means = vec![0.0; members.len()];
-    let learnt = blends.iter().filter(|blend| !blend.calibration.is_guessing());
-    for &(model, weight) in learnt.flat_map(|blend| &blend.members) {
+    for &(model, weight) in blends.iter().flat_map(|blend| &blend.members) {
         means[model] += weight / blends.len() as f64;
     }
     let used = members.iter().zip(means).filter(|&(_, mean)| mean > 0.0);

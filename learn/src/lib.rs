@@ -44,7 +44,7 @@ pub use class_weights::ClassWeights;
 pub use compat::*;
 pub use context::{Cancel, Context, IdleThreads};
 pub use costs::{CostTable, Costs, DecisionRule};
-pub use ensemble::{Blend, BlendCalibration, Candidates, Goal, weighted_mean};
+pub use ensemble::{Basis, Blend, BlendCalibration, Candidates, Goal, weighted_mean};
 pub use error::{Error, Result};
 pub use estimator::{Build, Estimator, FittedPipeline};
 pub use examples::{Examples, select_rows};

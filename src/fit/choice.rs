@@ -6,7 +6,7 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::Expectation;
-use crate::{FittedModel, Measure};
+use crate::{Basis, FittedModel, Measure};
 
 /// The account of a model that [`Results::fit`](crate::Results::fit) made.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,8 +17,7 @@ pub struct Choice {
     pub expected: Option<f64>,
     /// `metric` first, and then some usual ones.
     pub expectations: Vec<Expectation>,
-    /// The heaviest first. Empty if no model did better than the classes' shares, which are then
-    /// the answer for every row.
+    /// The heaviest first.
     pub members: Vec<Share>,
     /// `None` for more than two classes, and where the most probable class is named.
     pub threshold: Option<ClassThreshold>,
@@ -49,6 +48,7 @@ pub struct ClassThreshold {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Search {
+    pub basis: Basis,
     pub candidates: usize,
     /// Those that were tested alike, and chosen among.
     pub compared: usize,
@@ -73,14 +73,12 @@ impl Choice {
         search: Option<Search>,
     ) -> Self {
         let recipe = model.recipe();
-        let is_guessing = recipe.calibration.as_ref().is_some_and(|it| it.is_guessing());
-        let members = recipe.members.iter().filter(|_| !is_guessing);
         let threshold = recipe.rule.as_ref().and_then(|rule| rule.probability_threshold());
         Self {
             metric,
             expected: expectations.first().filter(|it| it.metric == metric).map(|it| it.expected),
             expectations,
-            members: members
+            members: (recipe.members.iter())
                 .map(|it| Share { model: it.model.name.clone(), weight: it.weight })
                 .collect(),
             threshold: (model.classes().last().cloned().zip(threshold))
@@ -93,20 +91,17 @@ impl Choice {
 
     fn write_members(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let rows = HumanCount(self.rows as u64);
-        match (&self.members[..], &self.search) {
-            ([], Some(search)) if search.is_cut_short() => writeln!(
-                f,
-                "No model that there was time for predicts the class better than a guess does, so \
-                 the saved one gives every row the classes' shares."
-            ),
-            ([], _) => writeln!(
-                f,
-                "No model predicts the class better than a guess does, so the saved one gives every \
-                 row the classes' shares."
-            ),
+        match (&self.members[..], self.search.as_ref().map(|search| search.basis)) {
             ([only], None) => writeln!(f, "Fitted {} on all {rows} rows.", only.model),
             ([only], Some(_)) => {
                 writeln!(f, "Chose {}, and fitted it on all {rows} rows.", only.model)
+            }
+            (members, Some(Basis::Average | Basis::NothingLearnt)) => {
+                writeln!(
+                    f,
+                    "Averaged {} models, and fitted them on all {rows} rows.",
+                    members.len()
+                )
             }
             (members, _) => {
                 let count = members.len();
@@ -145,9 +140,7 @@ impl Choice {
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.write_members(f)?;
-        if let Some(ClassThreshold { class, probability }) =
-            self.threshold.as_ref().filter(|_| !self.members.is_empty())
-        {
+        if let Some(ClassThreshold { class, probability }) = &self.threshold {
             let metric = self.metric.label();
             writeln!(
                 f,
@@ -155,10 +148,12 @@ impl fmt::Display for Choice {
             )?;
         }
         if let Some(search) = &self.search {
-            let why = if self.members.is_empty() {
-                "Tried:"
-            } else {
-                "Why: no other mix gave truer probabilities, among"
+            let why = match search.basis {
+                Basis::Average => "Why: the signal is too weak to choose among",
+                Basis::NothingLearnt => {
+                    "Do not rely on it: nothing clearly better than a guess came of"
+                }
+                _ => "Why: no other mix gave truer probabilities, among",
             };
             write!(f, "\n{why} {search}")?;
         }

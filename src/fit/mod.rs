@@ -158,8 +158,7 @@ impl Fitting<'_> {
         let fallback = evidence.best_within(&prices, FALLBACK_SHARE);
         prices[fallback] = 0.0;
 
-        let (every_row, mut search) =
-            (Vec::from_iter(0..pooled.rows.len()), evidence.search(&prices));
+        let every_row = Vec::from_iter(0..pooled.rows.len());
         let expect = |prices: &[f64]| {
             let (_, prediction) = self.candidates(&pooled, prices).cross_fit(&parts);
             expectations(self.measure, &prediction, &pooled, &parts, self.costs())
@@ -176,9 +175,10 @@ impl Fitting<'_> {
             for &at in &lost {
                 prices[at] = f64::INFINITY;
             }
-            (expected, search) = (expect(&prices), evidence.search(&prices));
+            expected = expect(&prices);
         }
 
+        let search = evidence.search(blend.basis, &prices);
         let member = |&(at, weight): &_| Member::new(evidence.model(at).clone(), weight);
         let recipe = ModelRecipe {
             calibration: Some(blend.calibration),

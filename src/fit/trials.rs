@@ -14,7 +14,7 @@ use bakeoff_store::Reader;
 
 use super::Search;
 use crate::model::Refit;
-use crate::{Control, Error, Measure, NamedModel, Result, Results};
+use crate::{Basis, Control, Error, Measure, NamedModel, Result, Results};
 
 /// So many of the best models stand for the members that an ensemble will have.
 const LEADERS: usize = 4;
@@ -253,11 +253,12 @@ impl Evidence<'_> {
         self.len() as f64 * (5e-7 * scores.min(6e4) + 2e-8 * scores)
     }
 
-    pub(super) fn search(&self, prices: &[f64]) -> Search {
+    pub(super) fn search(&self, basis: Basis, prices: &[f64]) -> Search {
         let (first, Trials { awaited, entrants, rungs, .. }) = (self.models[0][0], self.trials);
         let too_slow = (0..self.len()).filter(|&at| prices[at] > 1.0);
         let unreached = awaited.iter().filter(|(level, _)| *level == first.level).count();
         Search {
+            basis,
             candidates: *entrants,
             compared: self.len(),
             unreached: unreached.min(entrants - self.len()),

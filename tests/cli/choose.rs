@@ -123,8 +123,9 @@ fn on_noise_it_expects_chance_of_fifty_candidates() {
             folder.json(&format!("{FIT} {AMPLE} --models '{models}' --db {seed}.db --json"));
         choice["expected"].as_f64().unwrap()
     };
-    let mean = (0..6).map(expected).sum::<f64>() / 6.0;
-    assert!((mean - 0.5).abs() < 0.025, "{mean}");
+    // One table's standard deviation is 0.05, and the best candidate's mean is near 0.6.
+    let mean = (0..12).map(expected).sum::<f64>() / 12.0;
+    assert!((mean - 0.5).abs() < 0.04, "{mean}");
 }
 
 #[test]

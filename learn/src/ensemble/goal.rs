@@ -17,7 +17,7 @@ pub enum Goal<'a> {
 }
 
 impl Goal<'_> {
-    pub(super) fn rule_for_costs(self) -> Option<DecisionRule> {
+    fn rule_for_costs(self) -> Option<DecisionRule> {
         if let Self::Costs(costs) = self {
             Some(DecisionRule::by_expected_cost(costs))
         } else {

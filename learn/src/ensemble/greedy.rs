@@ -10,11 +10,10 @@ const STEPS: usize = 20;
 /// The chosen models with their weights, the heaviest first. Their prices add up to at most 1.
 pub(super) fn select(
     probabilities: &[Array2<f64>],
-    prices: &[f64],
+    price: impl Fn(usize) -> f64,
     sample: &Sample,
 ) -> Vec<(usize, f64)> {
     let likelihoods: Vec<_> = probabilities.iter().map(|it| sample.likelihoods(it)).collect();
-    let price = |model: usize| prices.get(model).copied().unwrap_or(0.0);
     let (mut counts, mut left) = (vec![0_u32; likelihoods.len()], 1.0);
     let (mut sums, mut trial) = (vec![0.0; sample.rows.len()], vec![0.0; sample.rows.len()]);
     let mut best = (f64::INFINITY, Vec::<(usize, f64)>::new());

@@ -4,6 +4,12 @@
 //! replacement, to lower the log-loss of their mean, and that mean is scaled once more. The log-loss
 //! is the guide whatever the [`Goal`]: it is the least noisy measure, and good probabilities serve
 //! every other.
+//!
+//! Scoring a blend on one fold and selecting it on the others is not enough to keep luck out. The
+//! models behind the other folds trained on that one, so a model's luck in all folds is shared: on
+//! noise, fifty candidates then score about a point above chance. So a selection stands only if it
+//! beats guessing by more than luck could. Otherwise all the candidates are averaged, which no luck
+//! can steer.
 
 mod goal;
 mod greedy;
@@ -47,6 +53,20 @@ pub struct Blend {
     pub calibration: BlendCalibration,
     /// Without one, a row gets its most probable class.
     pub rule: Option<DecisionRule>,
+    pub basis: Basis,
+}
+
+/// Why an ensemble has the members that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Basis {
+    /// They did best together.
+    Selection,
+    /// The signal is too weak to tell the candidates apart, so all count alike.
+    Average,
+    /// Likewise, and their mean does no better than the classes' shares.
+    NothingLearnt,
 }
 
 /// From the members' scores to a blend's probabilities. A model file holds it as JSON.
@@ -64,27 +84,64 @@ impl Candidates<'_> {
     /// The blend that does best on `rows`. No other row is read.
     pub fn select(&self, rows: &[usize]) -> Blend {
         let sample = Sample::new(self, rows);
-        if sample.rows.is_empty() {
-            return self.even_blend(sample.priors);
-        }
+        self.best_blend(&sample).unwrap_or_else(|| self.even_blend(&sample))
+    }
+
+    /// `None` if its lead over guessing could be luck.
+    fn best_blend(&self, sample: &Sample) -> Option<Blend> {
         let scale = |scores: &Scores| {
             let own = select_rows(scores.values().view(), &sample.rows);
-            let scaling =
-                Scaling::fit(own.view(), are_probabilities(scores), MEMBER_RIDGE, &sample);
+            let scaling = Scaling::fit(own.view(), are_probabilities(scores), MEMBER_RIDGE, sample);
             (scaling, scaling.apply(own.view(), &sample.priors))
         };
         let (scalings, scaled): (Vec<_>, Vec<_>) = self.scores.iter().map(scale).unzip();
-        let members = greedy::select(&scaled, self.prices, &sample);
+        let members = greedy::select(&scaled, |at| self.price(at), sample);
         let mixed = weighted_mean(members.iter().map(|&(at, weight)| (weight, scaled[at].view())));
-        let mean = Scaling::fit(mixed.view(), true, MEAN_RIDGE, &sample);
+        let mean = Scaling::fit(mixed.view(), true, MEAN_RIDGE, sample);
         let probabilities = mean.apply(mixed.view(), &sample.priors);
-        if !sample.is_better_than_guessing(&probabilities) {
-            return self.guess(sample.priors);
-        }
-        let rule = self.goal.rule(probabilities, &sample);
+        // Luck grows with the number of tries. On noise, this stops all but one or two in a hundred.
+        let luck = 1.0 + libm::log(self.affordable().count() as f64) / 4.0;
         let scalings = members.iter().map(|&(at, _)| scalings[at]).collect();
-        let calibration = BlendCalibration { priors: sample.priors, members: scalings, mean };
-        Blend { members, calibration, rule }
+        sample.beats_guessing(&probabilities, luck).then(|| Blend {
+            members,
+            calibration: BlendCalibration {
+                priors: sample.priors.clone(),
+                members: scalings,
+                mean,
+            },
+            rule: self.goal.rule(probabilities, sample),
+            basis: Basis::Selection,
+        })
+    }
+
+    /// As many candidates as can be afforded, in their order and as they are.
+    fn even_blend(&self, sample: &Sample) -> Blend {
+        let (mut chosen, mut left) = (Vec::new(), 1.0);
+        for at in 0..self.scores.len() {
+            if self.price(at) <= left {
+                left -= self.price(at);
+                chosen.push(at);
+            }
+        }
+        let weight = 1.0 / chosen.len() as f64;
+        let neutral = |&at: &usize| Scaling::neutral(are_probabilities(&self.scores[at]));
+        let (priors, members) = (sample.priors.clone(), chosen.iter().map(neutral).collect());
+        let mut calibration = BlendCalibration { priors, members, mean: Scaling::neutral(true) };
+
+        let of_sample = |&at: &usize| select_rows(self.scores[at].values().view(), &sample.rows);
+        let scores: Vec<_> = chosen.iter().map(of_sample).collect();
+        let mixed = calibration.mix(scores.iter().map(|own| (weight, own.view())));
+        if !sample.rows.is_empty() {
+            calibration.mean = Scaling::fit(mixed.view(), true, MEMBER_RIDGE, sample);
+        }
+        let probabilities = calibration.mean.apply(mixed.view(), &sample.priors);
+        let has_learnt = sample.beats_guessing(&probabilities, 1.0);
+        Blend {
+            members: chosen.into_iter().map(|at| (at, weight)).collect(),
+            calibration,
+            rule: self.goal.rule(probabilities, sample),
+            basis: if has_learnt { Basis::Average } else { Basis::NothingLearnt },
+        }
     }
 
     /// Each part's blend, selected on its training rows, and what those say of the parts' test rows.
@@ -109,55 +166,36 @@ impl Candidates<'_> {
         (blends, Prediction { labels, scores: Scores::Probabilities(probabilities) })
     }
 
-    fn affordable(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.scores.len()).filter(|&at| self.prices.get(at).is_none_or(|&price| price <= 1.0))
+    fn price(&self, at: usize) -> f64 {
+        self.prices.get(at).copied().unwrap_or(0.0)
     }
 
-    /// With no rows to go by, every model counts alike.
-    fn even_blend(&self, priors: Vec<f64>) -> Blend {
-        let weight = 1.0 / self.affordable().count() as f64;
-        let neutral = |at: usize| Scaling::neutral(are_probabilities(&self.scores[at]));
-        let (members, mean) = (self.affordable().map(neutral).collect(), Scaling::neutral(true));
-        Blend {
-            members: self.affordable().map(|at| (at, weight)).collect(),
-            calibration: BlendCalibration { priors, members, mean },
-            rule: self.goal.rule_for_costs(),
-        }
-    }
-
-    /// Answers with the classes' shares, whatever its one member says.
-    fn guess(&self, priors: Vec<f64>) -> Blend {
-        let members = vec![Scaling::neutral(true)];
-        Blend {
-            members: vec![(self.affordable().next().unwrap_or(0), 1.0)],
-            calibration: BlendCalibration { priors, members, mean: Scaling::PRIOR },
-            rule: self.goal.rule_for_costs(),
-        }
+    fn affordable(&self) -> impl Iterator<Item = usize> {
+        (0..self.scores.len()).filter(|&at| self.price(at) <= 1.0)
     }
 }
 
 impl BlendCalibration {
-    /// Whether no candidate had learnt anything, so that every row gets the classes' shares.
-    pub fn is_guessing(&self) -> bool {
-        self.mean == Scaling::PRIOR
-    }
-
     /// `members` has each one's share of the weight, and its scores.
     pub fn predict<'a>(
         &self,
         members: impl Iterator<Item = (f64, ArrayView2<'a, f64>)>,
         rule: Option<&DecisionRule>,
     ) -> Prediction {
-        let scale = |(scaling, (weight, scores)): (&Scaling, _)| {
-            (weight, scaling.apply(scores, &self.priors))
-        };
-        let scaled: Vec<_> = self.members.iter().zip(members).map(scale).collect();
-        let mixed = weighted_mean(scaled.iter().map(|(weight, own)| (*weight, own.view())));
+        let mixed = self.mix(members);
         let prediction = Prediction::most_probable(self.mean.apply(mixed.view(), &self.priors));
         match rule {
             Some(rule) => rule.apply(prediction),
             None => prediction,
         }
+    }
+
+    fn mix<'a>(&self, members: impl Iterator<Item = (f64, ArrayView2<'a, f64>)>) -> Array2<f64> {
+        let scale = |(scaling, (weight, scores)): (&Scaling, _)| {
+            (weight, scaling.apply(scores, &self.priors))
+        };
+        let scaled: Vec<_> = self.members.iter().zip(members).map(scale).collect();
+        weighted_mean(scaled.iter().map(|(weight, own)| (*weight, own.view())))
     }
 
     /// Whether one that was read from a file gives probabilities for so many members and classes.

@@ -10,8 +10,6 @@ use crate::split::spread_over;
 /// Beyond these, more rows cost time and hardly change the weights.
 const MOST_ROWS: usize = 20_000;
 const MOST_SCORES: usize = 60_000;
-/// By how many standard errors a blend must beat the classes' shares.
-const LEAST_EVIDENCE: f64 = 1.0;
 
 pub(super) struct Sample {
     pub(super) rows: Vec<usize>,
@@ -75,10 +73,8 @@ impl Sample {
         -dot(likelihoods, &self.weights)
     }
 
-    /// The best of many models beats chance on the rows that chose it, even on noise. Worse, a
-    /// model's luck in one fold is tied to its luck in the others, which trained on that fold, so
-    /// cross-fitting alone would let some of it through.
-    pub(super) fn is_better_than_guessing(&self, probabilities: &Array2<f64>) -> bool {
+    /// Whether the log-loss is below that of the classes' shares by so many standard errors.
+    pub(super) fn beats_guessing(&self, probabilities: &Array2<f64>, errors: f64) -> bool {
         let rows = self.likelihoods(probabilities).into_iter().zip(&self.labels).zip(&self.weights);
         let gains: Vec<_> = rows
             .map(|((p, &label), weight)| weight * libm::log(p / self.priors[label as usize]))
@@ -86,6 +82,6 @@ impl Sample {
         let total: f64 = gains.iter().sum();
         let mean = total / gains.len() as f64;
         let variance: f64 = gains.iter().map(|gain| (gain - mean) * (gain - mean)).sum();
-        total > LEAST_EVIDENCE * variance.sqrt()
+        total > errors * variance.sqrt()
     }
 }

@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::Sample;
 use crate::simd::{exp_in_place, log_of_normal, vectorized};
 
+/// An unlucky model is neither believed in reverse nor silenced, as either would turn its bad luck
+/// into a better score.
+const LEAST_SLOPE: f64 = 0.05;
 const MOST_STEPS: usize = 25;
 /// Newton's method stops once a step would gain less than this, in units of one row's log-loss.
 const LEAST_GAIN: f64 = 0.01;
@@ -50,8 +53,6 @@ struct Local {
 }
 
 impl Scaling {
-    pub(super) const PRIOR: Self = Self { slope: 0.0, pull: 1.0, ..Self::neutral(true) };
-
     pub(super) const fn neutral(is_probability: bool) -> Self {
         let link = if is_probability {
             Link::Log { floor: LOWEST_FLOOR }
@@ -78,8 +79,7 @@ impl Scaling {
             if (step[0] * g + step[1] * h) / 2.0 < LEAST_GAIN {
                 break;
             }
-            // A model that is wrong more often than chance is not to be believed in reverse.
-            let slope = (here.slope - length * step[0]).max(0.0);
+            let slope = (here.slope - length * step[0]).max(LEAST_SLOPE);
             let there = Self { link, slope, pull: here.pull - length * step[1] };
             let tried = there.local(&logits, &log_priors, ridge, sample);
             if tried.loss < local.loss {

@@ -131,3 +131,15 @@ fn weights_count_and_thinning_keeps_every_row_of_a_rare_class() {
     assert_eq!((sample.rows.len(), sample.labels.iter().sum::<u32>()), (20_000, 100));
     assert!((sample.priors[1] - 0.002).abs() < 1e-4);
 }
+
+#[test]
+fn a_lead_that_luck_could_give_selects_nothing() {
+    let (World { labels, causes, .. }, mut rng) = (world(0.0), Seed(2).rng());
+    let mut noise = || probabilities(&Vec::from_iter((0..ROWS).map(|_| rng.unit() - 0.5)), 1.0);
+    let mut scores: Vec<_> = (0..50).map(|_| noise()).collect();
+    let blend = candidates(&scores, &labels).select(&all_rows());
+    assert_eq!((blend.basis, blend.members.len()), (Basis::NothingLearnt, 50));
+    scores.push(probabilities(&causes[0], 1.0));
+    let blend = candidates(&scores, &labels).select(&all_rows());
+    assert_eq!((blend.basis, blend.members[0].0), (Basis::Selection, 50));
+}
