@@ -71,7 +71,8 @@ class Result:
 
     @cached_property
     def _summary(self) -> str:
-        return self._report().rstrip()
+        # A command that it suggests must name the database, and not our copy.
+        return self._report().rstrip().replace(str(self._source.parent), str(self.db.parent))
 
     def _report(self, **options: Any) -> str:
         options = {"python": sys.executable, **self._question, **options}
@@ -110,10 +111,11 @@ def open(db: StrPath, *, metric: str | None = None, where: str | None = None) ->
 
 
 def as_html(block: str) -> str:
-    """Lines in columns become a table, and any others a paragraph."""
+    """Lines in columns become a table, and any others keep their layout."""
     rows = [re.split(" {2,}", html.escape(line.strip())) for line in block.splitlines()]
     if len(rows) < 2 or len(rows[0]) < 3 or any(len(row) != len(rows[0]) for row in rows):
-        return f'<p style="white-space: pre-wrap">{html.escape(block)}</p>'
+        tag = "pre" if any(len(row) > 1 for row in rows) else "p"
+        return f'<{tag} style="white-space: pre-wrap">{html.escape(block)}</{tag}>'
     head = "".join(f"<th>{cell}</th>" for cell in rows[0])
     body = "".join("<tr><td>" + "</td><td>".join(row) + "</td></tr>" for row in rows[1:])
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

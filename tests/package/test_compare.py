@@ -30,6 +30,7 @@ def test_the_result_agrees_with_its_predictions_and_with_the_command_line(churn)
     command = [Path(sys.executable).with_name("bakeoff"), "report", "frame.db", "--json"]
     assert json.loads(subprocess.check_output([*command, "--metric=accuracy"])) == result.statistics
     assert bakeoff.open(result.db, metric="accuracy").ranking.equals(result.ranking)
+    assert repr(bakeoff.open(result.db, metric="accuracy")) == repr(result)
     result.report("report.html", against="logistic")
     assert "logistic" in Path("report.html").read_text()
 
