@@ -6,10 +6,11 @@ use std::fmt;
 use comfy_table::CellAlignment;
 
 use crate::chart::escape;
+use crate::page::wrappable;
 use crate::words::{NONE, printable};
 
-/// With more columns than this, a table is set in smaller type.
-const WIDE: usize = 10;
+/// With more columns than this, or more letters in its headings, a table is set in smaller type.
+const WIDE: (usize, usize) = (10, 100);
 
 #[derive(Clone, Debug)]
 pub(crate) struct TextTable {
@@ -131,11 +132,12 @@ impl TextTable {
             let cell = |(column, Cell { text, is_bold }): (usize, &Cell)| {
                 let class = if column < table.text_columns { r#" class="text""# } else { "" };
                 let [open, close] = if *is_bold { ["<b>", "</b>"] } else { [""; 2] };
-                format!("<{tag}{class}>{open}{}{close}</{tag}>", escape(text))
+                format!("<{tag}{class}>{open}{}{close}</{tag}>", wrappable(text))
             };
             format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>())
         };
-        let wide = if self.header.len() > WIDE { " wide" } else { "" };
+        let letters: usize = self.header.iter().map(|cell| cell.text.chars().count()).sum();
+        let wide = if self.header.len() > WIDE.0 || letters > WIDE.1 { " wide" } else { "" };
         let (title, head) = (escape(&self.title), line("th", &table.header));
         let note = self.note.as_ref().map(|note| format!(". <span>{}</span>", escape(note)));
         let lines = |rows: &[Vec<Cell>]| rows.iter().map(|row| line("td", row)).collect::<String>();

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 from pathlib import Path
@@ -137,6 +138,79 @@ def test_the_reader_picks_a_metric_and_saves_a_chart(visit, sweep):
     chart = ElementTree.parse(download.value.path()).getroot()
     assert chart.tag == "{http://www.w3.org/2000/svg}svg"
     assert MARKUP in chart.itertext() and "Kappa" in chart.itertext()
+
+
+def test_the_page_opens_with_the_question_and_the_answer(visit, file):
+    page = visit(file / "report.html")
+    answer = json.loads(bakeoff(file, "report", "c.db", "--json"))["answer"]
+    assert page.locator("h2").first.inner_text() == "Answer"
+    labels, texts = (page.locator(f"#answer {tag}:visible") for tag in ["dt", "dd"])
+    facts = dict(zip(labels.all_inner_texts(), texts.all_inner_texts(), strict=True))
+    assert facts["Data"] == f"{MARKUP}, with 120 rows and 2 features"
+    assert facts["Target"] == "label" and f"{MARKUP} (50.0%)" in facts["Classes"]
+    assert facts["Protocol"].endswith("5-fold cross-validation, in 3 repetitions")
+    advice = page.locator(".callout:visible p").first
+    assert advice.inner_text() == answer["recommendation"][0]
+    assert advice.inner_text().startswith(f"{answer['model']} (")
+    box = advice.bounding_box()
+    assert box["y"] + box["height"] < page.viewport_size["height"]
+    before, note = page.inner_text("#answer").split("Method: ")
+    assert "Holm" in note and "Holm" not in before
+    assert "tuned naive Bayes" in page.locator("#ranking td:visible").all_inner_texts()
+
+
+def test_what_only_a_study_needs_is_only_for_sweeps(visit, sweep, file):
+    of_sweep, of_file = (visit(it / "report.html").inner_text("body") for it in (sweep, file))
+    for words in ["Degenerate results", "Kendall", "Overlap of the classes", "label RMSE"]:
+        assert words in of_sweep and words not in of_file
+    assert "Mean time of a task. " in of_sweep and "Mean time of a task. " in of_file
+
+
+def test_a_table_sorts_by_the_values_and_not_by_their_text(visit, file, tmp_path):
+    seconds = {"knn": 2.0, "nb": 0.0009, "nb_tuned": 0.03, MARKUP: 11.0}
+    with contextlib.closing(sqlite3.connect(shutil.copy(file / "c.db", tmp_path))) as connection:
+        sql = "UPDATE outcomes SET train_s = ?2, test_s = 0 WHERE model = ?1"
+        connection.executemany(sql, seconds.items())
+        connection.commit()
+    bakeoff(tmp_path, "report", "c.db", "-o", "report.html")
+    table = visit(tmp_path / "report.html").locator("#ranking table:visible").first
+    models, heading = table.locator("td:first-child"), table.get_by_role("button", name="Time")
+    ranked, rising = models.all_inner_texts(), sorted(seconds, key=seconds.get)
+    for expected in [rising, rising[::-1], ranked]:
+        heading.click()
+        assert models.all_inner_texts() == expected
+    table.get_by_role("button", name="Model").press("Enter")
+    assert models.all_inner_texts() == sorted(seconds)
+    assert table.locator("th[aria-sort=ascending]").all_inner_texts() == ["Model"]
+
+
+@pytest.fixture(scope="module")
+def scores(tmp_path_factory):
+    """A suite, with a name as long as those of `fit`."""
+    folder, rng = tmp_path_factory.mktemp("scores"), random.Random(1)
+    long = "hgb[max_leaf_nodes=96,min_samples_leaf=20,n_estimators=120,learning_rate=0.2]"
+    rows = [(f"d{n}", 0.9 + rng.random() / 10, rng.random(), rng.random()) for n in range(8)]
+    pd.DataFrame(rows, columns=["dataset", long, "a", "b"]).to_csv(folder / "s.csv", index=False)
+    bakeoff(folder, "report", "s.csv", "-o", "report.html")
+    return folder
+
+
+def test_the_rows_that_sum_up_a_table_stay_last(visit, scores):
+    page = visit(scores / "report.html")
+    page.get_by_text("Every score, as a table").click()
+    page.locator("#table-scores th").last.click()
+    names = page.locator("#table-scores td:first-child").all_inner_texts()
+    assert names[-2:] == ["Mean rank", "Elo"] and names[:-2] != sorted(names[:-2])
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 360), ("print", 700)])
+@pytest.mark.parametrize("campaign", ["sweep", "file", "scores"])
+def test_nothing_is_wider_than_a_phone_or_a_sheet(request, visit, campaign, media, width):
+    page = visit(request.getfixturevalue(campaign) / "report.html")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(media=media)
+    page.locator("details").evaluate_all("all => all.forEach(it => it.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_skew_draws_nine_metrics(visit, tmp_path):

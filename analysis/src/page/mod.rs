@@ -139,14 +139,14 @@ impl Page {
             }
             Block::Callout(heading, sentences) => {
                 let body: String =
-                    sentences.iter().map(|it| format!("<p>{}</p>", escape(it))).collect();
+                    sentences.iter().map(|it| format!("<p>{}</p>", wrappable(it))).collect();
                 format!(r#"<div class="callout"><h3>{heading}</h3>{body}</div>"#)
             }
             Block::Code(text) => format!("<pre>{}</pre>", escape(text)),
             Block::Table(_, table) => table.html(),
             Block::Findings(findings) => {
                 let items: String =
-                    findings.iter().map(|text| format!("<li>{}</li>", escape(text))).collect();
+                    findings.iter().map(|text| format!("<li>{}</li>", wrappable(text))).collect();
                 format!("<ul>{items}</ul>")
             }
             Block::Figures(figures) => {
@@ -171,6 +171,18 @@ impl Page {
             }
         }
     }
+}
+
+/// Escaped text, whose lines may also end between the settings of a name such as `x[a=1,b=2]`.
+pub(crate) fn wrappable(text: &str) -> String {
+    let mut html = String::new();
+    for letter in escape(text).chars() {
+        if html.ends_with(',') && letter.is_alphabetic() {
+            html += "<wbr>";
+        }
+        html.push(letter);
+    }
+    html
 }
 
 impl Figure {

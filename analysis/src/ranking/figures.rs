@@ -15,7 +15,8 @@ impl Ranking {
         if self.models.len() > 1 {
             let figures = [self.intervals(palette), self.diagram(palette), self.cost(palette)];
             blocks.extend(Block::figures(figures.into_iter().flatten()));
-            blocks.push(Block::Table("pairwise".into(), self.pairwise(palette)));
+            let wins = self.pairwise(palette);
+            blocks.push(Block::folded_table("pairwise", "The wins and losses of each pair", wins));
             let p_values = self.p_values();
             blocks.extend(
                 p_values.map(|it| Block::folded_table("p-values", "The p-value of each pair", it)),

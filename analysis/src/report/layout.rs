@@ -5,6 +5,7 @@ use super::{
 };
 use crate::chart::Palette;
 use crate::page::{Block, Figure, Page};
+use crate::quantity::Quantity;
 use crate::samples::Design;
 
 impl Report {
@@ -25,7 +26,7 @@ impl Report {
             ("Distributions", of_study(self.distributions())),
             ("Time", self.time(with_study)),
             ("Degenerate results", of_study(self.degenerate.blocks())),
-            ("Tuning", self.tuning()),
+            ("Tuning", self.tuning(with_study)),
             ("Methods", vec![Block::Text(self.methods.clone())]),
             ("Provenance", self.about.blocks()),
         ];
@@ -143,8 +144,8 @@ impl Report {
         blocks
     }
 
-    fn tuning(&self) -> Vec<Block> {
-        let mut blocks = tuning::blocks(&self.tuning);
+    fn tuning(&self, with_study: bool) -> Vec<Block> {
+        let mut blocks = tuning::blocks(&self.tuning, |it| with_study || !self.is_for_study(it));
         if let Some(figures) =
             Block::figures(chosen::figures(&self.chosen_parameters, &self.palette))
         {
@@ -157,11 +158,14 @@ impl Report {
         profile.trends.iter().filter_map(|trend| trend.figure(&self.palette)).collect()
     }
 
-    /// The `label_*` ones only restate others, so that the reference study can be reproduced.
+    /// The `label_*` metrics only restate others, so that the reference study can be reproduced.
+    fn is_for_study(&self, metric: Quantity) -> bool {
+        metric.name().starts_with("label_") && metric != self.asked.profile.measure
+    }
+
     fn metrics(&self) -> impl Iterator<Item = &ByMeasure> {
-        let is_offered = |part: &&ByMeasure| {
-            self.about.has_sweeps() || !part.profile.measure.name().starts_with("label_")
-        };
+        let is_offered =
+            |part: &&ByMeasure| self.about.has_sweeps() || !self.is_for_study(part.profile.measure);
         [&self.asked].into_iter().chain(self.other_metrics.iter().filter(is_offered))
     }
 

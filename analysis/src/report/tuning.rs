@@ -166,8 +166,9 @@ pub(super) fn finding(table: &Table, campaign: &Campaign, measure: Measure) -> O
         .then(|| format!("What tuning does to {}: {}.", measure.label(), list(parts, "and")))
 }
 
-pub(super) fn blocks(effects: &[Effect]) -> Vec<Block> {
-    let tables = effects.chunk_by(|a, b| a.metric == b.metric).map(|effects| {
+pub(super) fn blocks(effects: &[Effect], is_shown: impl Fn(Quantity) -> bool) -> Vec<Block> {
+    let by_metric = effects.chunk_by(|a, b| a.metric == b.metric);
+    let tables = by_metric.filter(|effects| is_shown(effects[0].metric)).map(|effects| {
         let metric = effects[0].metric;
         let header = [
             "Data sets",

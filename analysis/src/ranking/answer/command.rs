@@ -29,6 +29,8 @@ impl Command {
                     let model = choice?.recommended().filter(|_| can_be_fitted(ranking, table))?;
                     if search.is_some() {
                         "To save a blend of the best candidates, trained on all the rows".to_owned()
+                    } else if model == "ensemble" {
+                        "To train the blend on all the rows, and save it".to_owned()
                     } else {
                         words.extend(["--model", model]);
                         format!("To train {model} on all the rows, and save it")

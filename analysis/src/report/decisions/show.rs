@@ -18,7 +18,10 @@ pub(in crate::report) fn blocks(files: &[Decisions], palette: &Palette) -> Vec<B
         gist: String::new(),
         blocks: file.blocks(palette),
     };
-    (1..).zip(files).map(folded).collect()
+    let contents = "For each data set: whether the probabilities can be trusted, what another \
+        threshold would do, and the rows that most models get wrong.";
+    let contents = (!files.is_empty()).then(|| Block::Text(contents.into()));
+    contents.into_iter().chain((1..).zip(files).map(folded)).collect()
 }
 
 impl Decisions {

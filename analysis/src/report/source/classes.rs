@@ -7,10 +7,13 @@ use super::{OnSource, SourceReport};
 use crate::chart::{Fill, Palette, Tile, Tiles};
 use crate::page::Figure;
 use crate::text_table::TextTable;
-use crate::words::{number, optional, percent, score};
+use crate::words::{number, optional, percent, score, shorten_to};
 
 /// With more classes, the matrix is not drawn, and only the best model's classes are listed.
 const MAX_CLASSES: usize = 10;
+
+/// A longer name would push a chart's title past its edge.
+const MAX_IN_TITLE: usize = 32;
 
 #[derive(Serialize)]
 pub(super) struct ClassScores {
@@ -104,7 +107,7 @@ impl SourceReport {
             }));
         }
         let tiles = Tiles {
-            title: format!("Confusion matrix of {} on {}", best.model, self.name),
+            title: format!("Confusion matrix of {} on {}", shorten_to(&best.model, MAX_IN_TITLE), self.name),
             x_label: "Predicted class".into(),
             y_label: "True class".into(),
             columns: self.classes.clone(),

@@ -133,7 +133,11 @@ pub(super) fn blocks(
         if index < MAX_CHARTED {
             details.extend(Block::figures(source.figures(palette)));
             let classes = source.class_table(palette);
-            details.extend(classes.map(|table| Block::Table(format!("{stem}-classes"), table)));
+            let (file, summary) = (format!("{stem}-classes"), "How each model does on each class");
+            details.extend(classes.map(|table| match is_folded {
+                true => Block::Table(file, table),
+                false => Block::folded_table(&file, summary, table),
+            }));
         }
         if is_folded {
             let gist = source.ranking.as_ref().map(Ranking::gist).unwrap_or_default();
