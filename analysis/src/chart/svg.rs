@@ -7,8 +7,8 @@ impl Chart {
     pub(crate) fn svg(&self) -> String {
         let Self { width, height, .. } = self;
         let (title, body) = (escape(&self.title), elements(&self.marks));
-        // A long title is set smaller rather than cut.
-        let size = (0.92 * FONT_SIZE * width / text_width(&self.title)).min(13.0);
+        // A long title is set smaller rather than cut. Its bold letters are wider than the usual ones.
+        let size = (0.82 * FONT_SIZE * width / text_width(&self.title)).min(13.0);
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0} {height:.0}" width="{width:.0}" height="{height:.0}" role="{role}" aria-label="{title}" font-family="Helvetica,Arial,sans-serif" font-size="{FONT_SIZE}" fill="{TEXT}"><rect width="100%" height="100%" fill="#fff"/><text x="8" y="18" font-size="{size:.1}" font-weight="bold">{title}</text>{body}</svg>"##,
             // A screen reader skips the links inside an image.

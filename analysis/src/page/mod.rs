@@ -187,7 +187,7 @@ pub(crate) fn wrappable(text: &str) -> String {
 
 impl Figure {
     fn html(&self) -> String {
-        let (mut svg, reading) = (self.chart.svg(), escape(&self.reading));
+        let (mut svg, reading) = (self.chart.svg(), wrappable(&self.reading));
         let mut class = "";
         if let Some(width) = self.chart.unusual_width() {
             class = r#" class="broad""#;

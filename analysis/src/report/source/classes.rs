@@ -107,7 +107,11 @@ impl SourceReport {
             }));
         }
         let tiles = Tiles {
-            title: format!("Confusion matrix of {} on {}", shorten_to(&best.model, MAX_IN_TITLE), self.name),
+            title: format!(
+                "Confusion matrix of {} on {}",
+                shorten_to(&best.model, MAX_IN_TITLE),
+                self.name
+            ),
             x_label: "Predicted class".into(),
             y_label: "True class".into(),
             columns: self.classes.clone(),
