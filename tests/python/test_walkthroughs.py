@@ -109,7 +109,8 @@ def test_a_paper_with_your_own_method(follow, tmp_path):
     for table in re.findall(r"\\input\{(.*?)\}", latex):
         assert (tmp_path / f"{table}.tex").is_file()
     assert list(tmp_path.glob("figures/*.pdf"))
-    assert (tmp_path / "supplement/method.py").read_text() == (tmp_path / "method.py").read_text()
+    (source,) = tmp_path.glob("supplement/*.py")
+    assert source.read_text() == (tmp_path / "method.py").read_text()
 
 
 def test_a_cluster_run_that_survives_a_crash(follow):
