@@ -73,7 +73,11 @@ def autogluon(folder: Path) -> Callable[[], pd.DataFrame]:
     ).fit(
         train,
         time_limit=AUTOGLUON_BUDGET_S,
-        hyperparameters={**trees, "KNN": [{"weights": "uniform"}, {"weights": "distance"}], "LR": {}},
+        hyperparameters={
+            **trees,
+            "KNN": [{"weights": "uniform"}, {"weights": "distance"}],
+            "LR": {},
+        },
         num_bag_folds=5,
         num_cpus=1,
         ag_args_ensemble={"fold_fitting_strategy": "sequential_local"},
