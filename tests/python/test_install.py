@@ -48,13 +48,19 @@ def test_the_archives_completions_complete_a_command(release):
         assert "coordinator" in (folder / other).read_text()
 
 
-def test_cargo_installs_from_a_git_url(quick, tmp_path):
+def test_cargo_installs_from_a_git_url(small_campaign, tmp_path):
     origin = tmp_path / "origin"
     install = ["cargo", "install", "--locked", "--git", commit_checkout(origin)]
     places = ["--root", tmp_path, "--target-dir", TARGET]
-    run(*install, *places, cwd=tmp_path, timeout=BUILD_SECONDS)
+    # Our own crates are compiled anew, and optimising them again would take minutes.
+    ours = ["bakeoff", *(f"bakeoff-{path.parent.name}" for path in ROOT.glob("*/Cargo.toml"))]
+    unoptimised = [f"--config=profile.release.package.{name}.opt-level=0" for name in ours]
+    run(*install, *places, *unoptimised, cwd=tmp_path, timeout=BUILD_SECONDS)
     shutil.rmtree(origin)
-    assert status_after_quick(tmp_path / "bin/bakeoff", tmp_path) == quick
+    binary, database = tmp_path / "bin/bakeoff", tmp_path / "installed.db"
+    run(binary, "run", small_campaign, "--db", database, env={})
+    installed = json.loads(run(binary, "status", database, "--json", env={}))
+    assert installed == local_status(small_campaign, tmp_path)
 
 
 def test_the_packages_hold_all_that_their_crates_need(tmp_path):
