@@ -42,5 +42,5 @@ pub use ranking::{Question, RankedModel, Ranking};
 pub use report::{About, Findings, Report, Worker};
 pub use scatter::plot_dataset;
 pub use skew::Skew;
-pub use stats::mean_interval_radius;
+pub use stats::fold_interval_radius;
 pub use table::{Contents, RunState, SearchState, Table};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bakeoff_analysis::mean_interval_radius;
+use bakeoff_analysis::fold_interval_radius;
 use bakeoff_execute::Pooled;
 use bakeoff_shared::learn::{Costs, Prediction, Split, mean};
 use serde::Serialize;
@@ -23,7 +23,7 @@ const ALSO_SHOWN: [Measure; 5] = [
 pub struct Expectation {
     pub metric: Measure,
     pub expected: f64,
-    /// At 95%, for the luck of which rows were tested. `None` where they are too few.
+    /// At 95%, for the luck of which rows the file has. `None` where they are too few.
     pub interval: Option<[f64; 2]>,
 }
 
@@ -54,7 +54,7 @@ pub(super) fn expectations(
         };
         let [least, most] = metric.range();
         let around = |radius: f64| [(expected - radius).max(least), (expected + radius).min(most)];
-        let interval = mean_interval_radius(&values).map(|it| around(it.max(least_radius)));
+        let interval = fold_interval_radius(&values).map(|it| around(it.max(least_radius)));
         Some(Expectation { metric, expected, interval })
     };
     let others = ALSO_SHOWN.into_iter().filter(|&other| other != first);

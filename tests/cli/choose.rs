@@ -29,7 +29,7 @@ fn on_new_rows(folder: &Folder) -> Vec<(f64, bool, bool)> {
 fn assert_within_interval(choice: &Value, found: f64) {
     let [low, high] =
         [0, 1].map(|end| choice["expectations"][0]["interval"][end].as_f64().unwrap());
-    assert!((low..high).contains(&found) && high - low < 0.6 * found, "{found} against {choice}");
+    assert!((low..high).contains(&found) && high - low < found, "{found} against {choice}");
 }
 
 fn bytes(folder: &Folder, name: &str) -> Vec<u8> {

@@ -13,7 +13,7 @@ pub(crate) use bakeoff_shared::learn::mean;
 pub(crate) use bradley_terry::{elo, strengths};
 pub(crate) use kendall::{Ordinal, kendall_tau_b};
 pub(crate) use ranks::{Friedman, SignedRanks, friedman, mean_ranks, wilcoxon};
-pub use student::mean_interval_radius;
+pub use student::fold_interval_radius;
 pub(crate) use student::{
     Correction, Estimate, critical_value, margin, paired_t_test, slope, t_test,
 };

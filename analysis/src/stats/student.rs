@@ -39,10 +39,11 @@ impl Correction {
     }
 }
 
-/// Half the width of the 95% interval for the mean of independent values.
+/// Half the width of the 95% interval for the mean of the folds of one cross-validation.
 #[doc(hidden)]
-pub fn mean_interval_radius(values: &[f64]) -> Option<f64> {
-    margin(values, Correction::NONE)
+pub fn fold_interval_radius(values: &[f64]) -> Option<f64> {
+    let test_ratio = 1.0 / (values.len() as f64 - 1.0);
+    margin(values, Correction { test_ratio, ..Correction::NONE })
 }
 
 /// A mean with its 95% interval, which a single value does not have.
