@@ -99,7 +99,7 @@ impl Candidates<'_> {
         let mixed = weighted_mean(members.iter().map(|&(at, weight)| (weight, scaled[at].view())));
         let mean = Scaling::fit(mixed.view(), true, MEAN_RIDGE, sample);
         let probabilities = mean.apply(mixed.view(), &sample.priors);
-        // Luck grows with the number of tries. On noise, this stops all but one or two in a hundred.
+        // Luck grows with the number of tries. `benches/noise.py` measures what is left of it.
         let luck = 1.0 + libm::log(self.affordable().count() as f64) / 4.0;
         let scalings = members.iter().map(|&(at, _)| scalings[at]).collect();
         sample.beats_guessing(&probabilities, luck).then(|| Blend {

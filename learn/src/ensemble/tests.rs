@@ -132,14 +132,26 @@ fn weights_count_and_thinning_keeps_every_row_of_a_rare_class() {
     assert!((sample.priors[1] - 0.002).abs() < 1e-4);
 }
 
+fn noise(models: usize) -> Vec<Scores> {
+    let mut rng = Seed(2).rng();
+    let model = |_| probabilities(&Vec::from_iter((0..ROWS).map(|_| rng.unit() - 0.5)), 1.0);
+    (0..models).map(model).collect()
+}
+
 #[test]
 fn a_lead_that_luck_could_give_selects_nothing() {
-    let (World { labels, causes, .. }, mut rng) = (world(0.0), Seed(2).rng());
-    let mut noise = || probabilities(&Vec::from_iter((0..ROWS).map(|_| rng.unit() - 0.5)), 1.0);
-    let mut scores: Vec<_> = (0..50).map(|_| noise()).collect();
+    let (World { labels, causes, .. }, mut scores) = (world(0.0), noise(8));
     let blend = candidates(&scores, &labels).select(&all_rows());
-    assert_eq!((blend.basis, blend.members.len()), (Basis::NothingLearnt, 50));
+    assert_eq!((blend.basis, blend.members.len()), (Basis::NothingLearnt, 8));
     scores.push(probabilities(&causes[0], 1.0));
     let blend = candidates(&scores, &labels).select(&all_rows());
-    assert_eq!((blend.basis, blend.members[0].0), (Basis::Selection, 50));
+    assert_eq!((blend.basis, blend.members[0].0), (Basis::Selection, 8));
+}
+
+/// So many wholly independent ones can together look like a lead.
+#[test]
+fn a_blend_of_fifty_random_guessers_scores_as_one_does() {
+    let World { labels, .. } = world(0.0);
+    let (_, said) = candidates(&noise(50), &labels).cross_fit(&halves());
+    assert!((Measure::ROC_AUC.of(&said, &labels).unwrap() - 0.5).abs() < 0.025);
 }
