@@ -29,7 +29,7 @@ def scores(folder: Path, rows: int, seed: int) -> dict[str, float]:
     cells = np.column_stack([x, np.arange(rows) % 2])
     np.savetxt(table, cells, fmt="%g", delimiter=",", header="a,b,c,d,e,y", comments="")
     models = ",".join([*CANDIDATES, "ensemble"])
-    options = ["--repetitions=1", "--no-overlap", "--jobs=1", "--db", database]
+    options = ["--repetitions=1", "--no-overlap", "--jobs=1", f"--db={database}"]
     bakeoff("compare", table, "--models", models, *options)
     results = map(json.loads, bakeoff("export", database, "--format=jsonl").splitlines())
     accuracies = {row["model"]: row["balanced_accuracy"] for row in results}

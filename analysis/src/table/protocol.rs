@@ -18,7 +18,7 @@ impl Testing {
     pub(super) fn of(campaign: &Campaign) -> Self {
         let has_test_file = |source: &&str| campaign.supplement_of(source).test_rows.is_some();
         Self {
-            evaluation: campaign.evaluation().clone(),
+            evaluation: *campaign.evaluation(),
             with_test_file: campaign.sources().filter(has_test_file).map(String::from).collect(),
         }
     }
