@@ -86,7 +86,7 @@ pub(crate) fn time_to_fit(
     let mut leaders = trials.leaders(learners(), most).map(|trial| trials.seconds(trial));
     let best = leaders.next().unwrap_or(most);
     let others = leaders.sum::<f64>().min(MOST_FOR_OTHERS * whole.as_secs_f64());
-    let reading = 5e-9 * (file.rows * file.columns) as f64;
+    let reading = 3e-8 * (file.rows * file.columns) as f64;
     Duration::try_from_secs_f64(reading + evidence.seconds_to_select() + best + others).ok()
 }
 
