@@ -7,5 +7,6 @@ cd "$(dirname "$0")/.."
 # The linker is the C compiler, and takes a source file.
 folder=${CARGO_TARGET_DIR:-$PWD/target}
 cargo rustc --release --locked --bin bakeoff --target-dir "$folder" -- \
-    -C target-feature=+crt-static -C link-arg=deploy/no-nss-plugins.c -C link-arg=-l:libc.a
+    -C target-feature=+crt-static -C strip=symbols \
+    -C link-arg=deploy/no-nss-plugins.c -C link-arg=-l:libc.a
 echo "$folder/release/bakeoff"
