@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Writes the databases beside it, and their digests once finished: make.sh BAKEOFF_630B1D6 PYTHON
-set -euo pipefail
-bakeoff=$(realpath "$1") python=$2 out=$(realpath "$(dirname "$0")")
-cd "$(mktemp -d)"
+source "$(dirname "$0")/../store.sh"
 
 # Forty rows, of which the third has no label.
 awk 'BEGIN {
@@ -46,26 +44,8 @@ model.hgb = { python = "own.py:Stepper", steps = { each = [1, 2] } }
 $sweep
 TOML
 
-: >"$out/digests.txt"
-for name in finished half-done file own-mlp python; do
-    if [[ $name =~ half-done|own-mlp|file ]]; then
-        # One repetition is run, and a coordinator with no worker then takes up the whole campaign.
-        sed 's/repetitions = 2/repetitions = 1/' $name.toml >first.toml
-        "$bakeoff" run first.toml --db $name.db
-        mkfifo log
-        "$bakeoff" coordinator $name.toml --listen 127.0.0.1:0 2>log &
-        { grep -q 'listening on' && kill -INT $! && cat; } <log
-        wait $! || true
-        rm log
-    else
-        "$bakeoff" run $name.toml --python "$python"
-    fi
-    # The workers' table names the machine.
-    "$python" -c "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.executescript('''
-        UPDATE workers SET name = 'worker-' || rowid, host = 'host'; UPDATE outcomes SET worker = 'worker-1'; VACUUM''')" $name.db
-    cp $name.db "$out"
-    digest() { "$bakeoff" status $name.db | sed -n 's/^digest *//p'; }
-    stored=$(digest)
-    "$bakeoff" run $name.db
-    echo "$name $stored $(digest)" >>"$out/digests.txt"
-done
+store_finished finished
+store_unfinished half-done
+store_unfinished file
+store_unfinished own-mlp
+store_finished python
