@@ -18,8 +18,7 @@ impl Results {
         // The rest follow from their counts. The baseline must be the cheapest guess, or beating it
         // would mean nothing.
         let (campaign, plan) = (self.campaign(), self.campaign().plan());
-        let is_baseline =
-            |position| plan.model_at(position).pipeline.learner.family() == "majority";
+        let is_baseline = |position| plan.model_at(position).pipeline.is_baseline();
         let mut tasks = self.read(|reader| reader.successes(None, None))?;
         let mut from_counts =
             tasks.iter().filter(|&it| !is_baseline(it)).collect::<RoaringBitmap>();

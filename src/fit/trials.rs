@@ -98,7 +98,7 @@ impl Trial {
     }
 
     fn is_baseline(&self) -> bool {
-        self.model.pipeline.learner.family() == "majority"
+        self.model.pipeline.is_baseline()
     }
 }
 

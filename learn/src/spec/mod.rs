@@ -131,6 +131,12 @@ impl PipelineSpec {
         if let LearnerSpec::Ensemble(members) = &self.learner { Some(members) } else { None }
     }
 
+    /// Whether it is `majority`, which guesses without looking at the features.
+    #[doc(hidden)]
+    pub fn is_baseline(&self) -> bool {
+        self.learner.family() == "majority"
+    }
+
     pub fn is_tuned(&self) -> bool {
         self.all_settings().any(|(_, setting)| !setting.is_fixed())
     }

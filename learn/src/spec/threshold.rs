@@ -96,7 +96,7 @@ impl PipelineSpec {
             // These know the probabilities: the true ones, fitted ones, and the classes' shares.
             let is_calibrated =
                 matches!(self.learner, LearnerSpec::Bayes | LearnerSpec::Ensemble(_))
-                    || self.learner.family() == "majority";
+                    || self.is_baseline();
             self.cut_point =
                 Some(if is_calibrated { Threshold::ExpectedCost } else { Threshold::Cost });
             if self.is_tuned() && self.search.objectives == SearchSpec::default().objectives {

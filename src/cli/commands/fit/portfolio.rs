@@ -98,7 +98,7 @@ pub(super) fn prepare(
         for choice in &mut spec.models {
             let mut model = choice.resolve().map_err(|error| Usage(error.worded(&Flags)))?;
             // The baseline stays the cheapest guess, or beating it in a report would mean nothing.
-            if model.pipeline.learner.family() != BASELINE {
+            if !model.pipeline.is_baseline() {
                 model.pipeline.cut_point.get_or_insert(Threshold::Own);
             }
             *choice = ModelChoice::from(model);
