@@ -86,7 +86,7 @@ impl Store {
         };
         let values = params![campaign.name(), json(&campaign.documents()), fingerprint];
         transaction.execute("REPLACE INTO campaign VALUES (1, ?, ?, ?)", values)?;
-        schema::define_results(&transaction, campaign.own_measures())?;
+        schema::define_views(&transaction, campaign.own_measures())?;
         let kept = reader::count_finished(&transaction)?;
         transaction.commit()?;
         Ok(Adopted {

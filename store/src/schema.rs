@@ -19,16 +19,27 @@ pub(crate) fn migrate(connection: &mut Connection) -> Result<()> {
     })
 }
 
-/// Gives the `results` view today's columns, within a transaction. It follows the registry of measures
-/// and the campaign's own, and so is no part of the format.
-pub(crate) fn define_results(connection: &Connection, own: &[DeclaredMeasure]) -> Result<()> {
-    let wanted = format!(
-        "CREATE VIEW results AS SELECT {}, {} FROM outcomes WHERE position IS NOT NULL",
-        stored_names().collect::<Vec<_>>().join(", "),
-        named_measures(own),
+/// Gives `results` and `folds` today's columns, within a transaction. They follow the registry of
+/// measures and the campaign's own, and so are no part of the format.
+pub(crate) fn define_views(connection: &Connection, own: &[DeclaredMeasure]) -> Result<()> {
+    let (stored, named) = (stored_names().collect::<Vec<_>>().join(", "), named_measures(own));
+    let results = format!("SELECT {stored}, {named} FROM outcomes WHERE position IS NOT NULL");
+    define_view(connection, "results", &results)?;
+
+    let mut of_fold = columns(connection, "fold_outcomes")?;
+    of_fold.retain(|column| column != "outcome" && column != "measures");
+    let (of_task, of_fold) = ("task, dataset, source, repetition, model", of_fold.join(", "));
+    let tasks = format!("SELECT id, {of_task} FROM outcomes WHERE position IS NOT NULL");
+    let folds = format!(
+        "SELECT {of_task}, {of_fold}, {named} FROM ({tasks}) JOIN fold_outcomes ON outcome = id"
     );
-    if names(connection, "SELECT sql FROM sqlite_schema WHERE name = ?", "results")? != [&*wanted] {
-        connection.execute_batch(&format!("DROP VIEW IF EXISTS results; {wanted}"))?;
+    define_view(connection, "folds", &folds)
+}
+
+fn define_view(connection: &Connection, name: &str, query: &str) -> Result<()> {
+    let wanted = format!("CREATE VIEW {name} AS {query}");
+    if names(connection, "SELECT sql FROM sqlite_schema WHERE name = ?", name)? != [&*wanted] {
+        connection.execute_batch(&format!("DROP VIEW IF EXISTS {name}; {wanted}"))?;
     }
     Ok(())
 }

@@ -39,6 +39,8 @@ fn costs_give_each_model_a_threshold_and_rank_by_what_its_mistakes_cost() {
     }
     let off: f64 = folder.query("t.db", "SELECT max(abs(600 * cost - 10 * fn - fp)) FROM results");
     assert!(off < 1e-9);
+    let of_folds = "SELECT max(abs(n_test * cost - 10 * fn - fp)) FROM folds";
+    assert!(folder.query::<f64>("t.db", of_folds) < 1e-9);
     assert_eq!(
         folder.query::<u32>("t.db", "SELECT sum(fn) FROM results WHERE model = 'majority'"),
         0
