@@ -1,8 +1,8 @@
 //! A file that takes its name only once it is whole.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -22,11 +22,11 @@ impl Draft {
         }
         // A link stays a link.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let permissions = old.map_or(Permissions::from_mode(0o666), |old| old.permissions());
-        let draft = (tempfile::Builder::new().prefix(".bakeoff-").permissions(permissions))
-            .tempfile_in(path.with_file_name(""))
-            // The draft's own name would only puzzle.
-            .map_err(|error| io::Error::from(error.kind()))?;
+        let mode = old.map_or(0o666, |old| old.permissions().mode());
+        // Not `tempfile_in`, whose errors name the draft, which would only puzzle.
+        let create = |own: &Path| File::options().write(true).create_new(true).mode(mode).open(own);
+        let folder = path.with_file_name("");
+        let draft = tempfile::Builder::new().prefix(".bakeoff-").make_in(folder, create)?;
         let (file, own) = draft.into_parts();
         Ok(Self { file, paths: Some((own, path)) })
     }
