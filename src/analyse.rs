@@ -8,10 +8,10 @@ use bakeoff_analysis::{
 use bakeoff_execute::Resampling;
 use bakeoff_shared::data::{Dataset, Provenance, Supplement};
 use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Campaign, Loaded, Machine};
+use bakeoff_shared::{Campaign, DatasetId, Loaded, Machine};
 use bakeoff_store::{Reader, StoreError};
 
-use crate::run_state::{comparable_repetitions, search_state};
+use crate::level::RankedLevel;
 use crate::{Control, Error, Result, Results};
 
 /// So many of a file's repetitions show the flaws of its design.
@@ -55,10 +55,16 @@ impl Results {
     /// Every statistic and chart: as text, as JSON through serde, as a page, or as tables.
     pub fn report(&mut self, measure: Measure, control: &mut Control) -> Result<Report> {
         for other in Vec::from_iter(self.campaign().measures().filter(|&other| other != measure)) {
-            self.compute_without_refitting(other)?;
+            self.compute_without_refitting(other, control)?;
         }
         let table = self.table(measure, Contents::Everything, control)?;
         Ok(Report::of(table, &self.about(self.digest()?)?))
+    }
+
+    /// The flaws in how the campaign splits one of its files.
+    pub(crate) fn design_warnings(&self, source: &str) -> Result<Vec<String>> {
+        let file = self.read(|reader| SourceFile::read(reader, source))?;
+        Ok(file.map_or_else(Vec::new, |file| file.design(self.campaign(), source).warnings(source)))
     }
 
     fn table(
@@ -70,24 +76,25 @@ impl Results {
         self.compute(measure, control)?;
         let mut table = Table::of(self.campaign(), measure, contents);
         table.ask(self.question.clone());
+        let RankedLevel { repetitions, search } = self.read(RankedLevel::read)?;
         table.set_run_state(RunState {
             database: Some(self.path.clone()),
             pending: self.counts()?.pending,
             filter: self.filter.clone(),
-            search: self.read(search_state)?,
+            search,
         });
-        let comparable = self.read(comparable_repetitions)?;
         self.for_each_task(|row| {
-            if comparable.contains(&row.repetition) {
+            if repetitions.contains(&row.repetition) {
                 table.add(row);
             }
         })?;
         if let Some(filter) = self.filter.as_ref().filter(|_| table.is_empty()) {
             return Err(Error::NothingSelected(filter.clone()));
         }
-        self.read(|reader| {
-            add_files(reader, &mut table).and_then(|()| diagnose(reader, &mut table))
-        })?;
+        for source in self.campaign().sources() {
+            let diagnosed = table.wants_diagnosis(source);
+            self.read(|reader| add_file(reader, source, &diagnosed, &mut table))?;
+        }
         Ok(table)
     }
 
@@ -109,19 +116,22 @@ fn default_measure(campaign: &Campaign) -> Measure {
 
 /// For the status page, which must not hold up the run.
 pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, String> {
-    let mut table =
-        Table::of(reader.campaign(), default_measure(reader.campaign()), Contents::Ranking);
-    let read = comparable_repetitions(&reader).and_then(|comparable| {
+    let campaign = reader.campaign();
+    let read = || {
+        let mut table = Table::of(campaign, default_measure(campaign), Contents::Ranking);
+        let RankedLevel { repetitions, search } = RankedLevel::read(&reader)?;
+        table.set_run_state(RunState { search, ..RunState::default() });
         reader.for_each_task_in_slices(|row| {
-            if comparable.contains(&row.repetition) {
+            if repetitions.contains(&row.repetition) {
                 table.add(row);
             }
-        })
-    });
-    let read =
-        read.and_then(|()| add_files(&reader, &mut table)).and_then(|()| search_state(&reader));
-    let search = read.map_err(|cause| Error::in_database(path)(cause).to_string())?;
-    table.set_run_state(RunState { search, ..RunState::default() });
+        })?;
+        for source in campaign.sources() {
+            add_file(&reader, source, &[], &mut table)?;
+        }
+        Ok(table)
+    };
+    let table = read().map_err(|cause| Error::in_database(path)(cause).to_string())?;
     Ok(Ranking::of(table).standings())
 }
 
@@ -129,85 +139,88 @@ pub(crate) fn ranking_so_far(reader: Reader, path: &Path) -> Result<String, Stri
 pub(crate) fn design_warnings(loaded: &Loaded) -> Vec<String> {
     let campaign = &loaded.campaign;
     let warnings = |source| {
-        let dataset = loaded.dataset(campaign.file(source)?.content)?;
-        let common = campaign.supplement_of(source).common.and_then(|hash| loaded.supplement(hash));
-        let provenance = loaded.provenance(source);
-        let design = design(campaign, source, &dataset, common.as_ref(), provenance.as_ref());
-        Some(design.warnings(source))
+        let file = SourceFile {
+            dataset: loaded.dataset(campaign.file(source)?.content)?,
+            common: campaign.supplement_of(source).common.and_then(|hash| loaded.supplement(hash)),
+            provenance: loaded.provenance(source),
+        };
+        Some(file.design(campaign, source).warnings(source))
     };
     campaign.sources().filter_map(warnings).flatten().collect()
 }
 
-/// Adds each file's design, and whichever of its stored predictions the table has a use for.
-fn add_files(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
-    let campaign = reader.campaign();
-    for source in campaign.sources() {
-        let Some(file) = campaign.file(source) else { continue };
-        let (dataset, provenance) = (reader.file(file.content)?, reader.provenance(source)?);
-        let common = reader.common_supplement(source)?;
-        let mut design = design(campaign, source, &dataset, common.as_ref(), provenance.as_ref());
-        if let Some(schema) = reader.schema(source)? {
-            design.name_columns(&schema);
-        }
-        table.add_design(source, design);
-        let wanted = table.wants_predictions(source);
-        if wanted.is_empty() {
-            continue;
-        }
-        let weights = common.and_then(|supplement| supplement.weights);
-        for position in reader.successes(None, Some(source))? {
-            let Some((task, address)) = campaign.plan().get(position) else { continue };
-            if wanted.contains(&task.dataset) {
-                for fold in reader.predictions(position)? {
-                    table.add_weighted_predictions(
-                        task.dataset,
-                        &address.model,
-                        &fold,
-                        dataset.groups.as_deref(),
-                        weights.as_deref(),
-                    );
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Shows the table the stored predictions that it draws its findings on thresholds from.
-fn diagnose(reader: &Reader, table: &mut Table) -> Result<(), StoreError> {
-    let campaign = reader.campaign();
-    for source in campaign.sources() {
-        let Some(info) = campaign.file(source) else { continue };
-        let wanted = table.wants_diagnosis(source);
-        if wanted.is_empty() {
-            continue;
-        }
-        let (dataset, weights) = (&reader.file(info.content)?, reader.weights(source)?);
-        let row_numbers = &reader.provenance(source)?.unwrap_or_default().rows;
-        let file = PredictedFile { source, dataset, weights: weights.as_deref(), row_numbers };
-        for position in reader.successes(None, Some(source))? {
-            let task =
-                campaign.plan().get(position).filter(|(task, _)| wanted.contains(&task.dataset));
-            if let Some((task, address)) = task {
-                table.diagnose(file, task.dataset, &address.model, &reader.predictions(position)?);
-            }
-        }
-    }
-    Ok(())
-}
-
-fn design(
-    campaign: &Campaign,
+/// If `source` is a file, adds its design and the stored predictions that the intervals have a use
+/// for. Those on the data sets that are to be `diagnosed` also give the findings on thresholds.
+fn add_file(
+    reader: &Reader,
     source: &str,
-    dataset: &Dataset,
-    supplement: Option<&Supplement>,
-    provenance: Option<&Provenance>,
-) -> FileDesign {
-    let datasets = campaign.plan().datasets_of(source).take(REPETITIONS_EXAMINED);
-    // Where no split can be made, every task fails and says why.
-    let splits = datasets.filter_map(|(id, repetition)| {
-        Resampling::new(campaign.evaluation(), supplement, repetition).splits(id, dataset).ok()
-    });
-    let time_ranks = provenance.and_then(|provenance| provenance.time_ranks.as_deref());
-    FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks)
+    diagnosed: &[DatasetId],
+    table: &mut Table,
+) -> Result<(), StoreError> {
+    let Some(file) = SourceFile::read(reader, source)? else { return Ok(()) };
+    let mut design = file.design(reader.campaign(), source);
+    if let Some(schema) = reader.schema(source)? {
+        design.name_columns(&schema);
+    }
+    table.add_design(source, design);
+
+    let for_intervals = table.wants_predictions(source);
+    if for_intervals.is_empty() && diagnosed.is_empty() {
+        return Ok(());
+    }
+    let SourceFile { dataset, common, provenance } = file;
+    let groups = dataset.groups.as_deref();
+    let weights = common.as_ref().and_then(|common| common.weights.as_deref());
+    let row_numbers = &provenance.unwrap_or_default().rows;
+    let file = PredictedFile { source, dataset: &dataset, weights, row_numbers };
+    for position in reader.successes(None, Some(source))? {
+        let (task, address) = reader.task(position)?;
+        let is_for_intervals = for_intervals.contains(&task.dataset);
+        let is_diagnosed = diagnosed.contains(&task.dataset);
+        if !is_for_intervals && !is_diagnosed {
+            continue;
+        }
+        let folds = reader.predictions(position)?;
+        if is_for_intervals {
+            for fold in &folds {
+                table.add_weighted_predictions(task.dataset, &address.model, fold, groups, weights);
+            }
+        }
+        if is_diagnosed {
+            table.diagnose(file, task.dataset, &address.model, &folds);
+        }
+    }
+    Ok(())
+}
+
+/// What the analysis needs of a data file.
+struct SourceFile {
+    dataset: Dataset,
+    /// The part of its supplement that bears on every model.
+    common: Option<Supplement>,
+    provenance: Option<Provenance>,
+}
+
+impl SourceFile {
+    /// `None` for a sweep.
+    fn read(reader: &Reader, source: &str) -> Result<Option<Self>, StoreError> {
+        let Some(info) = reader.campaign().file(source) else { return Ok(None) };
+        Ok(Some(Self {
+            dataset: reader.file(info.content)?,
+            common: reader.common_supplement(source)?,
+            provenance: reader.provenance(source)?,
+        }))
+    }
+
+    fn design(&self, campaign: &Campaign, source: &str) -> FileDesign {
+        let Self { dataset, common, provenance } = self;
+        let datasets = campaign.plan().datasets_of(source).take(REPETITIONS_EXAMINED);
+        // Where no split can be made, every task fails and says why.
+        let splits = datasets.filter_map(|(id, repetition)| {
+            let resampling = Resampling::new(campaign.evaluation(), common.as_ref(), repetition);
+            resampling.splits(id, dataset).ok()
+        });
+        let time_ranks = provenance.as_ref().and_then(|it| it.time_ranks.as_deref());
+        FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks)
+    }
 }

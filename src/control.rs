@@ -2,14 +2,17 @@
 
 use std::num::NonZeroUsize;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use bakeoff_coordinator::RunStatus;
 use bakeoff_shared::data::Summary;
 use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
 use tokio_util::sync::CancellationToken;
 
-use crate::recompute::POLL;
 use crate::{Error, Result};
+
+/// How long a wait lasts before it asks whether to go on.
+pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// How many threads long work may use, who hears of its progress, and how to stop it.
 ///
@@ -107,8 +110,7 @@ impl<'a> Control<'a> {
         pass_on_cancellation();
         std::thread::scope(|scope| {
             let (alive, ended) = mpsc::channel::<()>();
-            let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
-            let thread = thread.spawn_scoped(scope, move || {
+            let thread = deep_thread().spawn_scoped(scope, move || {
                 let _alive = alive;
                 job(context)
             });
@@ -125,4 +127,9 @@ impl Default for Control<'_> {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// A thread with the stack that a worker gives a task.
+pub(crate) fn deep_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES)
 }

@@ -1,49 +1,48 @@
 //! The tasks of `ensemble`. They need the other models' stored predictions and no training, so they
 //! run where the database is, once the workers are done.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use bakeoff_execute::MemberPredictions;
 use bakeoff_store::{CompletedTask, Journal, Reader, Store, Write};
 
 use crate::recompute::{Purpose, Recomputation};
-use crate::{CancellationToken, Control, Error, Result, Results};
+use crate::{Control, Error, Result, Results};
 
 /// Their rows say that this worker ran them.
 const WORKER: &str = "coordinator";
 
 impl Results {
-    /// The tasks at `positions` that succeeded, with their predictions.
+    /// The tasks at `positions` that succeeded, in that order, with their predictions.
     pub(crate) fn members(
         &self,
-        positions: impl IntoIterator<Item = u32>,
+        positions: &[u32],
         control: &mut Control,
     ) -> Result<Vec<MemberPredictions>> {
-        let (mut members, succeeded) = (Vec::new(), self.read(|it| it.successes(None, None))?);
-        // One at a time, since the order is the caller's.
-        for position in positions.into_iter().filter(|&position| succeeded.contains(position)) {
-            self.visit_predictions(&[position].into(), control, |_, address, folds| {
+        let mut members = HashMap::new();
+        self.visit_predictions(
+            &positions.iter().collect(),
+            control,
+            |position, address, folds| {
                 let times = self.read(|reader| reader.times(position))?;
-                members.push(MemberPredictions {
-                    name: address.model.clone(),
-                    folds: folds.to_vec(),
-                    times,
-                });
+                let name = address.model.clone();
+                members.insert(position, MemberPredictions { name, folds, times });
                 Ok::<_, Error>(())
-            })?;
-        }
-        Ok(members)
+            },
+        )?;
+        Ok(positions.iter().filter_map(|position| members.remove(position)).collect())
     }
 }
 
-/// Runs those whose members have all ended. Returns how many succeeded, and how many failed.
+/// Runs those whose members have all ended, until it is cancelled. Returns how many succeeded, and
+/// how many failed.
 pub(crate) fn complete(
     database: &Path,
     journal: Journal,
-    cancel: CancellationToken,
+    control: &mut Control,
 ) -> Result<(u64, u64)> {
-    let (in_database, mut control) =
-        (Error::in_database(database), Control::new().cancel_on(cancel));
+    let in_database = Error::in_database(database);
     let mut store = Store::open(database, journal).map_err(&in_database)?;
     let ready: Vec<_> = {
         let results = Results::open(database)?;
@@ -54,7 +53,10 @@ pub(crate) fn complete(
     let (mut done, mut failed) = (0, 0);
     for batch in ready.chunks(control.threads.get()) {
         // Without a write-ahead log, a reader that stayed open would block the commit.
-        let fresh = run(&Results::open(database)?, batch, &mut control)?;
+        let fresh = match blend(&Results::open(database)?, batch, control) {
+            Err(Error::Cancelled { .. }) => break,
+            fresh => fresh?,
+        };
         let writes = [Write::Results { fresh, repeats: Vec::new() }];
         let tally = store.commit(&writes).map_err(&in_database)?;
         (done, failed) = (done + tally.ok, failed + tally.failed);
@@ -62,7 +64,11 @@ pub(crate) fn complete(
     Ok((done, failed))
 }
 
-fn run(results: &Results, positions: &[u32], control: &mut Control) -> Result<Vec<CompletedTask>> {
+fn blend(
+    results: &Results,
+    positions: &[u32],
+    control: &mut Control,
+) -> Result<Vec<CompletedTask>> {
     let mut running = Recomputation::start(results, positions.to_vec(), Purpose::Whole, control)?;
     let mut completed = Vec::new();
     while let Some((position, outcome)) = running.next_outcome(control)? {

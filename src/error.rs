@@ -8,7 +8,8 @@ use bakeoff_shared::{CampaignError, SpecError};
 use bakeoff_store::StoreError;
 use bakeoff_worker::WorkerError;
 
-/// What can go wrong in running a campaign or reading its results. A task that fails is no error: it is a row.
+/// What can go wrong in running a campaign, reading its results or using a model. A task that fails
+/// is no error: it is a row.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -21,8 +22,9 @@ pub enum Error {
     /// The database could not be opened, read or written. What was committed is safe.
     #[error("{}", describe(path, cause))]
     Database { path: PathBuf, cause: StoreError },
-    /// The [`Control`](crate::Control) was cancelled. Running the campaign again resumes it.
-    #[error("cancelled with {pending} of {total} tasks left")]
+    /// The [`Control`](crate::Control) was cancelled. Running the campaign again resumes it. The
+    /// counts are of tasks, and are 0 for work that has none, such as reading or predicting.
+    #[error("cancelled{}", tasks_left(*pending, *total))]
     Cancelled { pending: u64, total: u64 },
     /// Every other task is done. These were not attempted, so running the campaign again takes
     /// them up.
@@ -39,7 +41,7 @@ pub enum Error {
     BadMargin(f64),
     /// Costs or a measure to score stored results by do not suit them.
     #[error(transparent)]
-    Scoring(bakeoff_shared::SpecError),
+    Scoring(SpecError),
     /// A user's own measure cannot be loaded, or has raised an exception or given no number.
     #[error("the measure `{name}` {cause}")]
     OwnMeasure { name: String, cause: String },
@@ -49,6 +51,7 @@ pub enum Error {
          database; if you trust that, pass --allow-python"
     )]
     PythonNotAllowed { measure: String, tasks: u64 },
+    /// The condition of [`Results::filtered`](crate::Results::filtered) leaves nothing to rank.
     #[error("no finished task meets `{0}`")]
     NothingSelected(String),
     /// A task was run again for its predictions, and did not give the stored row.
@@ -77,7 +80,7 @@ pub enum Error {
     /// A model has no answer for some rows. The text says why.
     #[error("cannot predict: {0}")]
     Predict(String),
-    /// It has the campaign's files, of which none was named or none has the name.
+    /// It is not clear which file to fit on. These are the names of the campaign's files.
     #[error("{}", which_file(.0))]
     WhichFile(Vec<String>),
     #[error("no built-in model has a result on `{0}`, so there is nothing to choose from")]
@@ -86,6 +89,7 @@ pub enum Error {
     NoPredictions(String),
     #[error("a model cannot be chosen by `{}` here; name another metric", .0.name())]
     CannotFitFor(crate::Measure),
+    /// The worker in this process could not start, or gave up.
     #[error(transparent)]
     Worker(#[from] WorkerError),
     /// The system refused a thread, a pipe or the like.
@@ -94,9 +98,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Of work that has no tasks to count.
+    pub(crate) const CANCELLED: Self = Self::Cancelled { pending: 0, total: 0 };
+
     pub(crate) fn in_database(path: &Path) -> impl Fn(StoreError) -> Self {
         move |cause| Self::Database { path: path.to_owned(), cause }
     }
+}
+
+fn tasks_left(pending: u64, total: u64) -> String {
+    if total == 0 { String::new() } else { format!(" with {pending} of {total} tasks left") }
 }
 
 fn describe(path: &Path, cause: &StoreError) -> String {
@@ -110,6 +121,6 @@ fn list(waiting: &[WaitingModel]) -> String {
 fn which_file(files: &[String]) -> String {
     match files {
         [] => "the campaign has no data file to fit on".to_owned(),
-        _ => format!("name the source to fit on, which is one of {}", files.join(", ")),
+        _ => format!("name the file to fit on ({})", files.join(" or ")),
     }
 }

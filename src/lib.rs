@@ -23,7 +23,8 @@
 //! | Run or resume, within a budget if need be; or estimate the cost | [`Run`] |
 //! | Watch, cancel, or limit the threads | [`Control`] |
 //! | Read scores, predictions and the report | [`Results`] |
-//! | Fit a model for use, save it, and predict new rows | [`ModelRecipe`] and [`FittedModel`] |
+//! | Choose the best model, or fit one of your choice | [`Results::fit`], [`Results::refit`] |
+//! | Save it, load it, and predict new rows | [`FittedModel`] |
 //!
 //! The library never prints, exits or handles a signal. It logs through `tracing`, which is silent
 //! until the program installs a subscriber. The `bakeoff` command is built on it.
@@ -38,6 +39,7 @@ mod error;
 mod estimate;
 mod extract;
 mod fit;
+mod level;
 mod load;
 mod model;
 mod own_measures;
@@ -45,7 +47,6 @@ mod predictions;
 mod recompute;
 mod results;
 mod run;
-mod run_state;
 mod verify;
 
 pub use bakeoff_analysis::{Findings, RankedModel, Ranking, Report};
@@ -59,11 +60,12 @@ pub use bakeoff_shared::learn::{
     StepKind, Threshold, Value,
 };
 pub use bakeoff_shared::{
-    Axis, AxisValues, Campaign, CampaignError, CampaignSpec, DataKind, DataSpec, Evaluation,
-    FoldPredictions, FoldRow, Loaded, LoadedFile, ModelChoice, NamedModel, OwnMeasure, Phase,
-    Protocol, SkippedFile, SpecError, Status, Stop, SweepSpec, TaskRow, Times,
+    Axis, AxisValues, Campaign, CampaignError, CampaignSpec, ContentHash, DataKind, DataSpec,
+    DatasetId, Evaluation, FoldPredictions, FoldRow, Loaded, LoadedFile, ModelChoice, NamedModel,
+    OwnMeasure, Phase, Protocol, SkippedFile, SpecError, Status, Stop, SweepSpec, TaskRow, Times,
 };
 pub use bakeoff_store::{Counts, Journal, StoreError};
+pub use bakeoff_worker::WorkerError;
 pub use tokio_util::sync::CancellationToken;
 
 pub use control::{Control, Event, Resumption};
@@ -72,7 +74,7 @@ pub use draft::Draft;
 pub use error::Error;
 pub use estimate::Estimate;
 pub use extract::Extraction;
-pub use fit::{Choice, ClassThreshold, Expectation, FitOptions, Search, Share};
+pub use fit::{CandidateSearch, Choice, ClassThreshold, Expectation, FitOptions, MemberShare};
 pub use load::{build, load};
 pub use model::{
     FittedModel, Member, ModelRecipe, PredictOptions, PredictedRows, PredictionSummary,

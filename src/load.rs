@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 
 use bakeoff_shared::{Campaign, CampaignSpec, Loaded, LoadedFile, SuiteReader};
 
+use crate::control::{POLL, deep_thread};
 use crate::download::Downloader;
-use crate::recompute::POLL;
 use crate::{Control, Error, Event, Result};
 
 /// As [`Campaign::load`], but fit for a suite: it downloads what `openml` and `pmlb` name, and reads
@@ -41,8 +41,7 @@ fn read_suite(
         })
     };
     let loaded = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, work).map_err(Error::System)?;
+        let thread = deep_thread().spawn_scoped(scope, work).map_err(Error::System)?;
         let (files, mut told) = (files, (0, 0));
         loop {
             let next = files.recv_timeout(POLL);
@@ -62,7 +61,7 @@ fn read_suite(
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     if cancel.is_cancelled() {
-        return Err(Error::Cancelled { pending: 0, total: 0 });
+        return Err(Error::CANCELLED);
     }
     let loaded = loaded?;
     for file in &loaded.files {

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use bakeoff_execute::{MeasureFunction, ScoredFold};
-use bakeoff_shared::learn::{self, Measure, mean};
+use bakeoff_shared::learn::{self, Measure};
 use bakeoff_shared::{Campaign, OwnMeasure};
 use bakeoff_store::{Journal, Store, TaskValues, is_column};
 use roaring::RoaringBitmap;
 
-use crate::{Control, Error, Event, Result, Results};
+use crate::{Control, Error, Event, Result, Results, TaskPredictions};
 
 impl Results {
     /// Adds a measure for as long as these results are open. `python` is the interpreter that computes
@@ -46,7 +46,8 @@ impl Results {
         let forbidden = || Error::PythonNotAllowed { measure: name.clone(), tasks: total };
         let python = self.interpreters.get(&measure).ok_or_else(forbidden)?;
         let cancel = control.cancel.clone();
-        let patience = || if cancel.is_cancelled() { Err(learn::Error::Cancelled) } else { Ok(()) };
+        let check_cancelled =
+            || if cancel.is_cancelled() { Err(learn::Error::Cancelled) } else { Ok(()) };
         let failure = |place: String, done: usize, error| match error {
             learn::Error::Cancelled => Error::Cancelled { pending: total - done as u64, total },
             error => {
@@ -54,40 +55,27 @@ impl Results {
             }
         };
         let mut function =
-            MeasureFunction::load(python, &own.definition, is_weighted(campaign), &patience)
+            MeasureFunction::load(python, &own.definition, is_weighted(campaign), &check_cancelled)
                 .map_err(|error| failure(String::new(), 0, error))?;
 
-        let (mut values, mut numbered, mut numbers) = (Vec::new(), None, Vec::new());
-        self.visit_weighted(tasks, control, |position, address, folds| {
-            if numbered.as_ref() != Some(&address.source) {
-                let provenance = self.read(|reader| reader.provenance(&address.source))?;
-                numbers = provenance.map(|provenance| provenance.rows).unwrap_or_default();
-                numbered = Some(address.source.clone());
-            }
-            let number =
-                |&row: &u32| numbers.get(row as usize).copied().unwrap_or(row.saturating_add(1));
+        let mut values = Vec::new();
+        self.for_each_prediction_of(tasks, control, |task| {
+            let TaskPredictions { model, source, repetition, classes, .. } = *task;
             let mut by_fold = Vec::new();
-            for (k, (predictions, weights)) in folds.iter().enumerate() {
-                let fold = ScoredFold {
-                    predictions,
-                    weights: weights.as_deref(),
-                    row_numbers: &Vec::from_iter(predictions.rows.iter().map(number)),
-                    classes: &self.class_names(&address.source, predictions.classes()),
-                };
-                by_fold.push(function.of(&fold, &patience).map_err(|error| {
-                    let (model, source, repetition) =
-                        (&address.model, &address.source, address.repetition);
+            for (k, predictions) in task.folds.iter().enumerate() {
+                let weights = task.weights(predictions);
+                let row_numbers =
+                    &Vec::from_iter(predictions.rows.iter().map(|&row| task.row_number(row)));
+                let fold =
+                    ScoredFold { predictions, weights: weights.as_deref(), row_numbers, classes };
+                by_fold.push(function.of(&fold, &check_cancelled).map_err(|error| {
                     let place =
                         format!(" for {model} on {source}, repetition {repetition}, fold {k}");
                     failure(place, values.len(), error)
                 })?);
             }
-            values.push(TaskValues {
-                position,
-                of_task: mean(by_fold.iter().copied().flatten()),
-                by_fold,
-            });
-            Ok(())
+            values.push(TaskValues::averaged(task.position, by_fold));
+            Ok::<_, Error>(())
         })?;
         Ok(values)
     }

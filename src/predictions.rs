@@ -1,14 +1,11 @@
 //! What each model said of each test row, whether stored or recomputed.
 
 use bakeoff_shared::{Address, FoldPredictions, TaskOutcome};
-use bakeoff_store::{Reader, StoredRow};
+use bakeoff_store::{PredictionSources, StoredRow};
 use roaring::RoaringBitmap;
 
 use crate::recompute::{Purpose, Recomputation};
 use crate::{Control, Error, Event, Result, Results};
-
-/// A fold, and the weights of its rows if they have any.
-pub(crate) type WeightedFold<'a> = (&'a FoldPredictions, Option<Vec<f64>>);
 
 /// Which tasks' predictions to read. The default is all.
 #[derive(Clone, Debug, Default)]
@@ -31,15 +28,31 @@ pub struct TaskPredictions<'a> {
     /// The names of the classes, by their numbers in `folds`.
     pub classes: &'a [String],
     pub folds: &'a [FoldPredictions],
-    /// By position in the data set. Empty where they are just the positions, from 1.
-    row_numbers: &'a [u32],
+    /// In the campaign's plan.
+    pub(crate) position: u32,
+    rows: &'a SourceRows,
+}
+
+/// What is stored of a source's rows, by their positions in its data set.
+#[derive(Debug, Default)]
+struct SourceRows {
+    source: String,
+    /// Empty where they are just the positions, from 1.
+    numbers: Vec<u32>,
+    weights: Option<Vec<f64>>,
 }
 
 impl TaskPredictions<'_> {
     /// The number of one of a fold's `rows` among its file's data rows, from 1. For generated data,
     /// and in a database from the first release, that is its position in the data set.
     pub fn row_number(&self, row: u32) -> u32 {
-        self.row_numbers.get(row as usize).copied().unwrap_or(row.saturating_add(1))
+        self.rows.numbers.get(row as usize).copied().unwrap_or(row.saturating_add(1))
+    }
+
+    /// The weight of each row of one of `folds`, if the file has weights.
+    pub fn weights(&self, fold: &FoldPredictions) -> Option<Vec<f64>> {
+        let all = self.rows.weights.as_ref()?;
+        Some(fold.rows.iter().map(|&row| all.get(row as usize).copied().unwrap_or(0.0)).collect())
     }
 }
 
@@ -50,21 +63,9 @@ impl Results {
         &self,
         selection: &Selection,
         control: &mut Control,
-        mut visit: impl FnMut(&TaskPredictions) -> Result<(), E>,
+        visit: impl FnMut(&TaskPredictions) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (mut numbered, mut row_numbers) = (None, Vec::new());
-        self.visit_predictions(&self.select(selection)?, control, |_, address, folds| {
-            let Address { source, model, repetition, axes, .. } = address;
-            if numbered.as_ref() != Some(source) {
-                let provenance = self.read(|reader| reader.provenance(source))?;
-                row_numbers = provenance.map(|provenance| provenance.rows).unwrap_or_default();
-                numbered = Some(source.clone());
-            }
-            let classes =
-                &self.class_names(source, folds.first().map_or(0, FoldPredictions::classes));
-            let (repetition, row_numbers) = (*repetition, &row_numbers);
-            visit(&TaskPredictions { source, model, repetition, axes, classes, folds, row_numbers })
-        })
+        self.for_each_prediction_of(&self.select(selection)?, control, visit)
     }
 
     /// The names of a source's classes. Generated ones are called by their numbers, up to `count`.
@@ -88,53 +89,68 @@ impl Results {
         {
             return Err(Error::UnknownSource(source.clone()));
         }
-        self.read(|reader| reader.successes(model.as_deref(), source.as_deref()))
+        let mut tasks =
+            self.read(|reader| reader.successes(model.as_deref(), source.as_deref()))?;
+        if let Some(filter) = &self.filter {
+            tasks &= self.read(|reader| reader.meeting(filter))?;
+        }
+        Ok(tasks)
     }
 
-    /// As [`Self::visit_predictions`], with the weights.
-    pub(crate) fn visit_weighted(
+    /// As [`Self::for_each_prediction`], for the tasks at these positions.
+    pub(crate) fn for_each_prediction_of<E: From<Error>>(
         &self,
         tasks: &RoaringBitmap,
         control: &mut Control,
-        mut visit: impl FnMut(u32, &Address, &[WeightedFold]) -> Result<()>,
-    ) -> Result<()> {
-        let (mut weighed, mut weights) = (None, None);
+        mut visit: impl FnMut(&TaskPredictions) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut rows = SourceRows::default();
         self.visit_predictions(tasks, control, |position, address, folds| {
-            if weighed.as_ref() != Some(&address.source) {
-                weights = self.read(|reader| reader.weights(&address.source))?;
-                weighed = Some(address.source.clone());
+            let Address { source, model, repetition, axes, .. } = address;
+            if rows.source != *source {
+                rows = self.rows_of(source)?;
             }
-            let pick = |fold: &FoldPredictions, all: &Vec<f64>| -> Vec<f64> {
-                fold.rows.iter().map(|&row| all.get(row as usize).copied().unwrap_or(0.0)).collect()
-            };
-            let folds =
-                folds.iter().map(|fold| (fold, weights.as_ref().map(|all| pick(fold, all))));
-            visit(position, address, &folds.collect::<Vec<_>>())
+            let classes = folds.first().map_or(0, FoldPredictions::classes);
+            visit(&TaskPredictions {
+                source,
+                model,
+                repetition: *repetition,
+                axes,
+                classes: &self.class_names(source, classes),
+                folds: &folds,
+                position,
+                rows: &rows,
+            })
         })
     }
 
+    fn rows_of(&self, source: &str) -> Result<SourceRows> {
+        self.read(|reader| {
+            let numbers = reader.provenance(source)?.unwrap_or_default().rows;
+            let weights = reader.common_supplement(source)?.and_then(|common| common.weights);
+            Ok(SourceRows { source: source.to_owned(), numbers, weights })
+        })
+    }
+
+    /// Hands over the folds of those of `tasks` that succeeded, and reads nothing of their files.
     pub(crate) fn visit_predictions<E: From<Error>>(
         &self,
         tasks: &RoaringBitmap,
         control: &mut Control,
-        mut visit: impl FnMut(u32, &Address, &[FoldPredictions]) -> Result<(), E>,
+        mut visit: impl FnMut(u32, &Address, Vec<FoldPredictions>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if tasks.is_empty() {
-            return Ok(());
-        }
-        let stored = self.read(Reader::with_predictions)? & tasks;
-        let to_recompute = (tasks - &stored) & self.read(Reader::reproducible)?;
-        let left_out = tasks.len() - stored.len() - to_recompute.len();
-        if left_out > 0 {
+        let PredictionSources { stored, recomputable, lost } =
+            self.read(|reader| reader.prediction_sources(tasks))?;
+        if lost > 0 {
             control.tell(Event::Warning(&format!(
-                "{left_out} tasks are left out: their predictions were not stored, and their models \
+                "{lost} tasks are left out: their predictions were not stored, and their models \
                  (in Python, by linfa, or of other numerics) would not give the same again"
             )));
         }
-        let positions = to_recompute.iter().collect();
+        let positions = recomputable.iter().collect();
         let mut recomputation =
             Recomputation::start(self, positions, Purpose::Predictions, control)?;
-        for position in &stored | &to_recompute {
+        for position in &stored | &recomputable {
             let folds = if stored.contains(position) {
                 self.read(|reader| reader.predictions(position))?
             } else {
@@ -142,7 +158,7 @@ impl Results {
                 checked(&row, outcome)?
             };
             if let Some((_, address)) = self.campaign().plan().get(position) {
-                visit(position, &address, &folds)?;
+                visit(position, &address, folds)?;
             }
         }
         Ok(())

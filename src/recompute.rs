@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use bakeoff_execute::{DataCache, NoOutcome, TaskFiles, TaskRunner};
 use bakeoff_shared::data::{Dataset, Supplement};
@@ -12,10 +11,8 @@ use bakeoff_shared::learn::{Cancel, Context, IdleThreads};
 use bakeoff_shared::{ContentHash, Origin, TaskOutcome, TaskSpec};
 use bakeoff_store::StoredRow;
 
+use crate::control::{POLL, deep_thread};
 use crate::{Control, Error, Event, Result, Results};
-
-/// How long a wait lasts before it asks whether to go on.
-pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// What to recompute a task for.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,8 +65,7 @@ impl<'a> Recomputation<'a> {
         for _ in 0..control.threads.get().min(positions.len()) {
             let (queue, cancel) = (queue.clone(), cancel.clone());
             let runner = TaskRunner::new(python.map(Path::to_owned), cache.clone());
-            let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
-            thread.spawn(move || serve(&queue, runner, &cancel)).map_err(Error::System)?;
+            deep_thread().spawn(move || serve(&queue, runner, &cancel)).map_err(Error::System)?;
         }
         let total = positions.len() as u64;
         if total > 0 {
@@ -134,7 +130,7 @@ impl<'a> Recomputation<'a> {
             self.files.of(&task, |content| reader.file(content), |hash| reader.supplement(hash))
         })?;
         if task.model.pipeline.members().is_some() {
-            files.members = self.results.members(plan.members_of(position), control)?.into();
+            files.members = self.results.members(&plan.members_of(position), control)?.into();
         }
         let (answer, answered) = mpsc::channel();
         // If the threads are gone, the answer's channel says so.

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bakeoff_analysis::Question;
-use bakeoff_shared::learn::{Measure, Needs, mean};
-use bakeoff_shared::{Campaign, TaskRow};
+use bakeoff_shared::learn::{Measure, Needs};
+use bakeoff_shared::{Campaign, FoldPredictions, TaskRow};
 use bakeoff_store::{Counts, Reader, StoreError, TaskValues};
+use roaring::RoaringBitmap;
 
-use crate::predictions::WeightedFold;
 use crate::{Control, Error, Result};
 
 /// What a campaign has given so far, as of the moment that it was opened. Reading never changes the
@@ -32,6 +32,7 @@ pub struct Results {
 }
 
 impl Results {
+    /// Opens a database that a [`Run`](crate::Run) or the command wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let reader = Reader::open(&path).map_err(Error::in_database(&path))?;
@@ -44,22 +45,28 @@ impl Results {
         })
     }
 
-    /// Narrows the tasks, the ranking and the report to the rows of the `results` view that meet an
-    /// SQL condition.
+    /// Narrows the tasks, their predictions, the ranking and the report to the rows of the `results`
+    /// view that meet an SQL condition, as well as any earlier one.
     pub fn filtered(self, condition: &str) -> Result<Self> {
         self.read(|reader| reader.check_filter(Some(condition)))?;
-        Ok(Self { filter: Some(condition.to_owned()), ..self })
+        let filter = match &self.filter {
+            // A condition may end in a comment.
+            Some(earlier) => format!("({earlier}\n) AND ({condition}\n)"),
+            None => condition.to_owned(),
+        };
+        Ok(Self { filter: Some(filter), ..self })
     }
 
     /// Narrows a run that was cut short to the repetitions that every model has finished in every
     /// cell, so that none weighs more than another. If there is no such repetition, all rows stay.
-    pub fn balanced(self) -> Result<Self> {
-        let Some(whole) = self.whole_repetitions()? else { return Ok(self) };
-        let own = self.filter.as_ref().map(|own| format!(" AND ({own}\n)")).unwrap_or_default();
-        self.filtered(&format!("repetition < {whole}{own}"))
+    pub fn only_whole_repetitions(self) -> Result<Self> {
+        match self.whole_repetitions()? {
+            Some(whole) => self.filtered(&format!("repetition < {whole}")),
+            None => Ok(self),
+        }
     }
 
-    /// The repetitions that [`Self::balanced`] keeps, unless it keeps all.
+    /// How many repetitions [`Self::only_whole_repetitions`] keeps, unless it keeps all.
     #[doc(hidden)]
     pub fn whole_repetitions(&self) -> Result<Option<u32>> {
         let plan = self.campaign().plan();
@@ -93,6 +100,7 @@ impl Results {
         self.reader.campaign()
     }
 
+    /// Of the whole campaign, whatever the filter.
     pub fn counts(&self) -> Result<Counts> {
         self.read(Reader::counts)
     }
@@ -121,44 +129,50 @@ impl Results {
     }
 
     /// As [`Self::compute`], but only from stored predictions. Returns how many tasks still lack it.
-    pub fn compute_without_refitting(&mut self, measure: Measure) -> Result<u64> {
+    pub fn compute_without_refitting(
+        &mut self,
+        measure: Measure,
+        control: &mut Control,
+    ) -> Result<u64> {
         let lacking = self.read(|reader| reader.lacking(measure, self.filter.as_deref()))?;
-        let is_forbidden =
-            measure.needs() == Needs::Python && !self.interpreters.contains_key(&measure);
-        if lacking.is_empty() || is_forbidden {
+        if measure.needs() == Needs::Python && !self.interpreters.contains_key(&measure) {
             return Ok(lacking.len());
         }
-        let stored = self.read(Reader::with_predictions)? & &lacking;
-        self.score(measure, &stored, &mut Control::new())?;
+        let stored = self.read(|reader| reader.prediction_sources(&lacking))?.stored;
+        self.score(measure, &stored, control)?;
         Ok(lacking.len() - stored.len())
     }
 
     fn score(
         &mut self,
         measure: Measure,
-        tasks: &roaring::RoaringBitmap,
+        tasks: &RoaringBitmap,
         control: &mut Control,
     ) -> Result<()> {
-        if measure.needs() == Needs::Python {
-            let values = self.own_values(measure, tasks, control)?;
-            self.reader.supply(measure, values);
-            return Ok(());
-        }
-        let mut scored = Vec::new();
-        self.visit_weighted(tasks, control, |position, _, folds| {
-            let score = |(fold, weights): &WeightedFold| {
-                measure.of_weighted(&fold.prediction, &fold.truth, weights.as_deref())
-            };
-            let by_fold: Vec<_> = folds.iter().map(score).collect();
-            scored.push(TaskValues {
-                position,
-                of_task: mean(by_fold.iter().copied().flatten()),
-                by_fold,
-            });
-            Ok(())
-        })?;
-        self.reader.supply(measure, scored);
+        let values = match measure.needs() {
+            Needs::Python => self.own_values(measure, tasks, control)?,
+            _ => self.built_in_values(measure, tasks, control)?,
+        };
+        self.reader.supply(measure, values);
         Ok(())
+    }
+
+    fn built_in_values(
+        &self,
+        measure: Measure,
+        tasks: &RoaringBitmap,
+        control: &mut Control,
+    ) -> Result<Vec<TaskValues>> {
+        let mut values = Vec::new();
+        self.for_each_prediction_of(tasks, control, |task| {
+            let score = |fold: &FoldPredictions| {
+                measure.of_weighted(&fold.prediction, &fold.truth, task.weights(fold).as_deref())
+            };
+            values
+                .push(TaskValues::averaged(task.position, task.folds.iter().map(score).collect()));
+            Ok::<_, Error>(())
+        })?;
+        Ok(values)
     }
 
     /// Uses the store directly. Its errors gain the name of the file.

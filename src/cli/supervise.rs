@@ -191,7 +191,7 @@ impl Supervised {
         let mut whole = None;
         if last.pending() > 0 {
             whole = results.whole_repetitions()?;
-            results = results.balanced()?;
+            results = results.only_whole_repetitions()?;
         }
         let measure = self.measure.unwrap_or(results.default_measure());
         let printed = if self.json {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use bakeoff_shared::ContentHash;
 
 use super::http::{Client, Failure};
-use crate::recompute::POLL;
+use crate::control::POLL;
 
 /// Reads a file, or says how it is damaged.
 pub(super) type Check<'a, T> = &'a dyn Fn(&Path) -> Result<T, String>;

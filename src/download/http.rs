@@ -15,7 +15,7 @@ use ureq::{Agent, Body};
 
 use super::cache::Check;
 use super::xml;
-use crate::recompute::POLL;
+use crate::control::POLL;
 
 /// The readers take no larger file.
 pub(super) const MAX_BYTES: u64 = 1 << 30;

@@ -11,7 +11,8 @@ use bakeoff_shared::{Origin, Phase, TaskOutcome};
 use cpu_time::ThreadTime;
 
 use super::sample::{Draw, Stratum};
-use crate::recompute::{LastFiles, POLL};
+use crate::control::{POLL, deep_thread};
+use crate::recompute::LastFiles;
 use crate::{Control, Error, Event, Result, Run};
 
 /// However many models there are, the first task of each may take this share of the time.
@@ -60,8 +61,7 @@ pub(super) fn time(
     std::thread::scope(|scope| {
         let (sender, answers) = mpsc::channel();
         for sender in vec![sender; threads] {
-            let thread = std::thread::Builder::new().stack_size(bakeoff_execute::STACK_BYTES);
-            let started = thread.spawn_scoped(scope, move || bench.serve(&sender));
+            let started = deep_thread().spawn_scoped(scope, move || bench.serve(&sender));
             started.inspect_err(|_| bench.stop()).map_err(Error::System)?;
         }
         loop {
@@ -129,8 +129,8 @@ impl Bench<'_> {
         };
         let progress = Mutex::new(Progress::default());
         let on_phase = |phase| {
-            if let (Phase::Folds { done, total }, Ok(mut progress)) = (phase, progress.lock()) {
-                progress.note(done, total, now());
+            if let Phase::Folds { done, total } = phase {
+                lock(&progress).note(done, total, now());
             }
         };
         let outcome = runner.run(task, files, &context, &on_phase);

@@ -30,7 +30,7 @@ pub struct Extraction {
 }
 
 /// A folder that is being filled.
-struct Draft<'a> {
+struct Extractor<'a> {
     results: &'a Results,
     folder: &'a Path,
     names: FileNames,
@@ -50,7 +50,8 @@ impl Results {
         }
         let scratch = tempfile::tempdir_in(folder).map_err(&unwritable)?;
         let (names, snapshots, python) = Default::default();
-        let mut draft = Draft { results: self, folder: scratch.path(), names, snapshots, python };
+        let mut extractor =
+            Extractor { results: self, folder: scratch.path(), names, snapshots, python };
 
         let parts = self.campaign().parts()?;
         let name = |number| match parts.len() {
@@ -59,14 +60,14 @@ impl Results {
         };
         let campaigns: Vec<_> = (1..=parts.len()).map(name).collect();
         for (part, name) in parts.iter().zip(&campaigns) {
-            draft.add(part, name, control)?;
+            extractor.add(part, name, control)?;
         }
         let (commands, caveats) = (notes::commands(&campaigns), notes::caveats(self)?);
         let extraction = Extraction { campaigns, commands, digest: self.digest()?, caveats };
         let libraries = self.read(|reader| reader.libraries(None))?;
-        draft.write("README.txt", &notes::readme(self.campaign(), &extraction, &libraries))?;
+        extractor.write("README.txt", &notes::readme(self.campaign(), &extraction, &libraries))?;
         if !libraries.is_empty() {
-            draft.write("requirements.txt", &notes::requirements(&libraries))?;
+            extractor.write("requirements.txt", &notes::requirements(&libraries))?;
         }
 
         for entry in fs::read_dir(scratch.path()).map_err(&unwritable)? {
@@ -80,7 +81,7 @@ impl Results {
     }
 }
 
-impl Draft<'_> {
+impl Extractor<'_> {
     fn add(&mut self, part: &Part, name: &str, control: &Control) -> Result<()> {
         let mut paths = HashMap::new();
         for source in part.campaign.sources() {

@@ -18,20 +18,20 @@ pub struct Choice {
     /// `metric` first, and then some usual ones.
     pub expectations: Vec<Expectation>,
     /// The heaviest first.
-    pub members: Vec<Share>,
+    pub members: Vec<MemberShare>,
     /// `None` for more than two classes, and where the most probable class is named.
     pub threshold: Option<ClassThreshold>,
     pub rows: usize,
     /// The training rows of each fold that the expectations come from.
     pub tested_with: Option<u64>,
     /// `None` if the model was named.
-    pub search: Option<Search>,
+    pub search: Option<CandidateSearch>,
 }
 
-/// A member of the model.
+/// A member of the model, and its share of the model's answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Share {
+pub struct MemberShare {
     pub model: String,
     pub weight: f64,
 }
@@ -44,10 +44,10 @@ pub struct ClassThreshold {
     pub probability: f64,
 }
 
-/// What a choice rests on.
+/// The comparison of candidates that a choice rests on.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Search {
+pub struct CandidateSearch {
     pub basis: Basis,
     pub candidates: usize,
     /// Those that were tested alike, and chosen among.
@@ -70,7 +70,7 @@ impl Choice {
         metric: Measure,
         expectations: Vec<Expectation>,
         tested_with: Option<u64>,
-        search: Option<Search>,
+        search: Option<CandidateSearch>,
     ) -> Self {
         let recipe = model.recipe();
         let threshold = recipe.rule.as_ref().and_then(|rule| rule.probability_threshold());
@@ -79,7 +79,7 @@ impl Choice {
             expected: expectations.first().filter(|it| it.metric == metric).map(|it| it.expected),
             expectations,
             members: (recipe.members.iter())
-                .map(|it| Share { model: it.model.name.clone(), weight: it.weight })
+                .map(|it| MemberShare { model: it.model.name.clone(), weight: it.weight })
                 .collect(),
             threshold: (model.classes().last().cloned().zip(threshold))
                 .map(|(class, probability)| ClassThreshold { class, probability }),
@@ -129,7 +129,12 @@ impl Choice {
             }
             writeln!(f)?;
         }
-        writeln!(f, "These come from rows that had no part in training or choosing.")?;
+        if self.search.is_some() {
+            writeln!(f, "These come from rows that had no part in training or choosing.")?;
+        } else {
+            writeln!(f, "These come from rows that had no part in training.")?;
+            writeln!(f, "If you picked it for its lead on those rows, expect a little less.")?;
+        }
         if self.tested_with.is_some_and(|rows| rows < self.rows as u64 / 2) {
             writeln!(f, "They are for far fewer training rows, so the model may well do better.")?;
         }
@@ -162,14 +167,14 @@ impl fmt::Display for Choice {
     }
 }
 
-impl Search {
+impl CandidateSearch {
     /// Whether more time could have given another choice.
     pub fn is_cut_short(&self) -> bool {
         self.is_on_rung || self.unreached > 0 || !self.too_slow.is_empty()
     }
 }
 
-impl fmt::Display for Search {
+impl fmt::Display for CandidateSearch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { compared, unreached, folds, repetitions, .. } = *self;
         let splits = match (folds, repetitions) {
@@ -178,13 +183,15 @@ impl fmt::Display for Search {
             (_, 1) => format!("{folds} folds"),
             _ => format!("{repetitions} × {folds} folds"),
         };
-        writeln!(
-            f,
-            "{compared} candidates, on {splits} with {} training rows.",
-            HumanCount(self.train_rows)
-        )?;
+        let candidates = if compared == 1 { "candidate" } else { "candidates" };
+        let rows = HumanCount(self.train_rows);
+        writeln!(f, "{compared} {candidates}, on {splits} with {rows} training rows.")?;
         if let dropped @ 1.. = self.candidates - compared - unreached {
-            writeln!(f, "{dropped} more were hopeless, had failed, or were tested on other rows.")?;
+            let were = if dropped == 1 { "was" } else { "were" };
+            writeln!(
+                f,
+                "{dropped} more {were} hopeless, had failed, or {were} tested on other rows."
+            )?;
         }
         if !self.too_slow.is_empty() {
             writeln!(

@@ -17,7 +17,8 @@ const ALSO_SHOWN: [Measure; 5] = [
     Measure::LOG_LOSS,
 ];
 
-/// A score on rows that had no part in training the model or in choosing it.
+/// A score on rows that had no part in training the model, nor in any choice that
+/// [`Results::fit`](crate::Results::fit) made.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Expectation {

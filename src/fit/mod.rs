@@ -2,7 +2,9 @@
 
 mod balance;
 mod choice;
+mod evidence;
 mod expectation;
+mod timing;
 mod trials;
 
 use std::path::{Path, PathBuf};
@@ -11,14 +13,15 @@ use std::time::{Duration, Instant};
 use bakeoff_execute::{FittedMember, Pooled};
 use bakeoff_shared::learn::{Blend, Candidates, Costs, Goal, Needs, Seed, Split};
 
-pub use self::choice::{Choice, ClassThreshold, Search, Share};
+pub use self::choice::{CandidateSearch, Choice, ClassThreshold, MemberShare};
+use self::evidence::Evidence;
 pub use self::expectation::Expectation;
 use self::expectation::expectations;
-pub(crate) use self::trials::time_to_fit;
-use self::trials::{Evidence, Trials};
-use crate::Results;
+pub(crate) use self::timing::{has_candidates, time_to_fit};
+use self::trials::Trials;
 use crate::model::Refit;
-use crate::{Control, Error, Event, FittedModel, Measure, Member, ModelRecipe, NamedModel, Result};
+use crate::{Campaign, Control, Error, Event, FittedModel, Measure, Member, ModelRecipe};
+use crate::{NamedModel, Prediction, Result, Results};
 
 /// The best model that takes no more than this share of the time is fitted whatever the clock says.
 const FALLBACK_SHARE: f64 = 0.05;
@@ -33,6 +36,7 @@ const LEAST_TIME: Duration = Duration::from_millis(300);
 pub struct FitOptions {
     /// The file, where the campaign has several.
     pub source: Option<String>,
+    /// What the model should be best by; by default, [`Results::default_measure`].
     pub measure: Option<Measure>,
     /// Fits this model as it is, and chooses nothing. It need not be one of the campaign's.
     pub model: Option<NamedModel>,
@@ -80,6 +84,13 @@ impl Results {
             Needs::Costs if campaign.costs(source).is_some() => {}
             _ => return Err(Error::CannotFitFor(measure)),
         }
+        // A flawed split flatters the expectation too. A search with rungs gave these warnings as it
+        // began, and its budget leaves no time to look again.
+        if campaign.plan().ladder().is_none() {
+            for warning in self.design_warnings(source)? {
+                control.tell(Event::Warning(&warning));
+            }
+        }
         let seed = campaign.seed_of(source).unwrap_or_default();
         let refit = Refit::of_source(self, source, seed)?;
         let rule_costs = match measure {
@@ -103,14 +114,17 @@ impl Results {
     }
 
     fn file_to_fit<'a>(&'a self, named: Option<&'a str>) -> Result<&'a str> {
-        let campaign = self.campaign();
-        let files: Vec<_> = campaign.sources().filter(|it| campaign.file(it).is_some()).collect();
+        let files: Vec<_> = files_of(self.campaign()).collect();
         match (named, &files[..]) {
             (Some(named), _) if files.contains(&named) => Ok(named),
             (None, &[only]) => Ok(only),
             _ => Err(Error::WhichFile(files.into_iter().map(str::to_owned).collect())),
         }
     }
+}
+
+fn files_of(campaign: &Campaign) -> impl Iterator<Item = &str> {
+    campaign.sources().filter(|source| campaign.file(source).is_some())
 }
 
 impl Fitting<'_> {
@@ -123,15 +137,10 @@ impl Fitting<'_> {
         let (mut expected, mut tested_with) = (Vec::new(), None);
         if let Some(evidence) = self.trials.of_model(model) {
             tested_with = Some(evidence.train_rows());
-            let (pooled, prediction) =
-                evidence.lone_prediction(self.results, &self.refit, control)?;
-            expected = expectations(
-                self.measure,
-                &prediction,
-                &pooled,
-                &self.parts(&pooled)?,
-                self.costs(),
-            );
+            let pooled = evidence.pool(self.results, self.refit.weights.as_deref(), control)?;
+            let (labels, scores) = (pooled.first_answers.clone(), pooled.scores[0].clone());
+            let (prediction, parts) = (Prediction { labels, scores }, self.parts(&pooled)?);
+            expected = expectations(self.measure, &prediction, &pooled, &parts, self.costs());
         }
         let recipe =
             ModelRecipe::new(self.source, self.seed, vec![Member::new(model.clone(), 1.0)]);
@@ -152,8 +161,9 @@ impl Fitting<'_> {
         };
         let evidence = self.trials.evidence(left(0.0));
         let evidence = evidence.ok_or_else(|| Error::NothingToChoose(self.source.to_owned()))?;
-        let pooled = evidence.pool(self.results, &self.refit, control)?;
+        let pooled = evidence.pool(self.results, self.refit.weights.as_deref(), control)?;
         let parts = self.parts(&pooled)?;
+        // A price is a share of the time that is left, and a blend may spend 1 in all.
         let mut prices = evidence.prices(left(evidence.seconds_to_select()));
         let fallback = evidence.best_within(&prices, FALLBACK_SHARE);
         prices[fallback] = 0.0;

@@ -3,14 +3,12 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use bakeoff_execute::FittedMember;
-use bakeoff_execute::RunningMeasures;
+use bakeoff_execute::{FittedMember, RunningMeasures};
 use bakeoff_shared::data::{FileOptions, KeptColumn, NewRows, ReadError, Values};
-use bakeoff_shared::learn::weighted_mean;
-use bakeoff_shared::learn::{self, Context, Measure, MeasureValues, Prediction};
+use bakeoff_shared::learn::{self, Context, Measure, MeasureValues, Prediction, weighted_mean};
 
 use super::{FittedModel, ModelRecipe};
-use crate::{Control, Error, Result};
+use crate::{Control, Error, Event, Result};
 
 /// What [`FittedModel::predict_file`] may be told.
 #[derive(Clone, Debug, Default)]
@@ -96,23 +94,29 @@ impl FittedModel {
         })
     }
 
-    /// Predicts named columns in memory, which are read as those of a file would be.
+    /// Predicts named columns in memory, which are read as those of a file would be. Categories
+    /// that the training file lacks draw a warning.
     pub fn predict_columns(
         &self,
         columns: Vec<(String, Values)>,
         control: &mut Control,
     ) -> Result<Prediction> {
         let mut outcome = Err(Error::Predict("there are no rows".to_owned()));
-        self.schema.read_columns(columns, &mut |rows| {
+        let read = self.schema.read_columns(columns, &mut |rows| {
             outcome = self.predict(&rows, control);
             ControlFlow::Continue(())
         })?;
+        for (column, rows) in read.unseen {
+            control.tell(Event::Warning(&format!(
+                "{column:?} has a category that the training file lacks, in {rows} of its rows"
+            )));
+        }
         outcome
     }
 
     fn predict(&self, rows: &NewRows, control: &Control) -> Result<Prediction> {
         control.work(|context| self.combine(rows, context))?.map_err(|error| match error {
-            learn::Error::Cancelled => Error::Cancelled { pending: 1, total: 1 },
+            learn::Error::Cancelled => Error::CANCELLED,
             _ => Error::Predict(error.to_string()),
         })
     }

@@ -35,18 +35,17 @@ impl Results {
 }
 
 impl FittedModel {
-    /// Follows its recipe again, on a data file that is read as its own was. The same
-    /// rows give the same model, bit for bit, and any others draw a warning. `python` is as for
-    /// [`Results::refit`].
+    /// Follows its recipe again, on a data file that is read as its own was. The same rows give the
+    /// same model, bit for bit, and any others draw a warning. `python` is as for [`Results::refit`].
     pub fn refit(
         &self,
         data: impl AsRef<Path>,
         python: Option<&Path>,
         control: &mut Control,
     ) -> Result<FittedModel> {
-        let unused = || Error::Fit("the recipe does not say how to read a file".to_owned());
+        let never_fitted = || Error::Fit("the recipe does not say how to read a file".to_owned());
         let recipe = &self.recipe;
-        let before = recipe.training.as_ref().ok_or_else(unused)?;
+        let before = recipe.training.as_ref().ok_or_else(never_fitted)?;
         // A stranger's recipe must not name other files to read.
         let mut options = before.options.clone();
         options.test = None;
@@ -186,8 +185,7 @@ impl Refit {
         };
         let fitted =
             control.work(|context| context.map(jobs.len(), || (), |(), at| fit(at, context)))?;
-        let count = jobs.len() as u64;
-        fitted.map_err(|_| Error::Cancelled { pending: count, total: count })
+        fitted.map_err(|_| Error::CANCELLED)
     }
 
     /// `members` are the recipe's, fitted.

@@ -50,6 +50,7 @@ pub const RESULT_COLUMNS: &[(&str, ColumnType)] = &[
 ];
 
 /// Every column of the view and of an export: the stored ones, and then the other measures.
+#[doc(hidden)]
 pub fn export_columns() -> impl Iterator<Item = (&'static str, ColumnType)> {
     RESULT_COLUMNS
         .iter()

@@ -1,6 +1,7 @@
 //! Writing results, many to a transaction.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use bakeoff_shared::{Machine, Plan, Protocol, TaskOutcome};
 use roaring::RoaringBitmap;
@@ -131,8 +132,8 @@ impl Transaction<'_> {
 
     fn insert(&mut self, table: &'static str, Record { names, values }: Record) -> Result<i64> {
         let statement = match self.inserts.entry((table, names.len())) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(new) => {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
                 let (columns, holes) = (names.join(", "), vec!["?"; names.len()].join(", "));
                 new.insert(
                     self.connection

@@ -110,9 +110,7 @@ impl Reader {
         let path = own.map_or_else(|| format!("'$.{}'", measure.name()), own_measures::path);
         let rows =
             format!("status = 'ok' AND {gave_enough} AND json_type(measures, {path}) IS NULL");
-        let mut statement = self.select("position", &rows, filter)?;
-        let mut lacking: RoaringBitmap =
-            statement.query_map([], |row| row.get::<_, u32>(0))?.collect::<Result<_, _>>()?;
+        let mut lacking = self.select_positions(&rows, filter)?;
         for (&position, _) in
             self.supplied.values.iter().filter(|(_, of)| of.contains_key(&measure))
         {

@@ -111,7 +111,7 @@ fn make_way(
         (Some((true, Some(column), _)), true) if row.get("reproducible")? => {
             Err(StoreError::Conflict(format!(
                 "conflicting results: task {task} ({}) has another `{column}` in {} than in an earlier file; \
-             `bakeoff verify` tells which is right",
+                 `bakeoff verify` tells which is right",
                 row.get::<_, String>("model")?,
                 path.display(),
             )))

@@ -5,8 +5,13 @@ use rusqlite::Connection;
 
 use crate::Result;
 
+/// SQL for whether this build would give a row again.
+pub(crate) fn is_reproducible(campaign: &Campaign) -> String {
+    format!("reproducible AND numerics = {}", expected(campaign))
+}
+
 /// SQL for the `numerics` that this build gives a row's model.
-pub(crate) fn expected(campaign: &Campaign) -> String {
+fn expected(campaign: &Campaign) -> String {
     by_model(campaign.named_models().iter().map(|model| (&*model.name, model.numerics())))
 }
 

@@ -1,14 +1,16 @@
 //! Users' own measures. They are stored among the named ones, under a key that changes with their code.
 
 use bakeoff_shared::DeclaredMeasure;
+use bakeoff_shared::learn::mean;
 use rusqlite::params;
 
 use crate::patience::AT_THE_START;
 use crate::record::json;
 use crate::{Result, Store, export_columns};
 
-/// The columns of `outcomes` that the `results` view leaves out.
-const INNER_COLUMNS: [&str; 6] = ["id", "position", "reproducible", "lost", "curves", "measures"];
+/// The columns of `outcomes` and of `folds` that the `results` view lacks.
+const OTHER_COLUMNS: [&str; 7] =
+    ["id", "position", "reproducible", "lost", "curves", "measures", "fold"];
 
 /// One measure of one task.
 #[doc(hidden)]
@@ -18,10 +20,17 @@ pub struct TaskValues {
     pub by_fold: Vec<Option<f64>>,
 }
 
+impl TaskValues {
+    /// The task's value is the mean of its folds', where those are defined.
+    pub fn averaged(position: u32, by_fold: Vec<Option<f64>>) -> Self {
+        Self { position, of_task: mean(by_fold.iter().copied().flatten()), by_fold }
+    }
+}
+
 /// Whether a measure of that name would clash with one of ours.
 #[doc(hidden)]
 pub fn is_column(name: &str) -> bool {
-    let mut names = export_columns().map(|(name, _)| name).chain(INNER_COLUMNS);
+    let mut names = export_columns().map(|(name, _)| name).chain(OTHER_COLUMNS);
     names.any(|column| column.eq_ignore_ascii_case(name))
 }
 

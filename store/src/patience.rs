@@ -13,7 +13,7 @@ pub(crate) const DURING_A_RUN: Duration = Duration::from_secs(600);
 pub(crate) const AT_THE_START: Duration = Duration::from_secs(30);
 
 /// Says whether the user has asked to stop.
-pub type ShouldStop = Arc<dyn Fn() -> bool + Send + Sync>;
+pub(crate) type ShouldStop = Arc<dyn Fn() -> bool + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct Patience {

@@ -33,6 +33,17 @@ pub struct PredictionShape {
     pub are_probabilities: bool,
 }
 
+/// Where the predictions of some tasks can come from. A task that did not succeed is in no group.
+#[derive(Default)]
+#[doc(hidden)]
+pub struct PredictionSources {
+    pub stored: RoaringBitmap,
+    /// They are not stored, but this build would give the same again.
+    pub recomputable: RoaringBitmap,
+    /// How many are neither.
+    pub lost: u64,
+}
+
 const SUCCESSES: &str =
     "status = 'ok' AND model = coalesce(?, model) AND source = coalesce(?, source)";
 
@@ -55,20 +66,27 @@ impl Reader {
         Ok(shapes.collect::<Result<_, _>>()?)
     }
 
-    /// The tasks that this build would give the same predictions for.
-    pub fn reproducible(&self) -> Result<RoaringBitmap> {
-        let expected = numerics::expected(self.campaign());
-        positions(&self.connection, &format!("reproducible AND numerics = {expected}"), [])
-    }
-
     /// The tasks that succeeded, of one model and one source where those are named.
     pub fn successes(&self, model: Option<&str>, source: Option<&str>) -> Result<RoaringBitmap> {
         positions(&self.connection, SUCCESSES, [model, source])
     }
 
-    /// The tasks whose predictions are stored.
-    pub fn with_predictions(&self) -> Result<RoaringBitmap> {
-        positions(&self.connection, "id IN (SELECT outcome FROM predictions)", [])
+    pub fn prediction_sources(&self, tasks: &RoaringBitmap) -> Result<PredictionSources> {
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT position, {ARE_STORED}, {} FROM outcomes
+             WHERE position BETWEEN ? AND ? AND status = 'ok'",
+            numerics::is_reproducible(self.campaign())
+        ))?;
+        let mut sources = PredictionSources::default();
+        for row in statement.query_map([tasks.min(), tasks.max()], |row| row.try_into())? {
+            match row? {
+                (position, _, _) if !tasks.contains(position) => {}
+                (position, true, _) => _ = sources.stored.insert(position),
+                (position, false, true) => _ = sources.recomputable.insert(position),
+                (_, false, false) => sources.lost += 1,
+            }
+        }
+        Ok(sources)
     }
 
     /// Those of a task that succeeded.

@@ -13,6 +13,9 @@ use crate::measures::Supplied;
 use crate::patience::{DURING_A_RUN, Patience};
 use crate::{Result, StoreError, file, rounds};
 
+/// SQL for the current campaign's rows that have scores.
+pub(crate) const SCORED: &str = "position IS NOT NULL AND status = 'ok'";
+
 /// A database that is open for reading. Everything read through one `Reader` is of one moment.
 pub struct Reader {
     pub(crate) connection: Connection,
@@ -110,13 +113,9 @@ impl Reader {
     }
 
     /// What a data file holds beyond its data set, by the hash that a task gives.
+    #[doc(hidden)]
     pub fn supplement(&self, content: ContentHash) -> Result<Supplement> {
         Supplement::from_bytes(&self.bytes(content)?).map_err(StoreError::damaged)
-    }
-
-    /// The weight of each row of a source, if it has weights.
-    pub fn weights(&self, source: &str) -> Result<Option<Vec<f64>>> {
-        Ok(self.common_supplement(source)?.and_then(|supplement| supplement.weights))
     }
 
     /// The part of a source's supplement that bears on every model.
@@ -126,6 +125,7 @@ impl Reader {
     }
 
     /// Where the rows of a source stood in its file. `None` for a sweep, and in format 1.
+    #[doc(hidden)]
     pub fn provenance(&self, source: &str) -> Result<Option<Provenance>> {
         let read = |hash| serde_json::from_slice(&self.bytes(hash)?).map_err(StoreError::damaged);
         self.campaign.provenance_of(source).map(read).transpose()

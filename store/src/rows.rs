@@ -2,6 +2,7 @@
 
 use bakeoff_shared::learn::{Measure, Named};
 use bakeoff_shared::{Axis, DataKind, FoldRow, Protocol, Status, TaskRow, Times};
+use roaring::RoaringBitmap;
 use rusqlite::Statement;
 
 use crate::columns::{ColumnValue, WITHOUT_COLUMNS, list, named_measures, numbers};
@@ -16,8 +17,15 @@ impl Reader {
         self.select("task", "true", filter).map(drop)
     }
 
+    /// The positions of the rows of the `results` view that meet an SQL condition.
+    #[doc(hidden)]
+    pub fn meeting(&self, filter: &str) -> Result<RoaringBitmap> {
+        self.select_positions("true", Some(filter))
+    }
+
     /// Visits the cells of [`export_columns`](crate::export_columns), and then those of the
     /// campaign's own measures. `filter` is an SQL condition.
+    #[doc(hidden)]
     pub fn for_each_export_record<E: From<StoreError>>(
         &self,
         filter: Option<&str>,
@@ -61,7 +69,7 @@ impl Reader {
         Ok(())
     }
 
-    pub(crate) fn visit_tasks(
+    fn visit_tasks(
         &self,
         within: &str,
         filter: Option<&str>,
@@ -132,13 +140,17 @@ impl Reader {
         Ok(folds)
     }
 
-    /// Of the current campaign's rows, those that meet our condition `within` and the user's.
-    pub(crate) fn select(
+    pub(crate) fn select_positions(
         &self,
-        columns: &str,
         within: &str,
         filter: Option<&str>,
-    ) -> Result<Statement<'_>> {
+    ) -> Result<RoaringBitmap> {
+        let mut statement = self.select("position", within, filter)?;
+        Ok(statement.query_map([], |row| row.get::<_, u32>(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Of the current campaign's rows, those that meet our condition `within` and the user's.
+    fn select(&self, columns: &str, within: &str, filter: Option<&str>) -> Result<Statement<'_>> {
         let named = named_measures(self.campaign().own_measures());
         let current =
             format!("SELECT *, {named} FROM outcomes WHERE position IS NOT NULL AND {within}");

@@ -5,10 +5,11 @@ use std::mem::discriminant;
 
 use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Address, FoldPredictions, TaskOutcome, TaskSpec};
+use rusqlite::Params;
 use rusqlite::types::Value;
 
 use crate::columns::{INCIDENTAL, stored_names};
-use crate::reader::count;
+use crate::reader::{SCORED, count, count_failed, positions};
 use crate::record::{CompletedTask, Record};
 use crate::{Reader, Result, StoreError, numerics};
 
@@ -37,24 +38,26 @@ pub struct StoredRow {
 impl Reader {
     /// Up to `size` rows at random, of those that this version should reproduce.
     pub fn sample(&self, size: u32) -> Result<Sample> {
-        let scored = "position IS NOT NULL AND status = 'ok'";
-        let expected = numerics::expected(self.campaign());
-        let mut statement = self.connection.prepare(&format!(
-            "SELECT position FROM outcomes WHERE {scored} AND reproducible AND numerics = {expected}
-             ORDER BY random() LIMIT ?"
-        ))?;
-        let mut positions: Vec<u32> =
-            statement.query_map([size], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        positions.sort_unstable();
+        let is_reproducible = numerics::is_reproducible(self.campaign());
+        let count = |rows: &str| count(&self.connection, &format!("{SCORED} AND {rows}"));
         Ok(Sample {
-            positions,
-            other_numerics: count(
-                &self.connection,
-                &format!("{scored} AND reproducible AND numerics != {expected}"),
-            )?,
-            not_reproducible: count(&self.connection, &format!("{scored} AND NOT reproducible"))?,
-            failed: crate::reader::count_failed(&self.connection)?,
+            positions: self.at_random(&is_reproducible, (), size)?,
+            other_numerics: count(&format!("reproducible AND NOT ({is_reproducible})"))?,
+            not_reproducible: count("NOT reproducible")?,
+            failed: count_failed(&self.connection)?,
         })
+    }
+
+    /// Up to `size` rows of one model at random, whether or not they should be reproduced.
+    #[doc(hidden)]
+    pub fn sample_of(&self, model: &str, size: u32) -> Result<Vec<u32>> {
+        self.at_random("model = ?", [model], size)
+    }
+
+    /// Of the rows that have scores and meet `condition`. They come in the plan's order.
+    fn at_random(&self, condition: &str, params: impl Params, size: u32) -> Result<Vec<u32>> {
+        let condition = format!("status = 'ok' AND {condition} ORDER BY random() LIMIT {size}");
+        Ok(positions(&self.connection, &condition, params)?.into_iter().collect())
     }
 
     #[doc(hidden)]
@@ -90,6 +93,12 @@ impl StoredRow {
         self.differences_except(&[], tolerance, outcome)
     }
 
+    /// As [`Self::differences`], for an outcome that was computed without the overlap and the
+    /// importance.
+    pub fn differences_in_scores(&self, outcome: TaskOutcome) -> Vec<String> {
+        self.differences_except(&["overlap", "r_value", "importance"], 0.0, outcome)
+    }
+
     /// How far each measure of `outcome` is from the stored one, where they differ.
     pub fn gaps(&self, outcome: TaskOutcome) -> Vec<(Measure, f64)> {
         let record = self.record_of(outcome);
@@ -109,11 +118,6 @@ impl StoredRow {
     fn record_of(&self, outcome: TaskOutcome) -> Record {
         let (task, address) = (self.task.clone(), self.address.clone());
         Record::of_task(&CompletedTask { position: 0, task, address, outcome, worker: None })
-    }
-
-    /// The same for an outcome that was computed without the overlap and the importance.
-    pub fn differences_in_scores(&self, outcome: TaskOutcome) -> Vec<String> {
-        self.differences_except(&["overlap", "r_value", "importance"], 0.0, outcome)
     }
 
     fn differences_except(

@@ -74,7 +74,9 @@ fn the_library_returns_what_is_done_when_its_budget_is_spent() {
     let campaign = CampaignSpec::new("c").sweep(sweep).models(["nb"]).repetitions(1_000_000);
     let run = Run::new(campaign.build().unwrap(), folder.path("c.db"));
     let results = run.budget(Duration::from_millis(300)).wait(&mut Control::new());
-    assert!(results.and_then(Results::balanced).unwrap().counts().unwrap().pending > 0);
+    assert!(
+        results.and_then(Results::only_whole_repetitions).unwrap().counts().unwrap().pending > 0
+    );
 }
 
 #[test]

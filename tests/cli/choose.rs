@@ -138,8 +138,17 @@ fn a_finished_comparison_is_a_start_and_a_named_model_expects_what_it_scored_the
     let scored: f64 =
         folder.query("t.db", "SELECT avg(balanced_accuracy) FROM results WHERE model = 'logistic'");
     assert!((named["expected"].as_f64().unwrap() - scored).abs() < 1e-12);
+    assert!(folder.ok("fit t.db -o m --model nb").stdout.contains("If you picked it"));
     assert!(folder.ok("fit t.db -o m --model rf").stdout.contains("has not been tested"));
     assert_eq!(folder.digest("t.db"), digest);
+}
+
+#[test]
+fn copies_that_flatter_a_comparison_are_warned_of_beside_the_expectation() {
+    let (folder, rows) = (Folder::new(), table(60, 0.0, 1));
+    folder.write("t.csv", format!("{rows}{}", rows.split_once('\n').unwrap().1));
+    folder.ok("compare t.csv --target y --drop g,w --repetitions 1 --models tree");
+    folder.ok("fit t.db -o m").said("are copies of training rows");
 }
 
 #[test]
@@ -165,7 +174,7 @@ fn it_works_under_every_way_of_testing() {
 fn mistakes_are_refused_before_any_work_and_an_interrupt_saves_nothing() {
     let folder = with_table(3000);
     folder.run("fit t.csv -o t.csv").exited(2).said("is the data");
-    folder.run("fit t.csv -o absent/m").exited(1).said("cannot write absent/m");
+    folder.run("fit t.csv -o absent/m").exited(1).said("cannot write absent/m: No such file");
     folder.run("fit t.csv -o m --model lgistic").exited(2).said("logistic");
     assert!(!folder.path("t-fit.db").exists());
 

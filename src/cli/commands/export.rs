@@ -33,10 +33,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let asked =
         args.metric.iter().chain(&own).map(|name| flags::measure_of(results.campaign(), name));
     let asked: Vec<_> = asked.collect::<Result<_, _>>()?;
+    let mut control = progress::for_reading();
     for measure in Vec::from_iter(results.campaign().measures()) {
         if asked.contains(&measure) {
-            results.compute(measure, &mut progress::for_reading())?;
-        } else if let lacking @ 1.. = results.compute_without_refitting(measure)? {
+            results.compute(measure, &mut control)?;
+        } else if let lacking @ 1.. = results.compute_without_refitting(measure, &mut control)? {
             let name = measure.name();
             let remedy = match measure.needs() {
                 Needs::Python => format!("tasks; --metric {name} --allow-python computes it"),

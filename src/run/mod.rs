@@ -1,22 +1,22 @@
 //! Running a campaign to its end: a coordinator, and usually a worker beside it in the process.
 
-use std::num::NonZeroUsize;
+mod deadline;
+mod running;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bakeoff_coordinator::{Coordinator, Listener, Options, ShownRun, Snapshot, StatusPage};
+use bakeoff_coordinator::{Coordinator, Listener, Options, ShownRun, StatusPage};
 use bakeoff_shared::data::{Dataset, Supplement};
 use bakeoff_shared::{ContentHash, Loaded};
 use bakeoff_store::{Adopted, Journal, Store, StoreError};
-use bakeoff_worker::WorkerError;
-use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{
-    Control, Error, Event, OwnMeasures, Result, Results, Resumption, RunStatus, analyse, ensemble,
-    fit,
-};
+use self::deadline::Deadline;
+pub use self::running::Running;
+use crate::{Control, Error, Event, OwnMeasures, Result, Results, Resumption, RunStatus};
+use crate::{analyse, fit};
 
 /// Once cancelled, how long our own tasks have to finish.
 const GRACE: Duration = Duration::from_millis(500);
@@ -40,19 +40,6 @@ pub struct Ports {
     pub page: Option<StatusPage>,
     pub options: Options,
     pub has_own_worker: bool,
-}
-
-/// A run that has opened its database and its ports.
-#[doc(hidden)]
-pub struct Running {
-    coordinator: Coordinator,
-    database: PathBuf,
-    /// The interpreter of the worker in this process, if there is such a worker.
-    python: Option<PathBuf>,
-    deadline: Option<Instant>,
-    leaves_time_to_fit: bool,
-    /// If the campaign has tasks that are left for after the workers, how to open it again.
-    ensemble_journal: Option<Journal>,
 }
 
 impl Run {
@@ -102,14 +89,15 @@ impl Run {
     }
 
     /// Ends the run after this long, which is no error. [`Results::counts`] then has the tasks that
-    /// are left, [`Results::balanced`] the part to rank, and running it again goes on.
+    /// are left, [`Results::only_whole_repetitions`] the part to rank, and running it again
+    /// goes on.
     #[must_use]
     pub fn budget(self, time: Duration) -> Self {
         Self { budget: Some(time), ..self }
     }
 
     /// Ends the run so much before the end of its budget that [`Results::fit`] can refit the best
-    /// models in the rest, but not before there is one to choose.
+    /// models of its first file in the rest, but not before there is one to choose.
     #[must_use]
     pub fn leaving_time_to_fit(self) -> Self {
         Self { leaves_time_to_fit: true, ..self }
@@ -133,13 +121,15 @@ impl Run {
 
     #[doc(hidden)]
     pub async fn start(self, ports: Ports, control: &mut Control<'_>) -> Result<Running> {
-        let (database, total) = (self.database.clone(), self.loaded.campaign.plan().tasks());
-        let deadline = self.budget.and_then(|budget| Instant::now().checked_add(budget));
+        let campaign = &self.loaded.campaign;
+        let (name, total) = (campaign.name().to_owned(), campaign.plan().tasks());
+        let at = self.budget.and_then(|budget| Instant::now().checked_add(budget));
+        // With no candidate, the wait for something to choose would outlast any budget.
+        let leaves_time_to_fit = self.leaves_time_to_fit && fit::has_candidates(campaign);
+        let deadline = at.map(|at| Deadline { at, leaves_time_to_fit });
+        let ensemble_journal = (!campaign.plan().ensembles().is_empty()).then_some(self.journal);
         let python = ports.has_own_worker.then(|| self.python.clone());
-        let (name, cancel) = (self.loaded.campaign.name().to_owned(), control.cancel.clone());
-        let leaves_time_to_fit = self.leaves_time_to_fit;
-        let has_ensembles = !self.loaded.campaign.plan().ensembles().is_empty();
-        let ensemble_journal = has_ensembles.then_some(self.journal);
+        let (database, cancel) = (self.database.clone(), control.cancel.clone());
         let opened = off_thread(move || self.open(ports.options, cancel)).await;
         let (mut coordinator, resumption, warnings) =
             opened.map_err(|cause| failure(&database, cause, control, (total, total)))?;
@@ -155,14 +145,7 @@ impl Run {
             let rank = Box::new(move |reader| analyse::ranking_so_far(reader, &path));
             tokio::spawn(page.show(ShownRun { name, statuses, database: database.clone(), rank }));
         }
-        Ok(Running {
-            coordinator,
-            database,
-            python,
-            deadline,
-            leaves_time_to_fit,
-            ensemble_journal,
-        })
+        Ok(Running { coordinator, database, python, deadline, ensemble_journal })
     }
 
     /// From the files that were just read, or else from the database that holds the campaign.
@@ -213,127 +196,10 @@ impl Run {
     }
 }
 
-impl Running {
-    pub fn snapshots(&self) -> watch::Receiver<Snapshot> {
-        self.coordinator.snapshots()
-    }
-
-    /// Gives the last counts, once every task has a row or is spared, or the budget is spent.
-    pub async fn finish(self, control: &mut Control<'_>) -> Result<Snapshot> {
-        let Self {
-            mut coordinator,
-            database,
-            python,
-            deadline,
-            leaves_time_to_fit,
-            ensemble_journal,
-        } = self;
-        let mut statuses = coordinator.statuses();
-        let own_worker = python.map(|python| {
-            let options = bakeoff_worker::Options {
-                threads: control.threads,
-                name: None,
-                token: None,
-                python: Some(python),
-                give_up_after: Duration::MAX,
-                grace: GRACE,
-            };
-            (coordinator.local_channel(), options)
-        });
-        let (cancel, stop_coordinator) = (control.cancel.child_token(), CancellationToken::new());
-        let alarm = deadline.map(|deadline| {
-            let (cancel, database, threads) = (cancel.clone(), database.clone(), control.threads);
-            tokio::spawn(async move {
-                match leaves_time_to_fit {
-                    true => time_to_choose(deadline, database, threads).await,
-                    false => tokio::time::sleep_until(deadline.into()).await,
-                }
-                cancel.cancel();
-            })
-        });
-        let mut worker_failure = None;
-        // When cancelled, our worker leaves first, so that what it has finished is committed.
-        let working = async {
-            match own_worker {
-                Some((channel, options)) => {
-                    worker_failure =
-                        bakeoff_worker::work(channel, options, cancel.clone()).await.err();
-                }
-                None => cancel.cancelled().await,
-            }
-            if cancel.is_cancelled() || matches!(worker_failure, Some(WorkerError::Start(_))) {
-                stop_coordinator.cancel();
-            }
-        };
-        let observing = async {
-            while statuses.changed().await.is_ok() {
-                let status = statuses.borrow_and_update().clone();
-                control.tell(Event::Progress(&status));
-            }
-        };
-        let coordinating = async {
-            let mut running = std::pin::pin!(coordinator.run(stop_coordinator.clone()));
-            tokio::select! {
-                ended = &mut running => return ended,
-                () = working => {}
-            }
-            // Our worker has left before the end, which other workers may still bring about.
-            tokio::select! {
-                ended = &mut running => return ended,
-                () = cancel.cancelled() => stop_coordinator.cancel(),
-            }
-            running.await
-        };
-        let (ended, ()) = tokio::join!(coordinating, observing);
-        let is_out_of_time = cancel.is_cancelled() && !control.cancel.is_cancelled();
-        if let Some(alarm) = alarm {
-            alarm.abort();
-        }
-
-        let mut last = statuses.borrow().clone();
-        if let Some(journal) = ensemble_journal.filter(|_| ended.is_ok()) {
-            let (path, cancel) = (database.clone(), control.cancel.clone());
-            match off_thread(move || ensemble::complete(&path, journal, cancel)).await {
-                Ok((done, failed)) => {
-                    last.counts.done += done;
-                    last.counts.failed += failed;
-                }
-                Err(Error::Cancelled { .. }) => {}
-                Err(other) => return Err(other),
-            }
-        }
-        let (pending, total) = (last.counts.pending(), last.counts.total);
-        match (ended, worker_failure) {
-            (Err(cause), _) => Err(failure(&database, cause, control, (pending, total))),
-            (Ok(_), _) if pending == 0 || is_out_of_time => Ok(last.counts),
-            _ if !last.waiting.is_empty() => Err(Error::NoWorkerCanRun(last.waiting)),
-            (_, Some(cause)) => Err(cause.into()),
-            (_, None) => Err(Error::Cancelled { pending, total }),
-        }
-    }
-}
-
 /// The runtime's thread must stay free to hear of a cancellation.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     let done = tokio::task::spawn_blocking(work).await;
     done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
-}
-
-/// Returns when what is left until `deadline` is only enough to choose and refit.
-async fn time_to_choose(deadline: Instant, database: PathBuf, threads: NonZeroUsize) {
-    const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
-    let whole = deadline.saturating_duration_since(Instant::now());
-    loop {
-        let database = database.clone();
-        let needed = off_thread(move || fit::time_to_fit(&database, whole, threads)).await;
-        let left = deadline.saturating_duration_since(Instant::now());
-        let spare = left.saturating_sub(needed.unwrap_or_default() + GRACE / 2);
-        if needed.is_some() && spare.is_zero() {
-            return;
-        }
-        // What is needed grows as dearer models finish, so it is asked for again well in time.
-        tokio::time::sleep((spare / 10).clamp(PAUSES[0], PAUSES[1])).await;
-    }
 }
 
 /// A wait for a busy database that was given up on request is no fault of the database.

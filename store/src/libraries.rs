@@ -1,27 +1,16 @@
-//! The rows of Python models, which are not promised to come out the same again.
+//! The versions of the Python libraries that computed the rows.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::reader::SCORED;
 use crate::{Reader, Result, StoreError};
 
 /// By the name under which a library is imported, or `python`: each version of it.
 #[doc(hidden)]
 pub type Libraries = BTreeMap<String, BTreeSet<String>>;
 
-const SCORED: &str = "position IS NOT NULL AND status = 'ok'";
-
 #[doc(hidden)]
 impl Reader {
-    /// Up to `size` of a model's rows that have scores, at random, in the plan's order.
-    pub fn sample_of(&self, model: &str, size: u32) -> Result<Vec<u32>> {
-        let mut statement = self.connection.prepare(&format!(
-            "SELECT position FROM (
-                 SELECT position FROM outcomes WHERE {SCORED} AND model = ? ORDER BY random() LIMIT ?
-             ) ORDER BY position"
-        ))?;
-        Ok(statement.query_map((model, size), |row| row.get(0))?.collect::<Result<_, _>>()?)
-    }
-
     /// What computed the rows of one model, or of all.
     pub fn libraries(&self, model: Option<&str>) -> Result<Libraries> {
         let mut statement = self.connection.prepare(&format!(
