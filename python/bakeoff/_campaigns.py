@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import tomli_w
 
 from ._command import Command, Scratch, StrPath, spelled
@@ -50,11 +51,12 @@ def compare(
         BakeoffError: The comparison could not be finished.
     """
     with Scratch() as folder:
-        file, options = write_data(data, {**options, "target": target}, folder / "frame")
+        file = write_data(data, {**options, "target": target}, folder / "frame")
+        options = file.options
         if models is not None:
             options["models"] = write_models(models, folder)
         options.update(metric=metric, repetitions=repetitions, cost=cost, budget=budget, db=db)
-        return finish("compare", file, options, folder, verbose)
+        return finish("compare", file.path, options, folder, verbose, file.labels)
 
 
 def run(
@@ -69,8 +71,8 @@ def run(
 
     Args:
         campaign: A TOML file, a preset's name, a database, or a dict with a campaign's keys. In
-            a dict, `models` may list estimators, and a `path` under `data` may be a DataFrame or
-            an array.
+            a dict, `models` may list estimators, and an entry of `data` or its `path` may be a
+            DataFrame or an array.
         budget: Seconds, or a time such as `"10m"`, after which to rank what is done.
         db: The database. By default, it is in the working folder and named after the campaign.
         verbose: Whether to print what was read.
@@ -80,13 +82,20 @@ def run(
         InputError: The campaign or an option cannot be used.
         BakeoffError: The campaign could not be finished.
     """
+    if not (is_path(campaign) or isinstance(campaign, Mapping)):
+        raise TypeError("a campaign is a path, a preset's name or a dict; `compare` takes a table")
     with Scratch() as folder:
         file = write_campaign(campaign, folder) if isinstance(campaign, Mapping) else campaign
         return finish("run", file, {**options, "budget": budget, "db": db}, folder, verbose)
 
 
 def finish(
-    name: str, file: StrPath, options: dict[str, Any], folder: Path, verbose: bool
+    name: str,
+    file: StrPath,
+    options: dict[str, Any],
+    folder: Path,
+    verbose: bool,
+    labels: pd.Series | None = None,
 ) -> Result:
     # Failed tasks are warned of, and the other models' results are still wanted.
     options = {"python": sys.executable, "allow_failures": True, **options}
@@ -94,7 +103,7 @@ def finish(
     command.run()
     if not command.ranked:
         raise TypeError("`help` and `print_campaign` are for the command line")
-    return Result(**command.ranked)._detached()
+    return Result(**command.ranked)._detached(labels)
 
 
 def write_campaign(campaign: Mapping[str, Any], folder: Path) -> Path:
@@ -110,7 +119,7 @@ def write_campaign(campaign: Mapping[str, Any], folder: Path) -> Path:
                 table = {"python": model.python, "steps": dict(model.steps)}
                 keys.setdefault("model", {})[model.name] = table
     for kind in {"data", "sweep"} & keys.keys():
-        keys[kind] = [keys[kind]] if isinstance(keys[kind], Mapping) else keys[kind]
+        keys[kind] = keys[kind] if isinstance(keys[kind], list | tuple) else [keys[kind]]
     if "data" in keys:
         entries = enumerate(keys["data"], 1)
         keys["data"] = [with_file(entry, folder / f"frame{at}") for at, entry in entries]
@@ -133,9 +142,10 @@ def with_absolute_source(table: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**table, "python": os.path.abspath(table["python"])} if is_in_file else table
 
 
-def with_file(entry: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    keys = dict(entry)
-    if "path" in keys and not is_path(keys["path"]):
-        file, keys = write_data(keys.pop("path"), keys, path)
-        keys["path"] = file
+def with_file(entry: Any, path: Path) -> dict[str, Any]:
+    keys = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
+    keys = {key: value for key, value in keys.items() if value is not None}
+    if "path" in keys and not all(is_path(keys[key]) for key in ("path", "test") if key in keys):
+        file = write_data(keys.pop("path"), keys, path)
+        keys = {**file.options, "path": file.path}
     return {**keys, **{key: os.path.abspath(keys[key]) for key in ("path", "test") if key in keys}}

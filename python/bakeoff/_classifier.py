@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_array, check_random_state, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -38,7 +39,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         folds: Of the cross-validation. By default, 5.
         repetitions: Of the cross-validation. By default, up to 5 where rows are few.
         db: Keeps the search in this database, so that it can be resumed or given more time.
-        n_jobs: The number of threads. By default, one for each processor.
+        n_jobs: The number of threads. By default or with -1, one for each processor.
         random_state: The seed of the splits and the models.
         verbose: Whether to print what was read.
 
@@ -82,22 +83,23 @@ class Classifier(ClassifierMixin, BaseEstimator):
         Args:
             X: An array of numbers, or a DataFrame with columns of any type. Gaps are allowed.
             y: The label of each row.
-            weight: How much each row counts: a column's name, or its values.
+            weight: How much each row counts, like `sample_weight`: a column's name, or its values.
             group: Likewise. Rows that share its value stay on one side of every split.
             order_by: Likewise. Candidates are tested on the last rows in this order.
         """
         X = as_frame(X if is_frame(X) else checked_array(X, "numeric"))
         classes, codes = np.unique(checked_labels(y), return_inverse=True)
+        check_consistent_length(X, codes)
         if len(classes) < 2:
             raise InputError("`y` has only one class, so there is nothing to learn")
         names = class_names(classes)
         target = pd.Series(pd.Categorical.from_codes(codes, names), name=getattr(y, "name", None))
         roles = {"target": target, "weight": weight, "group": group, "order_by": order_by}
         with Scratch() as folder:
-            file, options = write_data(X, roles, folder / "X")
-            options.update(self._options(dict(zip(classes, names, strict=True))))
+            file = write_data(X, roles, folder / "X")
+            options = {**file.options, **self._options(dict(zip(classes, names, strict=True)))}
             options.update(db=self.db or folder / "search.db", output=folder / "model", json=True)
-            choice = Command("fit", [file], options, folder, self.verbose).run()
+            choice = self._run("fit", [file.path], options, folder)
             self._adopt(folder / "model", allow_python=False)
         self.choice_, self.classes_ = json.loads(choice), classes
         self._names = [as_stored(name, self._facts["classes"]) for name in names]
@@ -165,6 +167,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             "seed": seed,
         }
 
+    def _run(self, name: str, inputs: list[StrPath], options: dict[str, Any], folder: Path) -> str:
+        verbose = self.verbose and name == "fit"
+        return Command(name, inputs, options, folder, verbose, has_reading_options=False).run()
+
     def _adopt(self, model: Path, allow_python: bool) -> None:
         """Holds the file's bytes, so that a pickle needs nothing else."""
         self._allows_python = allow_python
@@ -172,10 +178,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._model = model.read_bytes()
 
     def _python(self) -> dict[str, Any]:
-        return {"allow_python": self._allows_python, "python": sys.executable}
+        return {"allow_python": True, "python": sys.executable} if self._allows_python else {}
 
     def _jobs(self) -> int | None:
-        return None if self.n_jobs == -1 else self.n_jobs
+        if self.n_jobs is None or self.n_jobs == -1:
+            return None
+        # As in scikit-learn, -2 leaves one processor free.
+        return self.n_jobs if self.n_jobs >= 0 else max((os.cpu_count() or 1) + 1 + self.n_jobs, 1)
 
     def _take_columns(self, names: list[str], are_named: bool) -> None:
         self._columns, self.n_features_in_ = names, len(names)
@@ -199,7 +208,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             model.write_bytes(self._model)
             Table(X).write(rows)
             options = {"output": answers, "jobs": self._jobs(), **self._python()}
-            Command("predict", [model, rows], options, folder).run()
+            self._run("predict", [model, rows], options, folder)
             return pd.read_parquet(answers)
 
     def _scores(self, table: pd.DataFrame, prefix: str) -> np.ndarray:
@@ -231,7 +240,9 @@ def checked_labels(y: Any) -> np.ndarray:
         raise InputError("Classifier requires y to be passed, but the target y is None")
     if pd.isna(np.asarray(y)).any():
         raise InputError("Input y contains NaN; leave out the rows that have no label")
-    # scikit-learn would make floats of pandas's nullable integers and truth values.
+    # scikit-learn would make floats of nullable integers and truth values, and pandas 2.0 objects.
     labels = column_or_1d(np.asarray(y), warn=True)
+    if labels.dtype == object:
+        labels = pd.Series(labels).infer_objects().to_numpy()
     check_classification_targets(labels)
     return labels

@@ -17,6 +17,8 @@ from importlib.metadata import files
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from ._errors import BakeoffError, InputError, warn
 from ._progress import Progress
 
@@ -27,6 +29,10 @@ BAD_USAGE = 2
 SECONDS_TO_STOP = 10
 # Text in double quotes is the user's own.
 QUOTE_OR_FLAG = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?<![\w-])--([a-z][a-z-]*)')
+# The end of a message, where it recommends an option for reading a file.
+READING_ADVICE = re.compile(r"; [^;]*`(categorical|date_format|drop|missing|numeric|target)[=`].*")
+# For these, True and False are values. For any other option they set a switch.
+TAKE_TRUTH_VALUES = ("header", "missing", "positive")
 
 
 @cache
@@ -64,11 +70,14 @@ class Command:
     # Messages name its files without it.
     scratch: Path | None = None
     verbose: bool = False
+    # Otherwise messages must not recommend options such as `drop`.
+    has_reading_options: bool = True
     # Once a campaign has run: the `db`, `metric` and `where` of its ranking.
     ranked: dict[str, Any] = field(default_factory=dict, init=False)
 
     def run(self) -> str:
         """Gives what it printed. However this ends, the child has ended too."""
+        self.check_switches()
         words = [self.name, "--log-format=package", *flags(self.options), "--"]
         # Python models must find the modules that this interpreter finds.
         import_path = os.pathsep.join(map(os.path.abspath, sys.path))
@@ -95,6 +104,12 @@ class Command:
                 raise self.failure(status, complaint)
             output.seek(0)
             return output.read().decode()
+
+    def check_switches(self) -> None:
+        """One that is off is not passed on, so a mistake such as `scale=False` would go unseen."""
+        off = [key for key, value in self.options.items() if is_switch(key, value) and not value]
+        if off:
+            Command(self.name, [], dict.fromkeys([*off, "help"], True)).run()
 
     def follow(self, logs: IO[bytes]) -> str:
         """Shows the logs as they come, but for errors, which it returns."""
@@ -136,7 +151,7 @@ class Command:
             similar = re.search(r"similar argument exists: '(.*)'", complaint)
             advice = f"; did you mean {self.reworded(similar[1])}?" if similar else ""
             return TypeError(f"unexpected keyword argument `{keyword(unknown[1])}`{advice}")
-        message = self.reworded(re.sub(r"'(--[a-z-]+) <\w+>'", r"\1", complaint))
+        message = self.reworded(re.sub(r"'(--[a-z-]+)( <[^']+>)?'", r"\1", complaint))
         if status == BAD_USAGE:
             return InputError(message)
         ending = f"signal {-status}" if status < 0 else f"status {status}"
@@ -147,7 +162,8 @@ class Command:
         if self.scratch:
             message = message.replace(f"{self.scratch}/", "")
         message = message.replace("the same command", "the same call")
-        return QUOTE_OR_FLAG.sub(lambda it: f"`{keyword(it[1])}`" if it[1] else it[0], message)
+        message = QUOTE_OR_FLAG.sub(lambda it: f"`{keyword(it[1])}`" if it[1] else it[0], message)
+        return message if self.has_reading_options else READING_ADVICE.sub("", message)
 
 
 def parse(line: bytes) -> dict[str, Any]:
@@ -168,12 +184,16 @@ def flags(options: Mapping[str, Any]) -> Iterator[str]:
         flag = "--" + key.replace("_", "-")
         if isinstance(value, timedelta):
             value = value.total_seconds()
-        if isinstance(value, bool) and key != "header":
+        if is_switch(key, value):
             yield from [flag] if value else []
         elif isinstance(value, Mapping):
             yield from (f"{flag}={spelled(name)}={item}" for name, item in value.items())
         elif value is not None:
             yield from (f"{flag}={spelled(item)}" for item in listed(value))
+
+
+def is_switch(key: str, value: Any) -> bool:
+    return isinstance(value, bool | np.bool_) and key not in TAKE_TRUTH_VALUES
 
 
 def listed(value: Any) -> list[Any]:

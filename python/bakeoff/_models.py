@@ -2,6 +2,7 @@
 
 import base64
 import pickle
+import re
 import sys
 import zlib
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
+from ._command import listed
 from ._errors import InputError, warn
 from ._pickling import pickled
 
@@ -38,7 +40,8 @@ ESTIMATOR = pickle.loads(zlib.decompress(base64.b64decode({payload!r})))
 CLASS = type(ESTIMATOR)
 
 
-def make():
+# Reports call the model after this function.
+def {function}():
     return copy.deepcopy(ESTIMATOR)
 '''
 
@@ -60,7 +63,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Written:
-    """A model that a campaign can name as `file.py:make`."""
+    """A model that a campaign can name as `file.py:function`."""
 
     name: str
     python: str
@@ -122,22 +125,48 @@ def write(model: Model, name: str, path: Path) -> Written:
         # What it has already learnt may include the test rows.
         estimator = clone(estimator)
         params = estimator.get_params()
+    pickers = [part for part in params.values() if isinstance(part, ColumnTransformer)]
+    if any(picks_only_strings(columns) for it in pickers for *_, columns in it.transformers):
+        raise InputError(
+            f"`{name}` selects columns of strings, but gets them as categories and so would "
+            'select none; add "category" to its `dtype_include`'
+        )
     if any(key.endswith("class_weight") and isinstance(params[key], dict) for key in params):
         warn(
             f"`{name}` has a `class_weight` by class, but sees the classes as 0 to k - 1, and of "
             "two the positive one as 1; `cost` weighs classes by their own names"
         )
+    function = function_name(estimator)
+    path.write_text(source_of(estimator, name, function), encoding="utf-8")
+    return Written(name, f"{path}:{function}", {**(UNPREPARED if pickers else {}), **model.steps})
+
+
+def picks_only_strings(columns: Any) -> bool:
+    """As `make_column_selector(dtype_include=object)` does."""
+    included = listed(getattr(columns, "dtype_include", []))
+    dtypes = {getattr(dtype, "__name__", str(dtype)) for dtype in included}
+    return bool(dtypes & {"O", "object", "object_", "str", "string"}) and "category" not in dtypes
+
+
+def function_name(estimator: Any) -> str:
+    """That of its class, unless that might hide one of the names in `SOURCE`."""
+    name = type(estimator).__name__
+    is_free = re.fullmatch(r"[A-Z]\w*", name, re.ASCII) and name not in ("CLASS", "ESTIMATOR")
+    return name if is_free else "Estimator"
+
+
+def source_of(estimator: Any, name: str, function: str) -> str:
     try:
         data, own_modules = pickled(estimator)
     except (pickle.PicklingError, TypeError) as error:
         raise TypeError(f"`{name}` must be pickled to reach the workers: {error}") from error
     payload = base64.b64encode(zlib.compress(data))
-    source = SOURCE.format(version=sys.version_info[:2], payload=payload, own_modules=own_modules)
+    source = SOURCE.format(
+        version=sys.version_info[:2], payload=payload, own_modules=own_modules, function=function
+    )
     if len(source) > MAX_SOURCE_BYTES:
         raise InputError(
             f"`{name}` takes {len(source) >> 10} KiB with the variables that it uses, and the "
             f"limit is {MAX_SOURCE_BYTES >> 10} KiB; let its `fit` load large things from a file"
         )
-    path.write_text(source)
-    picks_columns = any(isinstance(part, ColumnTransformer) for part in params.values())
-    return Written(name, f"{path}:make", {**(UNPREPARED if picks_columns else {}), **model.steps})
+    return source

@@ -7,11 +7,13 @@ import sqlite3
 import sys
 from contextlib import closing
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ._command import Command, Scratch, StrPath, existing
+from ._labels import with_labels
 
 
 class Result:
@@ -23,7 +25,8 @@ class Result:
 
     def __init__(self, db: StrPath, metric: str | None = None, where: str | None = None) -> None:
         self.db = existing(db).absolute()
-        self._source = self.db
+        self._copy: TemporaryCopy | None = None
+        self._labels: pd.Series | None = None
         self._question = {"metric": metric, "where": where}
 
     @cached_property
@@ -44,8 +47,8 @@ class Result:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """What each model said of each test row. `row` counts from 1, and classes are text."""
-        return self._table("predictions")
+        """What each model said of each test row. `row` counts from 1."""
+        return with_labels(self._table("predictions"), self._labels)
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
@@ -74,6 +77,10 @@ class Result:
         # A command that it suggests must name the database, and not our copy.
         return self._report().rstrip().replace(str(self._source.parent), str(self.db.parent))
 
+    @property
+    def _source(self) -> Path:
+        return self._copy.path if self._copy else self.db
+
     def _report(self, **options: Any) -> str:
         options = {"python": sys.executable, **self._question, **options}
         return Command("report", [self._source], options, self._source.parent).run()
@@ -84,10 +91,9 @@ class Result:
             Command(command, [self._source], {"output": table}, self._source.parent).run()
             return pd.read_parquet(table)
 
-    def _detached(self) -> "Result":
+    def _detached(self, labels: pd.Series | None) -> "Result":
         """Reads from a copy, as the next comparison may take over the database."""
-        self._scratch = Scratch()
-        self._source = self._scratch.path / self.db.name
+        self._copy, self._labels = TemporaryCopy(self.db.name), labels
         with (
             closing(sqlite3.connect(self.db)) as database,
             closing(sqlite3.connect(self._source)) as copy,
@@ -96,17 +102,31 @@ class Result:
         return self
 
 
+class TemporaryCopy:
+    """A file that lasts as long as this object does, and that travels in its pickle."""
+
+    def __init__(self, name: str, content: bytes = b"") -> None:
+        self.scratch = Scratch()
+        self.path = self.scratch.path / name
+        self.path.write_bytes(content)
+
+    def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
+        return type(self), (self.path.name, self.path.read_bytes())
+
+
 def open(db: StrPath, *, metric: str | None = None, where: str | None = None) -> Result:
     """Reads a database that this package or the command line wrote, finished or not.
 
     Args:
         db: Its path.
-        metric: What to rank by, if not the campaign's own metric.
+        metric: What to rank by. The default is that of `bakeoff report`.
         where: Ranks only the results that meet this SQL condition, such as `"noise > 0"`.
     """
     result = Result(db, metric, where)
-    # So that a file of another kind is refused here, and not at some later line.
+    # So that a mistake is raised here, and not at some later line.
     Command("status", [db], {}).run()
+    if metric or where:
+        repr(result)
     return result
 
 

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
+from sklearn.pipeline import make_pipeline
 
 import bakeoff
 
@@ -36,6 +38,17 @@ def test_labels_come_back_as_they_were_given(labels):
     X, y = np.eye(len(labels))[codes], labels[codes]
     predicted = quick().fit(X, y).predict(X)
     assert predicted.dtype == y.dtype and list(predicted) == list(y)
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "boolean", "category"])
+def test_labels_may_have_one_of_pandass_own_types(churn, dtype):
+    y = (churn["age"] > 40).astype(dtype)
+    assert quick(n_jobs=-2).fit(churn[["age"]], y).score(churn[["age"]], y.tolist()) > 0.9
+
+
+def test_a_message_recommends_no_option_that_the_classifier_lacks(churn):
+    with pytest.warns(bakeoff.BakeoffWarning, match="gives away the target on its own$"):
+        quick().fit(churn, churn["left"])
 
 
 def test_the_model_file_is_the_command_lines(churn):
@@ -78,3 +91,7 @@ def test_it_names_the_most_probable_class_unless_asked_otherwise(churn):
         assert other.fit(X, y).predict(X).sum() > plain.predict(X).sum()
     heavy = quick().fit(X, y, weight=np.where(y, 10, 1), group=np.arange(len(y)) // 2)
     assert heavy.predict(X).sum() > plain.predict(X).sum()
+    with sklearn.config_context(enable_metadata_routing=True):
+        routed = make_pipeline(quick().set_fit_request(weight="sample_weight"))
+        routed.fit(X, y, sample_weight=np.where(y, 10, 1))
+        assert routed.predict(X).sum() > plain.predict(X).sum()

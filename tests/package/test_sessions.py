@@ -122,8 +122,9 @@ def test_a_sessions_own_class_can_be_saved_as_a_model(churn):
             return X[:, 0] < 25
 
     young = bakeoff.Model(Young(), steps={"scale": "none"})
-    bakeoff.compare(churn, models=[young], repetitions=1, jobs=1)
-    fit = ["fit", "frame.db", "--model=Young", "--output=young.model", "--python", sys.executable]
+    result = bakeoff.compare(churn, models={"young": young}, repetitions=1, jobs=1)
+    assert "Young in Python" in repr(result)
+    fit = ["fit", "frame.db", "--model=young", "--output=young.model", "--python", sys.executable]
     subprocess.run([Path(sys.executable).with_name("bakeoff"), *fit], check=True)
     with pytest.raises(bakeoff.InputError, match="`allow_python`"):
         bakeoff.Classifier.load("young.model")
