@@ -1,4 +1,4 @@
-"""scikit-learn's own checks. They run on the newest version and on the oldest that we support."""
+"""scikit-learn's own checks."""
 
 import pytest
 from sklearn.utils.estimator_checks import check_estimator

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tarfile
+import tomllib
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +14,7 @@ import pytest
 from deployment import BAKEOFF, ROOT, commit_checkout, run
 
 WHEEL = Path(os.environ["BAKEOFF_WHEEL"]).resolve()
-PIP = [sys.executable, "-m", "pip", "--quiet"]
+NEWEST = {"3.15": ["scikit-learn==1.10.0"]}
 
 # Stands in for the compiler alone, whose work on a new clone would take minutes.
 CARGO = """#!{python}
@@ -42,29 +44,29 @@ def test_one_wheel_for_every_python_holds_the_ordinary_executable():
         assert "bakeoff/py.typed" in wheel.namelist()
 
 
-def test_the_package_works_where_there_is_no_checkout_and_no_rust(tmp_path):
-    tests = shutil.copytree(ROOT / "tests/package", tmp_path / "tests")
-    notebook = shutil.copy(ROOT / "python/example.ipynb", tmp_path)
+def check_package(folder, libraries):
+    """Installs the wheel for the Python in `folder`, and runs the package's own tests there."""
+    python = folder / "python/bin/python"
+    tests = shutil.copytree(ROOT / "tests/package", folder / "tests")
+    notebook = shutil.copy(ROOT / "python/example.ipynb", folder)
+    needed = [WHEEL, *libraries, "-r", tests / "requirements.txt"]
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", *needed, timeout=900)
     # With no PATH at all, the package must find its executable by itself.
-    bare = {"PATH": str(tmp_path / "nothing"), "HOME": str(tmp_path), "BAKEOFF_NOTEBOOK": notebook}
+    bare = {"PATH": str(folder / "nothing"), "HOME": str(folder), "BAKEOFF_NOTEBOOK": notebook}
+    pytest = [python, "-m", "pytest", "-q", f"--basetemp={folder / 'work'}", tests]
+    done = subprocess.run(pytest, cwd=folder, env=bare, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
 
-    def check(python, what, **variables):
-        pytest = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", what]
-        run(*pytest, cwd=tmp_path, env={**bare, **variables}, timeout=900)
 
-    def in_a_fresh_environment():
-        run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-        python, needed = tmp_path / "venv/bin/python", tests / "requirements.txt"
-        run(*PIP, "--python", python, "install", "--no-compile", WHEEL, "-r", needed, timeout=900)
-        check(python, tests)
-
-    def beside_the_oldest_scikit_learn():
-        run(*PIP, "install", "--no-deps", "--target", tmp_path / "beside", WHEEL)
-        check(sys.executable, tests / "test_estimator_checks.py", PYTHONPATH=tmp_path / "beside")
-
+def test_the_package_works_on_the_oldest_and_newest_python_with_no_checkout_and_no_rust(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    oldest_libraries = [library.replace(">=", "==") for library in project["dependencies"]]
+    ends = {project["requires-python"].removeprefix(">="): oldest_libraries, **NEWEST}
+    for version in ends:
+        create = ["micromamba", "create", "--yes", "--prefix", tmp_path / version / "python"]
+        run(*create, "--channel=conda-forge", f"python={version}", "pip", timeout=900)
     with ThreadPoolExecutor() as pool:
-        for job in list(map(pool.submit, [in_a_fresh_environment, beside_the_oldest_scikit_learn])):
-            job.result()
+        list(pool.map(check_package, [tmp_path / version for version in ends], ends.values()))
 
 
 def test_the_sdist_holds_the_whole_workspace(tmp_path):
@@ -92,6 +94,10 @@ def path_with_no_compiler(tmp_path):
 def test_pip_installs_from_a_git_url(path_with_no_compiler, tmp_path):
     url, target = f"git+{commit_checkout(tmp_path / 'origin')}", tmp_path / "installed"
     variables = {**os.environ, "PATH": path_with_no_compiler}
-    run(*PIP, "install", "--no-deps", "--no-cache-dir", "--target", target, url, env=variables)
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-cache-dir"]
+    run(*install, "--target", target, url, env=variables)
     assert run(target / "bin/bakeoff", "--version") == run(BAKEOFF, "--version")
-    assert (target / "bakeoff/__init__.py").exists()
+    source = "import bakeoff; print(bakeoff.run({'models': 'nb', 'sweep': {'points': 60}}))"
+    assert "naive Bayes" in run(
+        sys.executable, "-c", source, cwd=tmp_path, env={"PYTHONPATH": target}
+    )
