@@ -15,18 +15,10 @@ impl ColumnRoles {
     pub(super) fn of(schema: &Schema) -> Self {
         let options = schema.options();
         Self {
-            target: target_name(schema),
+            target: schema.target_name().map(str::to_owned),
             group: options.group.clone(),
             order: options.order_by.clone(),
             weight: options.weight.clone(),
         }
     }
-}
-
-/// The options lack it where the target was left to be the last column. The stored form, whose keys
-/// never change, always has it.
-fn target_name(schema: &Schema) -> Option<String> {
-    let stored = serde_json::to_value(schema).ok()?;
-    let column = stored["target"]["column"].as_u64()? as usize;
-    stored["names"][column].as_str().map(str::to_owned)
 }

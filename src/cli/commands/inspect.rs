@@ -27,7 +27,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let recipe = model.recipe();
     let facts = serde_json::json!({
         "classes": model.classes(),
-        "columns": model.columns()?,
+        "columns": model.columns(),
         "gives_probabilities": model.gives_probabilities(),
         "names_most_probable": recipe.calibration.is_some() && recipe.rule.is_none(),
     });

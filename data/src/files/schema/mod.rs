@@ -121,6 +121,27 @@ impl Schema {
         &self.classes
     }
 
+    /// `None` only if the schema is not [consistent](Self::is_consistent).
+    pub fn target_name(&self) -> Option<&str> {
+        self.names.get(self.target.column).map(String::as_str)
+    }
+
+    /// Of all the columns but the target, in the file's order.
+    pub fn other_names(&self) -> Vec<&str> {
+        self.names_where(|column| column != self.target.column)
+    }
+
+    /// Of the columns that new rows must have, in the file's order.
+    pub fn input_names(&self) -> Vec<&str> {
+        let inputs: HashSet<_> = self.inputs().collect();
+        self.names_where(|column| inputs.contains(&column))
+    }
+
+    fn names_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<&str> {
+        let wanted = self.names.iter().enumerate().filter(|&(column, _)| is_wanted(column));
+        wanted.map(|(_, name)| name.as_str()).collect()
+    }
+
     /// For each column of the data set, its number of categories; `None` if it is numeric.
     pub fn categories(&self) -> Vec<Option<usize>> {
         let count = |feature: &Feature| match &feature.contents {
