@@ -16,11 +16,10 @@ mod vocabulary;
 pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset, MAX_CELLS};
 pub use files::{
-    Credit, FileOptions, Provenance, ReadError, ReadErrorKind, Snapshot, Summary, TextCells,
-    Values, find_class, read_columns, read_file, table_name,
+    Credit, FileOptions, KeptColumn, NewRows, NewRowsSummary, Provenance, ReadError, ReadErrorKind,
+    Schema, Snapshot, Summary, TextCells, Truth, Values, find_class, read_columns, read_file,
+    table_name,
 };
-#[doc(hidden)]
-pub use files::{KeptColumn, NewRows, NewRowsSummary, Schema, Truth};
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_is_affordable, r_value_until};
 pub use recipe::{Recipe, RecipeError};

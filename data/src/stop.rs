@@ -3,6 +3,7 @@
 /// A computation ended without its result, because its `should_stop` returned true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("stopped before it was finished")]
+#[doc(hidden)]
 pub struct Stopped;
 
 pub(crate) fn check(should_stop: &dyn Fn() -> bool) -> Result<(), Stopped> {

@@ -124,7 +124,9 @@ impl ByteWriter {
 
     fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
         self.number(&(items.len() as u32));
-        items.iter().for_each(|item| write(self, item));
+        for item in items {
+            write(self, item);
+        }
     }
 
     fn optional_list<T>(&mut self, items: Option<&[T]>, write: impl Fn(&mut Self, &T)) {

@@ -6,6 +6,7 @@ use crate::{Dataset, GivenSplits};
 /// The dates, free text, weights and given splits of a [`Dataset`], in the order of its rows.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Supplement {
     pub dates: Vec<DateColumn>,
     pub texts: Vec<TextColumn>,
@@ -13,13 +14,13 @@ pub struct Supplement {
     pub weights: Option<Vec<f64>>,
     /// How many of the last rows came from a test file.
     pub test_rows: Option<usize>,
-    #[doc(hidden)]
     pub splits: Option<GivenSplits>,
 }
 
 /// A column of dates, which a [`Dataset`] lacks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct DateColumn {
     pub name: String,
     /// Since 1970, with NaN for a gap.
@@ -29,6 +30,7 @@ pub struct DateColumn {
 /// A column of free text, which a [`Dataset`] holds only as categories.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct TextColumn {
     /// The index of those categories among the data set's columns.
     pub column: usize,

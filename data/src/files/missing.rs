@@ -95,11 +95,12 @@ fn rows_equal_to(
 /// Reports the spellings that were taken for missing, formulas without results, and values of the
 /// option `missing` that no cell has.
 pub(super) fn report(selection: &Selection, notes: &mut Notes) -> Result<(), Refusal> {
+    // The unlabelled rows count too.
     let all: Vec<_> = (0..selection.table.lines.len()).collect();
     let mut spellings = BTreeSet::new();
     let mut unmatched: Vec<_> = selection.options.missing.iter().collect();
     for index in 0..selection.table.columns.len() {
-        let column = selection.whole_column(index, &all);
+        let column = ColumnView::new(selection, index, &all);
         unmatched.retain(|named| {
             !column.absent(Absence::Named).any(|row| is_spelled(&column.spelling(row), named))
                 && rows_equal_to(&column, named, column.absent(Absence::Named)).is_empty()

@@ -45,7 +45,6 @@ pub use self::formats::memory::Values;
 pub use self::options::FileOptions;
 pub use self::provenance::Provenance;
 use self::raw::RawTable;
-#[doc(hidden)]
 pub use self::schema::{KeptColumn, NewRows, NewRowsSummary, Schema, Truth};
 pub use self::snapshot::Snapshot;
 pub use self::summary::Summary;
@@ -107,10 +106,11 @@ pub fn read_columns(
 
 /// A path without the endings of its compression and format: `iris/train.csv.gz` is `iris/train`.
 /// The path `-` is `stdin`.
+#[doc(hidden)]
 pub fn table_name(path: &Path) -> PathBuf {
     if path == Path::new(STANDARD_INPUT) {
         return "stdin".into();
     }
     let bare = path.with_extension("");
-    if formats::archive::has_its_ending(path) { bare.with_extension("") } else { bare }
+    if formats::archive::is_named_as_packed(path) { bare.with_extension("") } else { bare }
 }

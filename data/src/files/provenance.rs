@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// What ties a data set's rows to its file. It is no part of the data set's id.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Provenance {
     /// Each row's number among the file's rows of data, from 1, whatever was dropped or sorted.
     pub rows: Vec<u32>,

@@ -60,9 +60,4 @@ impl<'a> Selection<'a> {
     pub(super) fn release(&mut self, index: usize) {
         self.table.columns[index].cells = Cells::default();
     }
-
-    /// A column with its unlabelled rows too.
-    pub(super) fn whole_column<'b>(&'b self, index: usize, all: &'b [usize]) -> ColumnView<'b> {
-        ColumnView::new(self, index, all)
-    }
 }

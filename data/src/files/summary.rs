@@ -52,11 +52,13 @@ impl fmt::Display for Summary {
 
 impl Summary {
     /// Where each row of the data set came from.
+    #[doc(hidden)]
     pub fn provenance(&self) -> &Provenance {
         &self.provenance
     }
 
     /// What the file holds beyond the data set.
+    #[doc(hidden)]
     pub fn supplement(&self) -> &Supplement {
         &self.supplement
     }
@@ -115,6 +117,7 @@ impl Summary {
     }
 
     /// The summary on one line, for when there are many files. It leaves out no guess.
+    #[doc(hidden)]
     pub fn worded_briefly(&self, vocabulary: &dyn Vocabulary) -> String {
         let features = self.numeric_columns + self.categorical_columns.len();
         let positive = self.positive().map(|class| format!(" (positive: {})", quoted(class)));

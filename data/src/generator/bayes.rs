@@ -33,6 +33,7 @@ impl Population {
     }
 
     /// [`Self::posterior`], given up once `should_stop` returns true.
+    #[doc(hidden)]
     pub fn posterior_until(
         &self,
         x: ArrayView2<f64>,
@@ -60,6 +61,7 @@ impl Population {
     }
 
     /// [`Self::bayes_error`], given up once `should_stop` returns true.
+    #[doc(hidden)]
     pub fn bayes_error_until(
         &self,
         should_stop: &dyn Fn() -> bool,

@@ -29,6 +29,7 @@ pub fn r_value(x: ArrayView2<f64>, y: &[u32]) -> Option<f64> {
 }
 
 /// [`r_value`], given up once `should_stop` returns true.
+#[doc(hidden)]
 pub fn r_value_until(
     features: ArrayView2<f64>,
     labels: &[u32],

@@ -73,7 +73,7 @@ impl Packing {
     }
 }
 
-pub(in crate::files) fn has_its_ending(path: &Path) -> bool {
+pub(in crate::files) fn is_named_as_packed(path: &Path) -> bool {
     ends_in(path, &ENDINGS)
 }
 

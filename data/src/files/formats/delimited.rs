@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
             text = text.replace('\t', " ");
         }
         let text = Rc::new(text);
-        finder.turn_to(text.clone());
+        finder.continue_in(text.clone());
         let mut records = Records::new(&text, start, dialect);
         // Rows wait here, to go into the columns a run at a time.
         let (mut lines, mut places, mut batched) = (Vec::new(), Vec::new(), 0);

@@ -100,9 +100,9 @@ impl<'a> TableFinder<'a> {
     }
 
     /// Names the text that the next rows lie in. No row may be waiting to be handed over.
-    pub(super) fn turn_to(&mut self, file: Rc<String>) {
-        let sequel = self.table.sequel(file);
-        let RawTable { format, notes, .. } = std::mem::replace(&mut self.table, sequel);
+    pub(super) fn continue_in(&mut self, file: Rc<String>) {
+        let empty = self.table.without_rows(file);
+        let RawTable { format, notes, .. } = std::mem::replace(&mut self.table, empty);
         (self.table.format, self.table.notes) = (format, notes);
     }
 
@@ -116,7 +116,7 @@ impl<'a> TableFinder<'a> {
         } else {
             self.settle(&mut table, &comment_lines)?;
         }
-        self.table = table.sequel(Rc::default());
+        self.table = table.without_rows(Rc::default());
         Ok(table)
     }
 

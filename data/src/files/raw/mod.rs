@@ -194,7 +194,7 @@ impl RawTable {
     }
 
     /// The same columns with no rows, for those that follow in `file`.
-    pub(super) fn sequel(&self, file: Rc<String>) -> Self {
+    pub(super) fn without_rows(&self, file: Rc<String>) -> Self {
         let column = |RawColumn { name, declared, excluded, .. }: &RawColumn| RawColumn {
             name: name.clone(),
             declared: declared.clone(),

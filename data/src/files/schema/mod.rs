@@ -26,6 +26,7 @@ use crate::{Dataset, Supplement};
 /// How a training file's cells became its [`Dataset`] and [`Supplement`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(hidden)]
 pub struct Schema {
     /// Without the test file.
     options: FileOptions,

@@ -18,6 +18,7 @@ use crate::files::{FileOptions, ReadError, Values, shown};
 
 /// Neighbouring rows, in the form of a data set and its supplement.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct NewRows {
     /// A category that the training file lacks has the number after its last.
     pub features: Array2<f64>,
@@ -39,6 +40,7 @@ pub struct KeptColumn {
 
 /// What is known of the rows that have one of the training file's classes.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Truth {
     pub rows: Vec<usize>,
     pub labels: Vec<u32>,
@@ -47,6 +49,7 @@ pub struct Truth {
 
 /// What there is to say of all the rows.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct NewRowsSummary {
     pub rows: u64,
     /// Those that were left out for having only empty cells.

@@ -33,7 +33,7 @@ pub(in crate::files) fn read(file: File, consumer: &mut dyn Consumer) -> Result<
             Ok((rows, leaves.iter().map(open).collect::<Result<Vec<_>, _>>()?))
         })?;
         while left > 0 {
-            let (rows, mut table) = (left.min(at_once), empty.sequel(Default::default()));
+            let (rows, mut table) = (left.min(at_once), empty.without_rows(Default::default()));
             table.lines.extend(rows_above + 1..=rows_above + rows);
             for (values, &(leaf, at)) in readers.iter_mut().zip(&leaves) {
                 let column = &mut table.columns[at];
