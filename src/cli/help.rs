@@ -76,12 +76,17 @@ const JOBS: &[Job] = &[
     ]},
 ];
 
+/// Each command's name and examples, job by job.
+pub(crate) fn commands() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    JOBS.iter().flat_map(|job| job.commands).copied()
+}
+
 /// The whole command line. Clap cannot group commands, so only its template is replaced, and the
-/// man page and the completions still find every command.
+/// completions still find every command.
 pub(crate) fn command() -> Command {
     let mut cli = Cli::command();
     let heading = *cli.get_styles().get_header();
-    for (name, examples) in JOBS.iter().flat_map(|job| job.commands) {
+    for (name, examples) in commands() {
         let text = format!("{heading}Examples:{heading:#}\n  {}", examples.join("\n  "));
         cli = cli.mut_subcommand(name, |command| command.after_help(text));
     }
@@ -119,24 +124,23 @@ mod tests {
     fn every_command_belongs_to_one_job() {
         let cli = Cli::command();
         let shown = cli.get_subcommands().filter(|command| !command.is_hide_set());
-        let mut commands: Vec<_> = shown.map(Command::get_name).collect();
-        let mut grouped: Vec<_> =
-            JOBS.iter().flat_map(|job| job.commands).map(|(name, _)| *name).collect();
-        commands.sort_unstable();
+        let mut names: Vec<_> = shown.map(Command::get_name).collect();
+        let mut grouped: Vec<_> = commands().map(|(name, _)| name).collect();
+        names.sort_unstable();
         grouped.sort_unstable();
-        assert_eq!(grouped, commands);
+        assert_eq!(grouped, names);
     }
 
     #[test]
     fn every_example_parses_as_its_command_and_is_in_its_help() {
-        for (name, examples) in JOBS.iter().flat_map(|job| job.commands) {
+        for (name, examples) in commands() {
             let help = command().try_get_matches_from(["bakeoff", name, "--help"]);
             let help = help.expect_err("help ends the parsing").to_string();
-            for example in *examples {
+            for example in examples {
                 let words = shlex::split(example).expect("its quotes are closed");
                 let arguments = words.iter().take_while(|word| *word != ">");
                 match command().try_get_matches_from(arguments) {
-                    Ok(matches) => assert_eq!(matches.subcommand_name(), Some(*name)),
+                    Ok(matches) => assert_eq!(matches.subcommand_name(), Some(name)),
                     Err(error) => panic!("{example}: {error}"),
                 }
                 assert!(help.contains(example), "{help}");

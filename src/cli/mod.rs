@@ -3,16 +3,13 @@
 
 mod campaign_arg;
 mod commands;
-mod cost_flags;
 mod exit;
 mod flags;
 mod help;
 mod logging;
-mod measure_flags;
 mod output;
 mod package;
 mod progress;
-mod score_flags;
 mod signals;
 mod slurm;
 mod summaries;

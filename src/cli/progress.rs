@@ -1,6 +1,7 @@
 //! Progress on standard error: a bar on a terminal, and an occasional line elsewhere.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bakeoff::{Control, Event, Resumption, RunStatus, WaitReason};
@@ -101,10 +102,17 @@ impl Display {
     }
 }
 
+/// The first line of a run.
+pub(crate) fn announce(campaign: &str, database: &Path, found: Resumption) {
+    let (total, state) = (HumanCount(found.total), resumed(found));
+    tracing::info!("{campaign}: {total} tasks in {}{state}", database.display());
+    if found.retried > 0 {
+        tracing::info!("running {} failed tasks again", HumanCount(found.retried));
+    }
+}
+
 /// What a run found in its database, to follow the number of its tasks.
-pub(crate) fn resumed(
-    Resumption { total, kept, retried, spared, set_aside, .. }: Resumption,
-) -> String {
+fn resumed(Resumption { total, kept, retried, spared, set_aside, .. }: Resumption) -> String {
     let [done, added] = [kept, total - kept - retried - spared].map(HumanCount);
     let found = match set_aside.map(HumanCount) {
         Some(aside) => {

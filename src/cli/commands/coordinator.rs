@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::flags::{Budget, Cluster, Database, Python};
-use crate::cli::measure_flags::StoredCode;
-use crate::cli::supervise::Supervised;
+use crate::cli::flags::{Budget, Cluster, Database, Python, StoredCode};
+use crate::cli::supervise::{Conclusion, Supervised};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -24,9 +23,10 @@ pub(crate) struct Args {
     cluster: Cluster,
 }
 
-pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
-    args.cluster.listen.get_or_insert_with(|| "127.0.0.1:7070".to_owned());
-    let (python, allow_python) = (Some(args.python.python), args.stored_code.allow_python);
-    Supervised { python, allow_python, ..Supervised::new(args.database, args.budget, args.cluster) }
-        .run(CampaignArg::open(&args.campaign)?)
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let Args { campaign, database, budget, python, stored_code, mut cluster } = args;
+    cluster.listen.get_or_insert_with(|| "127.0.0.1:7070".to_owned());
+    let conclusion = Conclusion { allow_python: stored_code.allow_python, ..Conclusion::default() };
+    Supervised { database, budget, cluster, threads: None, python: python.python, slurm: None }
+        .run(CampaignArg::open(&campaign)?, conclusion)
 }

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use bakeoff::{Error, Needs, StoreError};
 use bakeoff_store::{ColumnType, export_columns};
 
-use crate::cli::flags::{self, Filter};
-use crate::cli::measure_flags::{MeasureFlags, StoredCode};
+use crate::cli::flags::{self, Filter, MeasureFlags, StoredCode};
 use crate::cli::progress;
 use crate::cli::table::{NumericText, TableOutput};
 

@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bakeoff::FittedModel;
-
 use crate::cli::flags::Python;
 
 #[derive(clap::Args)]
@@ -19,11 +17,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let model = if args.allow_python {
-        FittedModel::load_with_python(&args.model, &args.python.python)?
-    } else {
-        FittedModel::load(&args.model)?
-    };
+    let model = args.python.load_model(&args.model, args.allow_python)?;
     let recipe = model.recipe();
     let facts = serde_json::json!({
         "classes": model.classes(),

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::flags::{Budget, Cluster, Database, Jobs, Python};
-use crate::cli::measure_flags::StoredCode;
+use crate::cli::flags::{Budget, Cluster, Database, Jobs, Python, StoredCode};
 use crate::cli::slurm::Slurm;
-use crate::cli::supervise::Supervised;
+use crate::cli::supervise::{Conclusion, Supervised};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -28,16 +27,11 @@ pub(crate) struct Args {
     slurm: Slurm,
 }
 
-pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
-    let slurm = args.slurm.request(&mut args.cluster, &args.python)?;
-    let threads = (slurm.is_none() || args.jobs.is_given()).then(|| args.jobs.threads());
-    let python = Some(args.python.python);
-    Supervised {
-        threads,
-        python,
-        allow_python: args.stored_code.allow_python,
-        slurm,
-        ..Supervised::new(args.database, args.budget, args.cluster)
-    }
-    .run(CampaignArg::open(&args.campaign)?)
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let Args { campaign, database, budget, jobs, python, stored_code, mut cluster, slurm } = args;
+    let slurm = slurm.request(&mut cluster, &python)?;
+    let threads = (slurm.is_none() || jobs.is_given()).then(|| jobs.threads());
+    let conclusion = Conclusion { allow_python: stored_code.allow_python, ..Conclusion::default() };
+    Supervised { database, budget, cluster, threads, python: python.python, slurm }
+        .run(CampaignArg::open(&campaign)?, conclusion)
 }

@@ -16,9 +16,8 @@ use clap::value_parser;
 use super::file_flags::FileFlags;
 use super::lineup::{self, Lineup, Workload};
 use crate::cli::campaign_arg::CampaignArg;
-use crate::cli::cost_flags::CostFlags;
 use crate::cli::exit::Usage;
-use crate::cli::flags::{Budget, Cluster, Database, Flags, Jobs, RankBy};
+use crate::cli::flags::{Budget, Cluster, CostFlags, Database, Flags, Jobs};
 use crate::cli::summaries;
 
 const REPETITIONS: u32 = 5;
@@ -34,8 +33,9 @@ pub(crate) struct Comparison {
     /// 'logistic[C=0.1,scale=robust]', or be in Python, as [NAME=]FILE.py:CLASS [default: eleven untuned ones]
     #[arg(long, value_name = "LIST")]
     pub(crate) models: Vec<String>,
-    #[command(flatten)]
-    pub(crate) rank_by: RankBy,
+    /// The metric to rank by [default: that of --measure, cost with --cost, or balanced_accuracy]
+    #[arg(long)]
+    pub(crate) metric: Option<String>,
     #[command(flatten)]
     costs: CostFlags,
     /// Print every number of the report as JSON, in place of the ranking
@@ -107,7 +107,7 @@ impl Comparison {
         lineup: impl FnOnce(&Workload) -> Lineup,
     ) -> anyhow::Result<Described> {
         let (options, costs) = (FileOptions::from(self.reading.clone()), self.costs.table()?);
-        if self.rank_by.metric.as_deref() == Some(Measure::REGRET.name()) {
+        if self.metric.as_deref() == Some(Measure::REGRET.name()) {
             let cause = "--metric regret needs the true distribution, and a file's is unknown";
             return Err(Usage(cause.to_owned()).into());
         }

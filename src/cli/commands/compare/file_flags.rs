@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
-use bakeoff_shared::data::FileOptions;
+use bakeoff::FileOptions;
+
+use crate::cli::flags::LayoutFlags;
+
+const WRITING: &str = "How the file is written, where a guess is wrong or cannot be made";
 
 #[derive(Clone, clap::Args)]
-#[command(next_help_heading = "The file (a COLUMN is a name, or a position from 1)")]
+#[command(next_help_heading = "The data (a COLUMN is a name, or a position from 1)")]
 pub(super) struct FileFlags {
     /// The column to predict [default: the last]
     #[arg(long, value_name = "COLUMN")]
@@ -25,15 +29,6 @@ pub(super) struct FileFlags {
     /// Read these columns as numbers, even if they are stored as strings or carry a unit
     #[arg(long, value_name = "COLUMNS")]
     numeric: Vec<String>,
-    /// Keep apart labels and categories that differ only in spelling, such as Bb and bb
-    #[arg(long)]
-    exact_labels: bool,
-    /// Another spelling of a missing value; repeatable
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    missing: Vec<String>,
-    /// Take only blanks and --missing for missing values, and not NA, ? and the like
-    #[arg(long)]
-    exact_missing: bool,
     /// Keep only the first of identical rows
     #[arg(long)]
     drop_duplicates: bool,
@@ -49,38 +44,28 @@ pub(super) struct FileFlags {
     /// Train on the whole file and test on this one, which is read in the same way
     #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "repetitions", "test_fraction"])]
     test: Option<PathBuf>,
-    /// How the file writes dates, such as %d/%m/%Y
-    #[arg(long, value_name = "FORMAT")]
-    date_format: Option<String>,
-    /// The text's encoding, such as windows-1252 [default: UTF-8, or what its byte-order mark says]
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
-    /// One character, `tab`, or `space` for runs of spaces and tabs [default: told from the first rows]
-    #[arg(long, value_name = "CHAR")]
-    separator: Option<String>,
-    /// The character that quotes a cell, or `none` [default: told from the first rows]
-    #[arg(long, value_name = "CHAR")]
-    quote: Option<String>,
-    /// The character that starts a comment, or `none` [default: #, where a line is no row]
-    #[arg(long, value_name = "CHAR")]
-    comment: Option<String>,
-    /// How many lines lie above the table [default: those that look like a title]
-    #[arg(long, value_name = "N")]
-    skip: Option<usize>,
-    /// The decimal mark [default: told from the numbers]
-    #[arg(long, value_name = "MARK", value_parser = [".", ","])]
-    decimal: Option<String>,
-    /// Whether the first row names the columns [default: told from the rows below]
-    #[arg(long, value_name = "BOOL")]
+    /// Whether the first row names the columns
+    #[arg(long, value_name = "BOOL", help_heading = WRITING)]
     header: Option<bool>,
-    /// The workbook's sheet [default: the one that holds a table]
-    #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
+    /// Another spelling of a missing value; repeatable
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = WRITING)]
+    missing: Vec<String>,
+    /// Take only blanks and --missing for missing values, and not NA, ? and the like
+    #[arg(long, help_heading = WRITING)]
+    exact_missing: bool,
+    /// Keep apart labels and categories that differ only in spelling, such as Bb and bb
+    #[arg(long, help_heading = WRITING)]
+    exact_labels: bool,
+    /// How the file writes dates, such as %d/%m/%Y
+    #[arg(long, value_name = "FORMAT", help_heading = WRITING)]
+    date_format: Option<String>,
+    #[command(flatten, next_help_heading = WRITING)]
+    layout: LayoutFlags,
 }
 
 impl From<FileFlags> for FileOptions {
     fn from(flags: FileFlags) -> Self {
-        let mut options = Self::default();
+        let mut options = Self::from(flags.layout);
         options.target = flags.target;
         options.positive = flags.positive;
         options.threshold = flags.threshold;
@@ -93,17 +78,10 @@ impl From<FileFlags> for FileOptions {
         options.weight = flags.weight;
         options.test = flags.test;
         options.date_format = flags.date_format;
-        options.encoding = flags.encoding;
-        options.separator = flags.separator;
-        options.decimal = flags.decimal;
         options.header = flags.header;
-        options.sheet = flags.sheet;
         options.numeric = flags.numeric;
         options.exact_labels = flags.exact_labels;
         options.exact_missing = flags.exact_missing;
-        options.quote = flags.quote;
-        options.comment = flags.comment;
-        options.skip = flags.skip;
         options
     }
 }

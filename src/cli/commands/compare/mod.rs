@@ -6,12 +6,10 @@ mod lineup;
 
 pub(super) use self::comparison::{Comparison, Described};
 pub(super) use self::lineup::{BASELINE, Lineup, Workload};
-use crate::cli::flags::measure_of;
-use crate::cli::measure_flags::MeasureFlags;
-use crate::cli::supervise::Supervised;
+use crate::cli::flags::{MeasureFlags, measure_of};
+use crate::cli::supervise::{Conclusion, Supervised};
 
 #[derive(clap::Args)]
-#[command(mut_arg("metric", |arg| arg.help("The metric to rank by [default: that of --measure, cost with --cost, or balanced_accuracy]")))]
 pub(crate) struct Args {
     #[command(flatten)]
     comparison: Comparison,
@@ -21,19 +19,14 @@ pub(crate) struct Args {
 
 pub(crate) fn run(Args { own, comparison }: Args) -> anyhow::Result<()> {
     let own_measure = own.measure()?;
-    let metric =
-        comparison.rank_by.metric.clone().or(own_measure.as_ref().map(|it| it.name.clone()));
+    let metric = comparison.metric.clone().or(own_measure.as_ref().map(|it| it.name.clone()));
     let mut described =
         comparison.describe(|workload| Lineup::new(&comparison.models, workload))?;
     described.spec.measures.extend(own_measure);
     let Some(campaign) = comparison.build(described)? else { return Ok(()) };
     let Comparison { json, database, budget, jobs, cluster, .. } = comparison;
-    Supervised {
-        threads: Some(jobs.threads()),
-        python: Some(own.python.python),
-        measure: metric.map(|name| measure_of(&campaign.loaded.campaign, &name)).transpose()?,
-        json,
-        ..Supervised::new(database, budget, cluster)
-    }
-    .run(campaign)
+    let measure = metric.map(|name| measure_of(&campaign.loaded.campaign, &name)).transpose()?;
+    let (threads, python) = (Some(jobs.threads()), own.python.python);
+    Supervised { database, budget, cluster, threads, python, slurm: None }
+        .run(campaign, Conclusion { measure, json, allow_python: false })
 }

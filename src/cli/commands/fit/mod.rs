@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use bakeoff::{Control, Draft, Error, FitOptions, FittedModel, ModelChoice, NamedModel, Results};
+use bakeoff::{Control, Draft, Error, FitOptions, ModelChoice, NamedModel, Results};
 use bakeoff_shared::PythonFiles;
 use bakeoff_store::is_database;
 
@@ -74,7 +74,7 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
         let Some(campaign) = args.describe()? else { return Ok(()) };
         campaign
     };
-    let (metric, plan) = (&args.comparison.rank_by.metric, campaign.loaded.campaign.plan());
+    let (metric, plan) = (&args.comparison.metric, campaign.loaded.campaign.plan());
     let measure =
         metric.as_ref().map(|name| measure_of(&campaign.loaded.campaign, name)).transpose()?;
     let models = campaign.loaded.campaign.named_models().iter();
@@ -129,23 +129,21 @@ impl Args {
         let threads =
             if slurm.is_none() || jobs.is_given() { jobs.threads() } else { NonZeroUsize::MIN };
         Supervised {
+            database: database.clone(),
+            budget: *budget,
+            cluster: cluster.clone(),
             threads: Some(threads),
-            python: Some(self.python.python.clone()),
+            python: self.python.python.clone(),
             slurm,
-            leaves_time_to_fit: true,
-            ..Supervised::new(database.clone(), *budget, cluster.clone())
         }
-        .run_silently(campaign)
+        .search(campaign)
     }
 }
 
 fn follow(recipe: &Path, args: &Args) -> anyhow::Result<()> {
     args.comparison.refuse_settings("the recipe settles all that")?;
     let python = args.allow_python.then(|| args.python.python.clone());
-    let model = match &python {
-        Some(python) => FittedModel::load_with_python(recipe, python)?,
-        None => FittedModel::load(recipe)?,
-    };
+    let model = args.python.load_model(recipe, args.allow_python)?;
     let file = args.comparison.file.clone();
     let refit = move |control: &mut Control| model.refit(file, python.as_deref(), control);
     let path = args.output.clone().unwrap_or_default();

@@ -69,11 +69,7 @@ fn predict(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         output::spare_input(path, &args.model, "being read")?;
         output::spare_input(path, &args.file, "being read")?;
     }
-    let model = if args.allow_python {
-        FittedModel::load_with_python(&args.model, &args.python.python)?
-    } else {
-        FittedModel::load(&args.model)?
-    };
+    let model = args.python.load_model(&args.model, args.allow_python)?;
     let mut options = PredictOptions::default();
     (options.keep, options.file) = (args.keep, args.reading.into());
     let mut control = Control::new().threads(args.jobs.threads()).cancel_on(stop);

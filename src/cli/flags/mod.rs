@@ -1,15 +1,21 @@
 //! Flags that several commands share.
 
+mod cluster;
+mod costs;
+mod layout;
+mod measure;
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use bakeoff::{Campaign, Journal, Measure, Results, Vocabulary};
-use bakeoff_coordinator::{Listener, StatusPage};
-use bakeoff_proto::Token;
+use bakeoff::{Campaign, FittedModel, Journal, Measure, Results, Vocabulary};
 use clap::builder::BoolishValueParser;
 
+pub(crate) use self::cluster::{Cluster, TokenFile};
+pub(crate) use self::costs::CostFlags;
+pub(crate) use self::layout::LayoutFlags;
+pub(crate) use self::measure::{MeasureFlags, StoredCode};
 use crate::cli::exit::Usage;
 use crate::cli::output::quoted;
 use crate::cli::package;
@@ -42,22 +48,17 @@ pub(crate) struct Python {
     pub(crate) python: PathBuf,
 }
 
-#[derive(Clone, clap::Args)]
-pub(crate) struct TokenFile {
-    /// A file that holds the shared token; or set BAKEOFF_TOKEN to the token itself
-    #[arg(long, env = "BAKEOFF_TOKEN_FILE", value_name = "FILE", help_heading = "Cluster")]
-    token_file: Option<PathBuf>,
-}
-
-impl TokenFile {
-    pub(crate) fn token(&self) -> anyhow::Result<Option<Token>> {
-        match (&self.token_file, std::env::var_os("BAKEOFF_TOKEN").filter(|text| !text.is_empty()))
-        {
-            (Some(path), _) => Token::read(path).map(Some).context("cannot use --token-file"),
-            (None, Some(text)) => {
-                Token::new(&text.to_string_lossy()).map(Some).context("cannot use BAKEOFF_TOKEN")
-            }
-            (None, None) => Ok(None),
+impl Python {
+    /// A Python model is refused unless its code `may_run`.
+    pub(crate) fn load_model(
+        &self,
+        path: &Path,
+        may_run: bool,
+    ) -> Result<FittedModel, bakeoff::Error> {
+        if may_run {
+            FittedModel::load_with_python(path, &self.python)
+        } else {
+            FittedModel::load(path)
         }
     }
 }
@@ -127,13 +128,6 @@ impl Filter {
     }
 }
 
-#[derive(clap::Args)]
-pub(crate) struct RankBy {
-    /// The metric to rank by [default: the one that the campaign stops by, cost if it has costs, or balanced_accuracy]
-    #[arg(long)]
-    pub(crate) metric: Option<String>,
-}
-
 /// One of the campaign's measures, which include its own.
 pub(crate) fn measure_of(campaign: &Campaign, name: &str) -> Result<Measure, Usage> {
     campaign.measure(name).map_err(|error| Usage(error.worded(&Flags)))
@@ -155,48 +149,6 @@ impl Vocabulary for Flags {
     }
 }
 
-/// How a coordinator meets remote workers.
-#[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Cluster")]
-pub(crate) struct Cluster {
-    /// Accept workers at HOST:PORT; beyond loopback this needs a token [default for `coordinator`: 127.0.0.1:7070]
-    #[arg(long, env = "BAKEOFF_LISTEN", value_name = "ADDR")]
-    pub(crate) listen: Option<String>,
-    #[command(flatten)]
-    pub(crate) token_file: TokenFile,
-    /// Serve TLS with this PEM certificate chain
-    #[arg(long, env = "BAKEOFF_TLS_CERT", value_name = "FILE", requires = "tls_key")]
-    pub(crate) tls_cert: Option<PathBuf>,
-    /// The certificate's PEM private key
-    #[arg(long, env = "BAKEOFF_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
-    tls_key: Option<PathBuf>,
-    /// How long a silent worker keeps its tasks
-    #[arg(long, env = "BAKEOFF_LEASE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = lease_timeout)]
-    pub(crate) lease_timeout: Duration,
-    /// How long to stay at the end, to tell workers that are reconnecting
-    #[arg(long, env = "BAKEOFF_LINGER", value_name = "TIME", default_value = "5s", value_parser = duration)]
-    pub(crate) linger: Duration,
-    /// Serve a status page, /metrics and /healthz at HOST:PORT; beyond loopback this needs a token
-    #[arg(long, env = "BAKEOFF_HTTP", value_name = "ADDR")]
-    http: Option<String>,
-}
-
-impl Cluster {
-    pub(crate) async fn listener(&self, token: Option<Token>) -> anyhow::Result<Option<Listener>> {
-        let Some(address) = &self.listen else { return Ok(None) };
-        let tls = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
-        let tls = tls
-            .map(|(certificate, key)| bakeoff_proto::server_tls(certificate, key))
-            .transpose()?;
-        Ok(Some(Listener::bind(address, token, tls).await?))
-    }
-
-    pub(crate) async fn page(&self, token: Option<Token>) -> anyhow::Result<Option<StatusPage>> {
-        let Some(address) = &self.http else { return Ok(None) };
-        StatusPage::bind(address, token).await.map(Some).context("cannot use --http")
-    }
-}
-
 /// Seconds, or a time with its unit, such as `500ms` or `10m`.
 pub(crate) fn duration(text: &str) -> Result<Duration, String> {
     const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -212,10 +164,4 @@ pub(crate) fn budget(text: &str) -> Result<Duration, String> {
     Some(duration(text)?)
         .filter(|time| !time.is_zero())
         .ok_or_else(|| "expected a time above zero".to_owned())
-}
-
-fn lease_timeout(text: &str) -> Result<Duration, String> {
-    Some(duration(text)?)
-        .filter(|time| time.as_millis() >= 500)
-        .ok_or_else(|| "expected at least 500ms".to_owned())
 }

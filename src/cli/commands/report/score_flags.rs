@@ -3,9 +3,11 @@
 use bakeoff::Direction;
 use bakeoff_analysis::ScoreOptions;
 
+use crate::cli::flags::LayoutFlags;
+
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "A table of scores (a COLUMN is a name, or a position from 1)")]
-pub(crate) struct ScoreFlags {
+pub(super) struct ScoreFlags {
     /// The column that names the models [default: told from the header]
     #[arg(long, value_name = "COLUMN")]
     model_column: Option<String>,
@@ -24,35 +26,16 @@ pub(crate) struct ScoreFlags {
     /// Leave these columns out
     #[arg(long, value_name = "COLUMNS")]
     drop: Vec<String>,
-    /// The text's encoding, such as windows-1252
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
-    /// One character, `tab` or `space`
-    #[arg(long, value_name = "CHAR")]
-    separator: Option<String>,
-    /// The character that quotes a cell, or `none`
-    #[arg(long, value_name = "CHAR")]
-    quote: Option<String>,
-    /// The character that starts a comment, or `none`
-    #[arg(long, value_name = "CHAR")]
-    comment: Option<String>,
-    /// How many lines lie above the table
-    #[arg(long, value_name = "N")]
-    skip: Option<usize>,
-    /// The decimal mark
-    #[arg(long, value_name = "MARK", value_parser = [".", ","])]
-    decimal: Option<String>,
-    /// The workbook's sheet
-    #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
+    #[command(flatten)]
+    layout: LayoutFlags,
 }
 
 impl ScoreFlags {
-    pub(crate) fn any_given(&self) -> bool {
+    pub(super) fn any_given(&self) -> bool {
         *self != Self::default()
     }
 
-    pub(crate) fn options(
+    pub(super) fn options(
         &self,
         metric: Option<String>,
         better: Option<Direction>,
@@ -65,17 +48,9 @@ impl ScoreFlags {
             fold_column: self.fold_column.clone(),
             folds: self.folds.map(|folds| folds as usize),
             skips_missing: self.if_missing.as_deref() == Some("skip"),
-            ..ScoreOptions::default()
+            file: self.layout.clone().into(),
         };
-        let file = &mut options.file;
-        file.drop = self.drop.clone();
-        file.encoding = self.encoding.clone();
-        file.separator = self.separator.clone();
-        file.quote = self.quote.clone();
-        file.comment = self.comment.clone();
-        file.skip = self.skip;
-        file.decimal = self.decimal.clone();
-        file.sheet = self.sheet.clone();
+        options.file.drop = self.drop.clone();
         options
     }
 }

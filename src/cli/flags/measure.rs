@@ -4,8 +4,8 @@ use bakeoff::{Direction, OwnMeasure, Results};
 use bakeoff_shared::learn::Named;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::Python;
 use crate::cli::exit::Usage;
-use crate::cli::flags::Python;
 
 #[derive(clap::Args)]
 pub(crate) struct MeasureFlags {

@@ -1,16 +1,16 @@
 //! `bakeoff report`: from a database, or a table of scores, to an answer.
 
+mod score_flags;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bakeoff::{Error, Measure, Report, Results};
 use bakeoff_analysis::{Question, ScoreTable};
 
-use crate::cli::cost_flags::CostFlags;
+use self::score_flags::ScoreFlags;
 use crate::cli::exit::Usage;
-use crate::cli::flags::{self, Filter, Flags};
-use crate::cli::measure_flags::{MeasureFlags, StoredCode};
-use crate::cli::score_flags::ScoreFlags;
+use crate::cli::flags::{self, CostFlags, Filter, Flags, MeasureFlags, StoredCode};
 use crate::cli::{output, progress};
 
 #[derive(clap::Args)]
