@@ -33,6 +33,13 @@ pub(super) fn dataset(
     if table.lines.is_empty() || table.columns.is_empty() {
         return Err(refuse(refusal!(Empty, "it has no rows of data")));
     }
+    if table.columns.len() == 1 {
+        return Err(refuse(refusal!(
+            Empty,
+            "it has only one column; if there are more, say what is between them with ",
+            option("separator"),
+        )));
+    }
     let mut summary = Summary {
         format: std::mem::take(&mut table.format),
         notes: std::mem::take(&mut table.notes),

@@ -21,8 +21,11 @@ const DATES: [&str; 20] = [
     "%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%B %d, %Y", "%B %d %Y",
     "%Y-%m", "%B %Y",
 ];
-const TIMES: [&str; 6] =
-    ["%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.f %#z", "%H:%M %#z", "%I:%M:%S %p", "%I:%M %p"];
+#[rustfmt::skip]
+const TIMES: [&str; 7] = [
+    "%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.f %#z", "%H:%M %#z", "%H:%M:%S%.f UTC",
+    "%I:%M:%S %p", "%I:%M %p",
+];
 
 /// In UTC, if the cell has an offset. A time may follow whatever `format` describes.
 fn instant(cell: &str, format: &str) -> Option<NaiveDateTime> {

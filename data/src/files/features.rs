@@ -117,16 +117,20 @@ pub(super) fn read(
             };
         summary.dropped.push((column.name(), reason));
     }
-    if features.columns.is_empty() {
-        return Err(refusal!(
+    match (&features.columns[..], features.dates.first()) {
+        ([], Some(date)) => Err(refusal!(
+            Empty,
+            "only dates are left to predict the target from, and most models do not read them; add \
+             another column, or pass ",
+            setting("categorical", &date.column.name),
+        )),
+        ([], None) => Err(refusal!(
             Empty,
             "no column is left to predict the target from; check ",
-            option("drop"),
-            " and ",
-            option("separator"),
-        ));
+            option("drop")
+        )),
+        _ => Ok(features),
     }
-    Ok(features)
 }
 
 /// An unnamed column, ahead of the named ones, in which no value repeats.

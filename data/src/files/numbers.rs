@@ -62,10 +62,16 @@ impl Decimal {
         let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
         let groups: Vec<_> = whole.split([grouping, ' ', '\'', '’']).collect();
         let (first, rest) = groups.split_first()?;
-        let is_grouped_well = rest.is_empty()
-            || ((1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && rest.iter().all(|group| group.len() == 3));
+        let is_in_thousands = first.len() <= 3 && rest.iter().all(|group| group.len() == 3);
+        // As India writes them: 12,34,567.
+        let is_in_lakhs = self == Self::Point
+            && first.len() <= 2
+            && whole.matches(',').count() == rest.len()
+            && rest.split_last().is_some_and(|(last, pairs)| {
+                last.len() == 3 && pairs.iter().all(|pair| pair.len() == 2)
+            });
+        let opens_well = !first.is_empty() && !first.starts_with('0');
+        let is_grouped_well = rest.is_empty() || opens_well && (is_in_thousands || is_in_lakhs);
         if !is_grouped_well || !whole.chars().all(|c| c.is_ascii_digit() || !c.is_alphanumeric()) {
             return None;
         }
@@ -152,6 +158,10 @@ mod tests {
             ("1,234.5", Some(1234.5), None),
             ("1.234,5", None, Some(1234.5)),
             ("1\u{202f}234,5", None, Some(1234.5)),
+            ("1,23,45,678.5", Some(12_345_678.5), None),
+            ("1,23,45", None, None),
+            ("1.23.456", None, None),
+            ("1 23 456", None, None),
             ("1,5e3", None, Some(1500.0)),
             ("−１２", Some(-12.0), Some(-12.0)),
             ("(2.5)", Some(-2.5), None),

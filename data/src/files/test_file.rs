@@ -23,14 +23,14 @@ pub(super) fn append(
     let (places, known) = (schema.places_by_name(&table), &training.roles);
     let roles = known.moved(&places).ok_or_else(|| schema.lacks(&[known.target]))?;
     let mut applied = Applied::new(schema, &table, places)?;
-    // The schema knows which columns the user's format was meant for.
+    // The user's format may be meant for another column, so each column's own is tried first.
     let options = FileOptions { date_format: None, ..training.options.clone() };
     let mut test = Selection::with_roles(table, &options, roles)?;
     if test.rows.is_empty() {
         return Err(refusal!(Empty, "it has no rows with a label to test on"));
     }
     applied.survey(&mut test);
-    append_features(labelled, &mut applied, &test)?;
+    append_features(labelled, &mut applied, &test, training.options.date_format.as_deref())?;
 
     let (labels, column) = (applied.labels(&test)?, test.column(test.roles.target));
     if let Some(row) = labels.values.iter().position(|label| label.is_nan()) {
@@ -70,6 +70,7 @@ fn append_features(
     labelled: &mut LabelledRows,
     applied: &mut Applied,
     test: &Selection,
+    date_format: Option<&str>,
 ) -> Result<(), Refusal> {
     let features = &mut labelled.features;
     for (at, feature) in features.columns.iter_mut().enumerate() {
@@ -90,7 +91,7 @@ fn append_features(
         text.values.extend(applied.text(test, text.column)?);
     }
     for (at, date) in features.dates.iter_mut().enumerate() {
-        date.column.seconds.extend(applied.dates(test, at)?);
+        date.column.seconds.extend(applied.dates(test, at, date_format)?);
     }
     Ok(())
 }

@@ -52,7 +52,9 @@ fn a_file_with_nothing_to_learn_from_is_refused() {
     assert_refused("", options!(), &["empty"]);
     assert_refused("a,b\n", options!(), &["no rows"]);
     assert_refused("a,b\n1,\n2,?\n", options!(), &["has no values"]);
-    assert_refused("y\na\nb\na\n", options!(), &["no column is left"]);
+    assert_refused("x:y\n1:a\n2:b\n", options!(), &["only one column", "`separator`"]);
+    assert_refused("x,y\n,a\n,b\n", options!(), &["no column is left"]);
+    assert_refused("day,y\n2024-01-01,a\n2024-01-02,b\n", options!(), &["only dates are left"]);
 }
 
 #[test]

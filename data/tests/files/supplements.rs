@@ -43,6 +43,22 @@ fn dates_that_can_be_read_in_two_ways_are_left_out_until_a_format_is_given() {
 }
 
 #[test]
+fn a_time_may_name_utc_as_bigquery_does() {
+    let file = "x,at,y\n1,1970-01-02 00:00:07 UTC,a\n2,1970-01-03 00:00:00.5 UTC,b\n";
+    assert_eq!(read_with(file, options!()).1.supplement().dates[0].seconds, [DAY + 7.0, 2.0 * DAY]);
+}
+
+#[test]
+fn the_format_of_dates_may_be_that_of_the_test_file_alone() {
+    let (training, test) =
+        ("x,day,y\n1,1970-01-01,a\n2,1970-01-02,b\n", "x,day,y\n3,03/01/1970,a\n");
+    let error = with_test(training, test, options!()).unwrap_err().to_string();
+    assert!(error.contains("date_format"), "{error}");
+    let (_, summary) = with_test(training, test, options!(date_format: text("%d/%m/%Y"))).unwrap();
+    assert_eq!(summary.supplement().dates[0].seconds, [0.0, DAY, 2.0 * DAY]);
+}
+
+#[test]
 fn free_text_is_kept_as_written_and_is_not_called_an_identifier() {
     let row = |n: usize| format!("Parcel {n} came Late,ships in {} days,{}\n", n % 3, n % 2);
     let file = format!("note,terms,y\n{}", (0..40).map(row).collect::<String>());

@@ -139,17 +139,19 @@ impl<'a> Applied<'a> {
     }
 
     /// Seconds since 1970. The training file's format gives way to one that the user or this file
-    /// states, and dates that cannot be mistaken are always understood.
+    /// states. Dates that fit neither are tried in `fallback`, and in those that cannot be mistaken.
     pub(in crate::files) fn dates(
         &mut self,
         rows: &Selection,
         at: usize,
+        fallback: Option<&str>,
     ) -> Result<Vec<f64>, Refusal> {
         let (column, known) = &self.schema.dates[at];
         let column = self.view(rows, *column, Asked::Numbers)?;
         let formats = match (&self.date_formats[at], column.declared()) {
             (Some(format), _) | (_, Declared::Dates(Some(format))) => vec![format.as_str()],
             _ => (rows.options.date_format.iter().chain([known]).map(String::as_str))
+                .chain(fallback)
                 .chain(dates::UNMISTAKABLE)
                 .collect(),
         };

@@ -181,7 +181,7 @@ impl Consumer for RowReader<'_> {
             column.assign(&ArrayView1::from(&coded.values));
             self.unseen[at] += coded.unseen.len() as u64;
         }
-        let dates = (0..schema.dates.len()).map(|at| applied.dates(&rows, at));
+        let dates = (0..schema.dates.len()).map(|at| applied.dates(&rows, at, None));
         let dates = dates.collect::<Result<_, _>>()?;
         let texts = schema.text_columns().into_iter().map(|at| applied.text(&rows, at));
         let texts = texts.collect::<Result<_, _>>()?;
