@@ -8,6 +8,7 @@ use bakeoff_shared::{PRESETS, preset};
 use bakeoff_store::is_database;
 
 use crate::cli::exit::Usage;
+use crate::cli::input::{self, FileKind};
 use crate::cli::progress::Display;
 use crate::cli::summaries;
 
@@ -21,6 +22,7 @@ pub(crate) struct CampaignArg {
 
 impl CampaignArg {
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
+        input::expect(path, &[FileKind::Campaign, FileKind::Database])?;
         if is_database(path) {
             let loaded =
                 Loaded { campaign: Results::open(path)?.campaign().clone(), files: Vec::new() };

@@ -7,6 +7,8 @@ use bakeoff::{CampaignError, Error, StoreError};
 use bakeoff_coordinator::ListenError;
 use bakeoff_worker::ConnectError;
 
+use crate::cli::input;
+
 /// The user asked for something that cannot be done, and the text says what would work.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -28,17 +30,31 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
         tracing::warn!("{interrupted}");
         return ExitCode::from(128 + interrupted.signal);
     }
-    let hint = match error.downcast_ref() {
-        Some(Error::NothingSelected(_)) => "; widen or drop --where",
-        Some(Error::Database { cause: StoreError::Locked(_), .. }) => " with --db",
-        Some(Error::NotReproduced { .. }) => "; `bakeoff verify` looks for more",
-        Some(Error::WhichFile(files)) if !files.is_empty() => ", with --source",
-        Some(Error::NothingToChoose(_)) => "; a Python model is fitted only if --model names it",
-        Some(Error::NeedsPython(_)) => "; if you trust its author, pass --allow-python",
-        _ => "",
+    tracing::error!("{error:#}{}", error.downcast_ref().and_then(hint).unwrap_or_default());
+    ExitCode::from(if is_usage(&error) { 2 } else { 1 })
+}
+
+/// What the command line adds to the library's message.
+fn hint(error: &Error) -> Option<String> {
+    let hint = match error {
+        Error::Database {
+            cause: StoreError::Missing(path) | StoreError::Foreign(path), ..
+        } => {
+            return input::database_named_like(path).map(|name| format!(". Did you mean {name}?"));
+        }
+        Error::Database { cause: StoreError::Locked(_), .. } => " with --db",
+        Error::NothingSelected(_) => "; widen or drop --where",
+        Error::NotReproduced { .. } => "; `bakeoff verify` looks for more",
+        Error::WhichFile(files) if !files.is_empty() => ", with --source",
+        Error::NothingToChoose(_) => "; a Python model is fitted only if --model names it",
+        Error::NeedsPython(_) => "; if you trust its author, pass --allow-python",
+        _ => return None,
     };
-    tracing::error!("{error:#}{hint}");
-    let is_usage = error.is::<Usage>()
+    Some(hint.to_owned())
+}
+
+fn is_usage(error: &anyhow::Error) -> bool {
+    error.is::<Usage>()
         || error.is::<CampaignError>()
         || error.is::<ConnectError>()
         || matches!(error.downcast_ref(), Some(ListenError::NeedsToken(_)))
@@ -57,8 +73,7 @@ pub(crate) fn code(result: anyhow::Result<()>) -> ExitCode {
                     | Error::NoSchema(_)
                     | Error::NeedsPython(_)
             )
-        );
-    ExitCode::from(if is_usage { 2 } else { 1 })
+        )
 }
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {

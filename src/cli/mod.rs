@@ -6,6 +6,7 @@ mod commands;
 mod exit;
 mod flags;
 mod help;
+mod input;
 mod logging;
 mod output;
 mod package;

@@ -44,8 +44,8 @@ pub(crate) fn spare_input(output: &Path, input: &Path, role: &str) -> Result<(),
 pub(crate) fn require_format(path: &Path, written: &[&str]) -> Result<(), Usage> {
     #[rustfmt::skip]
     const FORMATS: &[&str] = &[
-        "csv", "doc", "docx", "eps", "gz", "html", "jpeg", "jpg", "json", "jsonl", "md", "ods", "odt",
-        "parquet", "pdf", "png", "pptx", "svg", "tex", "xls", "xlsx", "zip",
+        "arff", "csv", "doc", "docx", "eps", "gz", "html", "jpeg", "jpg", "json", "jsonl", "md", "ods",
+        "odt", "parquet", "pdf", "png", "pptx", "svg", "tex", "toml", "xls", "xlsx", "zip",
     ];
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if FORMATS.contains(&&*ending) && !written.contains(&&*ending) {

@@ -97,6 +97,15 @@ fn models_and_completions_list_what_there_is() {
 }
 
 #[test]
+fn the_one_man_page_has_every_commands_flags_and_examples() {
+    let page = Folder::new().ok("man").stdout.replace("\\-", "-");
+    let (_, worker) = page.split_once(".SH \"BAKEOFF WORKER\"").unwrap();
+    let (worker, _) = worker.split_once("\n.SH ").unwrap();
+    assert!(worker.contains("--give-up-after") && worker.contains("--connect http"), "{worker}");
+    assert!(!page.contains("(1)"), "{page}");
+}
+
+#[test]
 fn a_bad_campaign_is_refused_before_any_work() {
     let folder = Folder::with(&TINY.replace("noise = ", "nois = "));
     folder.run("run c.toml").exited(2).said("c.toml:9").said("`noise`");

@@ -1,6 +1,6 @@
 //! The options that say how to read a file, and what is printed about each file.
 
-use crate::harness::Folder;
+use crate::harness::{Folder, TINY};
 
 const QUICK: &str = "--models nb --repetitions 1 --folds 2";
 
@@ -63,4 +63,36 @@ fn a_summary_begins_with_its_name_and_many_files_get_a_line_each() {
         assert!(line.starts_with(&format!("{name}: 12 rows, 1 feature, 2 classes")), "{line}");
         assert!(line.contains("guessed \"NA\" for a missing value"), "{line}");
     }
+}
+
+#[test]
+fn a_file_for_another_command_is_named_as_such() {
+    let folder = Folder::with(TINY);
+    folder.write("t.csv", plain());
+    folder.ok(&format!("compare t.csv {QUICK}"));
+    folder.ok("fit t.db --model nb -o t.model");
+    for (command, advice) in [
+        ("run t.csv", "t.csv is a data file, which is for `bakeoff compare`"),
+        ("compare c.toml", "c.toml is a campaign, which is for `bakeoff run`"),
+        ("compare t.db", "t.db is a database of results, which is for `bakeoff report`"),
+        ("predict t.model t.db", "give a data file"),
+        ("report t.model", "t.model is a saved model"),
+        ("fit t.db --model nb -o t.csv", "end the name in .model"),
+    ] {
+        folder.run(command).exited(2).said(advice);
+    }
+    assert_eq!(std::fs::read_to_string(folder.path("t.csv")).unwrap(), plain());
+    for command in ["report t", "export t.csv"] {
+        folder.run(command).exited(1).said("Did you mean t.db?");
+    }
+    folder.open("theirs.db").execute("CREATE TABLE rows (x)", []).unwrap();
+    folder.run("compare theirs.db").exited(2).said("save the table as CSV");
+}
+
+#[test]
+fn the_output_named_by_a_dash_is_standard_output() {
+    let folder = Folder::new();
+    folder.write("t.csv", plain());
+    folder.ok(&format!("compare t.csv {QUICK}"));
+    assert_eq!(folder.ok("export t.db -o -").stdout, folder.ok("export t.db").stdout);
 }

@@ -6,6 +6,7 @@ use clap::CommandFactory;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// The shell to complete for
     shell: clap_complete::Shell,
 }
 

@@ -55,7 +55,7 @@ fn list(plan: &Plan, out: &mut csv::Writer<impl Write>) -> anyhow::Result<()> {
     for (id, _, address) in plan.iter_datasets() {
         out.serialize((
             id.to_string(),
-            crate::cli::output::never_a_formula(&address.source),
+            output::never_a_formula(&address.source),
             address.repetition,
             address.axes.map(|value| value.map(|value| value.to_string())),
         ))?;

@@ -65,7 +65,7 @@ impl Python {
 
 #[derive(Clone, clap::Args)]
 pub(crate) struct Database {
-    /// The database [default: NAME.db, after the campaign]
+    /// The database for the results [default: NAME.db, after the campaign or the file]
     #[arg(long, env = "BAKEOFF_DB", value_name = "FILE")]
     pub(crate) db: Option<PathBuf>,
     /// Run failed and timed-out tasks again

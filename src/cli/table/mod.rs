@@ -18,7 +18,7 @@ pub(crate) struct TableOutput {
     /// The format [default: the output's extension, or else csv]
     #[arg(long)]
     format: Option<Format>,
-    /// Write to this file [default: standard output]
+    /// Write to this file [default: -, which is standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -52,7 +52,7 @@ pub(crate) trait TableWriter {
 impl TableOutput {
     /// `None` for standard output.
     pub(crate) fn path(&self) -> Option<&Path> {
-        self.output.as_deref()
+        self.output.as_deref().filter(|&path| path != Path::new("-"))
     }
 
     /// Creates or replaces the file.
@@ -71,13 +71,12 @@ impl TableOutput {
         columns: Columns,
         numeric_text: NumericText,
     ) -> anyhow::Result<Box<dyn TableWriter>> {
-        if let (None, Some(path)) = (self.format, &self.output) {
+        if let (None, Some(path)) = (self.format, self.path()) {
             output::require_format(path, &["csv", "jsonl", "parquet"])?;
         }
-        let by_extension =
-            || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        let by_extension = || Format::from_str(self.path()?.extension()?.to_str()?, true).ok();
         let format = self.format.or_else(by_extension).unwrap_or(Format::Csv);
-        let sink: Sink = BufWriter::new(match &self.output {
+        let sink: Sink = BufWriter::new(match self.path() {
             Some(path) => Box::new(open(path)?),
             None if format == Format::Parquet && io::stdout().is_terminal() => {
                 return Err(Usage("Parquet is binary; name a file with -o".into()).into());

@@ -18,6 +18,7 @@ use super::lineup::{self, Lineup, Workload};
 use crate::cli::campaign_arg::CampaignArg;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{Budget, Cluster, CostFlags, Database, Flags, Jobs};
+use crate::cli::input::{self, FileKind};
 use crate::cli::summaries;
 
 const REPETITIONS: u32 = 5;
@@ -29,11 +30,11 @@ const MAX_NAME_CHARS: usize = 60;
 pub(crate) struct Comparison {
     /// CSV or TSV, ARFF, KEEL, LIBSVM, xlsx or Parquet, packed or not; - is standard input
     pub(crate) file: PathBuf,
-    /// The models to run beside the majority baseline, or `all`; one may have settings, as in
-    /// 'logistic[C=0.1,scale=robust]', or be in Python, as [NAME=]FILE.py:CLASS [default: eleven untuned ones]
+    /// The models to run, such as hgb,logistic, or `all`; `bakeoff models` lists them. One may have
+    /// settings, as in 'logistic[C=0.1]', or be in Python, as [NAME=]FILE.py:CLASS [default: eleven untuned ones]
     #[arg(long, value_name = "LIST")]
     pub(crate) models: Vec<String>,
-    /// The metric to rank by [default: that of --measure, cost with --cost, or balanced_accuracy]
+    /// The metric to rank by, such as roc_auc or f1 [default: that of --measure, cost with --cost, or balanced_accuracy]
     #[arg(long)]
     pub(crate) metric: Option<String>,
     #[command(flatten)]
@@ -112,6 +113,9 @@ impl Comparison {
             return Err(Usage(cause.to_owned()).into());
         }
         let (file, testing) = (self.file.clone(), &self.testing);
+        for path in [&file].into_iter().chain(&options.test) {
+            input::expect(path, &[FileKind::Data])?;
+        }
         let (dataset, summary) =
             read_file(&file, &options).map_err(|error| Usage(error.worded(&Flags)))?;
         let evaluation = testing.evaluation(&options, summary.rows);

@@ -34,13 +34,13 @@ impl Lineup {
             protocol != Protocol::Prequential
                 || PipelineSpec::builtin(name).is_some_and(|spec| spec.learns_online())
         };
-        let all = || PipelineSpec::builtin_names().into_iter().filter(suits).collect();
+        let all = || PipelineSpec::builtin_names().into_iter().filter(suits).collect::<Vec<_>>();
         let asked: Vec<_> = asked.iter().flat_map(|list| split(list)).collect();
+        let expanded = |&name| if name == "all" { all() } else { vec![name] };
         let candidates = match asked[..] {
             [] if protocol == Protocol::Prequential => all(),
             [] => DEFAULTS.to_vec(),
-            ["all"] => all(),
-            _ => asked.clone(),
+            _ => asked.iter().flat_map(expanded).collect(),
         };
         let mut lineup = Self { models: Vec::new(), warnings: Vec::new() };
         let mut unweighted = Vec::new();
@@ -205,24 +205,20 @@ mod tests {
     fn only_a_large_file_loses_default_models_and_is_told_how_to_get_them_back() {
         assert_eq!(Lineup::new(&[], &SMALL).models.len(), DEFAULTS.len() + 1);
         let Lineup { models, warnings } = Lineup::new(&[], &LARGE);
-        assert_eq!(
-            models,
-            [
-                "knn",
-                "nb",
-                "rf",
-                "extra_trees",
-                "gbdt",
-                "hgb",
-                "mlp",
-                "svm_linear",
-                "logistic",
-                "majority"
-            ]
-        );
+        let left_out: Vec<_> =
+            DEFAULTS.into_iter().filter(|name| !models.iter().any(|model| model == name)).collect();
+        assert_eq!(left_out, ["svm_rbf", "svm_poly"]);
         assert!(
             warnings[0].starts_with("`svm_rbf` is left out") && warnings[0].ends_with("--models")
         );
+    }
+
+    #[test]
+    fn all_may_stand_beside_other_models() {
+        let models = Lineup::new(&["all,nb,mine.py:Mine".into()], &SMALL).models;
+        let (own, built_in) = models.split_last().unwrap();
+        assert_eq!(own, "mine.py:Mine");
+        assert_eq!(built_in, Lineup::new(&["all".into()], &SMALL).models);
     }
 
     #[test]

@@ -156,6 +156,8 @@ fn follow(recipe: &Path, args: &Args) -> anyhow::Result<()> {
 fn check_output(path: &Path, input: &Path) -> anyhow::Result<()> {
     output::spare_database(path)?;
     output::spare_input(path, input, "the data")?;
+    // A database does not know the path of its data file, but that file's ending gives it away.
+    output::require_format(path, &["model"])?;
     // A pipe would take the opening for the model itself.
     if !path.exists() || path.is_file() || path.is_dir() {
         Draft::of(path).with_context(|| format!("cannot write {}", path.display()))?;

@@ -18,6 +18,7 @@ use self::file_flags::FileFlags;
 use super::predictions::score_column;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{Flags, Jobs, Python};
+use crate::cli::input::{self, FileKind};
 use crate::cli::table::{Columns, NumericText, TableOutput, TableWriter};
 use crate::cli::{output, signals};
 
@@ -70,6 +71,7 @@ fn predict(args: Args, stop: CancellationToken) -> anyhow::Result<()> {
         output::spare_input(path, &args.file, "being read")?;
     }
     let model = args.python.load_model(&args.model, args.allow_python)?;
+    input::expect(&args.file, &[FileKind::Data])?;
     let mut options = PredictOptions::default();
     (options.keep, options.file) = (args.keep, args.reading.into());
     let mut control = Control::new().threads(args.jobs.threads()).cancel_on(stop);

@@ -11,6 +11,7 @@ use bakeoff_analysis::{Question, ScoreTable};
 use self::score_flags::ScoreFlags;
 use crate::cli::exit::Usage;
 use crate::cli::flags::{self, CostFlags, Filter, Flags, MeasureFlags, StoredCode};
+use crate::cli::input::{self, FileKind};
 use crate::cli::{output, progress};
 
 #[derive(clap::Args)]
@@ -57,6 +58,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         output::require_format(path, &["html"])?;
     }
     if is_table(&args.input) {
+        input::expect(&args.input, &[FileKind::Database, FileKind::Data])?;
         return args.deliver(&args.report_on_table()?);
     }
     let (mut results, measure) = args.open_database()?;
