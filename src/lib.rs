@@ -52,7 +52,7 @@ mod verify;
 pub use bakeoff_analysis::{Findings, RankedModel, Ranking, Report};
 pub use bakeoff_coordinator::{RunStatus, RunningTask, Snapshot, WaitReason, WaitingModel};
 pub use bakeoff_shared::data::{
-    Credit, FileOptions, KeptColumn, Keys, ReadError, Summary, Values, Vocabulary,
+    Credit, FileOptions, KeptColumn, Keys, ReadError, ReadErrorKind, Summary, Values, Vocabulary,
 };
 pub use bakeoff_shared::learn::{
     Basis, ClassWeights, CostTable, Direction, LearnerSpec, Measure, MeasureValues, Method, Needs,
