@@ -50,7 +50,7 @@ def write_test(test: Any, target: str | None, path: Path) -> Path:
     """From a file, a table that has the target, or the pair `(X, y)`."""
     if is_path(test):
         return existing(test)
-    if isinstance(test, tuple):
+    if isinstance(test, tuple | list) and len(test) == 2 and np.ndim(test[0]) == 2:
         if not isinstance(target, str):
             raise InputError("to test on `(X, y)`, give `target` as the name of the file's column")
         table = Table(test[0])

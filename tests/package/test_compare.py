@@ -107,7 +107,7 @@ def test_rows_are_sorted_in_the_order_of_an_ordered_categorical(churn):
 
 def test_arrays_with_weights_costs_and_test_rows(churn):
     X, y = churn[["age"]].to_numpy(), (churn["age"] < 35).to_numpy()
-    test = X[100:], y[100:]
+    test = [X[100:], y[100:]]
     result = bakeoff.compare(X[:100], y[:100], test=test, cost={True: 5}, models="logistic")
     assert result.statistics["ranking"]["metric"] == "cost"
     assert set(result.results["n_test"]) == {20}
