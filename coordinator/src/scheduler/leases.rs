@@ -163,7 +163,9 @@ impl Leases {
                 worker.mode != Mode::Isolating || worker.tasks.len() == 1,
                 "a suspect has company"
             );
-            worker.tasks.keys().for_each(|&task| *holders.entry(task).or_default() += 1);
+            for &task in worker.tasks.keys() {
+                *holders.entry(task).or_default() += 1;
+            }
         }
         assert_eq!(holders, self.holders.iter().map(|(&task, it)| (task, it.count)).collect());
         assert_eq!(self.threads, self.workers.values().map(|worker| worker.threads).sum::<usize>());

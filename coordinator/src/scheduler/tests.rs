@@ -56,7 +56,9 @@ impl History {
 
     fn wait(&mut self, seconds: u64, alive: &[WorkerId]) -> Vec<Command<Turn>> {
         self.now += Duration::from_secs(seconds);
-        alive.iter().for_each(|&worker| _ = self.handle(Event::Heard { worker }));
+        for &worker in alive {
+            self.handle(Event::Heard { worker });
+        }
         self.handle(Event::Tick)
     }
 }
