@@ -29,9 +29,8 @@ pub enum Lack {
 
 impl Capabilities {
     pub fn of_this_build(allows_python: bool) -> Self {
-        let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes), SUPPLEMENTS.to_owned()]);
-        declared.insert(GIVEN_SPLITS.to_owned());
-        declared.insert(RUNGS.to_owned());
+        let mut declared = BTreeSet::from([learner(&LearnerSpec::Bayes), cut_point(None)]);
+        declared.extend([SUPPLEMENTS, GIVEN_SPLITS, RUNGS, CLASS_WEIGHTS].map(str::to_owned));
         for family in families() {
             declared.insert(learner(&LearnerSpec::Builtin(family.name.to_owned())));
             declared.extend(family.params.iter().map(|param| parameter(family.name, param.name)));
@@ -39,7 +38,6 @@ impl Capabilities {
         declared.extend(steps().iter().map(|one| step(one.kind().name(), one.name)));
         declared.extend(Measure::all().map(measure));
         declared.extend(Threshold::names().map(|name| cut_point(Some(name))));
-        declared.extend([cut_point(None), CLASS_WEIGHTS.to_owned()]);
         Self { allows_python, declared }
     }
 
@@ -49,7 +47,7 @@ impl Capabilities {
         if !self.declared.contains(GIVEN_SPLITS) && campaign.sources().any(has_splits) {
             return Some(Lack::Feature(GIVEN_SPLITS.to_owned()));
         }
-        if !self.declared.contains(SUPPLEMENTS) && campaign.supplements(model) {
+        if !self.declared.contains(SUPPLEMENTS) && campaign.needs_supplement(model) {
             return Some(Lack::Feature(SUPPLEMENTS.to_owned()));
         }
         if !self.declared.contains(RUNGS) && campaign.plan().ladder().is_some() {
@@ -59,7 +57,7 @@ impl Capabilities {
     }
 
     /// `None` if the worker can run the model on a plain data set.
-    pub fn lack_for(&self, pipeline: &PipelineSpec) -> Option<Lack> {
+    fn lack_for(&self, pipeline: &PipelineSpec) -> Option<Lack> {
         let missing = if self.declared.is_empty() {
             (!pipeline.is_in_first_release()).then(|| "a later version of bakeoff".to_owned())
         } else {

@@ -11,14 +11,14 @@ use crate::Evaluation;
 use crate::spec::Place;
 
 #[rustfmt::skip]
-const KEYS: &[&str] = &[
+pub(super) const KEYS: &[&str] = &[
     "protocol", "test_fraction", "folds", "stratify", "overlap", "bayes_error", "test_points",
     "importance",
 ];
 
 /// A setting that the protocol has no use for draws a warning.
 pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline) -> Result<()> {
-    let table = table.allowing(KEYS)?;
+    let table = table.section_of(KEYS)?;
     let default = Evaluation::default();
     let flag = |key, default| Ok(table.optional(key, Field::flag)?.unwrap_or(default));
     let written = Evaluation {

@@ -9,7 +9,7 @@ use crate::spec::Place;
 
 pub(super) fn read(table: Table, outline: &mut Outline) -> Result<()> {
     let keys = [&["name", "path", "openml", "pmlb", "scale"], file_options::KEYS].concat();
-    let table = table.allowing(&keys)?;
+    let table = table.section_of(&keys)?;
     let mut data = tables(&table)?;
     data.options = file_options::read(&table)?;
     data.name = table.optional("name", Field::name)?;

@@ -19,7 +19,7 @@ pub(super) fn read(root: &Table, read_python: ReadPython, outline: &mut Outline)
     for field in root.optional("measure", Field::table)?.iter().flat_map(Table::fields) {
         let table =
             field.table().map_err(|problem| problem.fix("begin the table with [measure.NAME]"))?;
-        let table = table.allowing(&["python", "better"])?;
+        let table = table.section_of(&["python", "better"])?;
         let python = table.required("python", "\"my_file.py:my_function\"")?;
         let better = table.required("better", "\"higher\"")?.variant()?;
         let measure =

@@ -17,6 +17,7 @@ mod file;
 mod file_options;
 mod listed;
 mod measure;
+mod misplaced;
 mod model;
 mod outline;
 mod parameter;
@@ -280,11 +281,12 @@ impl Campaign {
 
     /// Whether some task of the model needs more of a file than its data set.
     #[doc(hidden)]
-    pub fn supplements(&self, model: &NamedModel) -> bool {
+    pub fn needs_supplement(&self, model: &NamedModel) -> bool {
         self.plan.blocks().any(|block| block.supplement(model).is_some())
     }
 
     /// Sources that were read from one file share this number, whatever each drops or scales.
+    #[doc(hidden)]
     pub fn unit_of(&self, source: &str) -> usize {
         self.units.get(source).copied().unwrap_or(usize::MAX)
     }

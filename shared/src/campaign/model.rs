@@ -56,6 +56,12 @@ pub(super) fn read(root: &Table, read_python: ReadPython, outline: &mut Outline)
                 (models.iter().cloned().map(Into::into).collect(), search.as_ref())
             }
             None if builtin(name).is_some() || name.ends_with(']') => (vec![name.into()], None),
+            None if python_object(name).is_some() => {
+                let fix = format!(
+                    "list a name, and define it with `python = {name:?}` under a line [model.NAME]"
+                );
+                return Err(Problem::at(&span, "a Python model needs a table of its own").fix(fix));
+            }
             None => {
                 let mut known = builtin_names();
                 known.extend(tables.iter().map(|table| table.key));
@@ -277,7 +283,12 @@ fn checked(model: NamedModel, table: &Table) -> Result<NamedModel> {
     ModelChoice::from(model).resolve().map_err(|error| match error {
         SpecError::Parameter { error, .. } => {
             let key = error.param.split('.').next().unwrap_or_default();
-            Problem::at(&table.get(key).map_or(table.span.clone(), |field| field.key_span), error)
+            let span = table.get(key).map_or(table.span.clone(), |field| field.key_span);
+            match StepKind::from_name(key) {
+                Some(_) => Problem::at(&span, format!("`{key}` is a step, not a parameter"))
+                    .fix(format!("write it as `steps.{key}`")),
+                None => Problem::at(&span, error),
+            }
         }
         other => Problem::of_spec(Some(&table.span), other),
     })

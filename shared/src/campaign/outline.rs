@@ -37,7 +37,7 @@ impl Outline {
             &["evaluation", "keep", "stop", "cost", "measure", "sweep", "data", "model"],
         ]
         .concat();
-        let root = Table::root(&root).allowing(&keys)?;
+        let root = Table::root(&root).section_of(&keys)?;
 
         let spec = CampaignSpec::new(name.unwrap_or("campaign").replace('\\', "_"));
         let mut outline = Self { spec, spans: Spans::default(), warnings: Vec::new() };
@@ -75,7 +75,7 @@ impl Outline {
         spec.task_timeout = root.optional("task_timeout", evaluation::timeout)?;
         if let Some(keep) = root.optional("keep", Field::table)? {
             spec.keep_predictions =
-                keep.allowing(&["predictions"])?.optional("predictions", Field::flag)?;
+                keep.section_of(&["predictions"])?.optional("predictions", Field::flag)?;
         }
         Ok(())
     }

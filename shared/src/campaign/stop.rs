@@ -12,12 +12,16 @@ use crate::{CampaignSpec, Ladder, LoadedFile, SpecError, Stop, SupplementInfo};
 const KEYS: &[&str] = &["until", "metric", "margin"];
 
 pub(super) fn read(table: Table, Outline { spec, spans, warnings }: &mut Outline) -> Result<()> {
-    let table = table.allowing(KEYS)?;
+    let table = table.section_of(KEYS)?;
     spans.note(&table, KEYS, Place::Key);
     let until = table.required("until", "\"decided\"")?;
     if until.one_of(["decided", "hopeless"].into_iter(), |word| word)? == "hopeless" {
         spec.stops_hopeless = true;
-        return table.allowing(&["until"]).map(drop);
+        let Some(other) = table.stray(&["until"]) else {
+            return Ok(());
+        };
+        let cause = format!("`{}` is only for `until = \"decided\"`", other.key);
+        return Err(Problem::at(&other.key_span, cause).fix("remove it"));
     }
     let mut default = Stop::when_decided();
     if spec.costs.is_some() {

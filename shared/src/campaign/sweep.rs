@@ -11,7 +11,7 @@ use crate::{Axis, AxisValues, SweepSpec};
 pub(super) fn read(table: Table, outline: &mut Outline) -> Result<()> {
     let mut keys = vec!["name", "covariance_mean", "covariance_variance"];
     keys.extend(Axis::ALL.iter().map(|axis| axis.name()));
-    let table = table.allowing(&keys)?;
+    let table = table.section_of(&keys)?;
     let name = table.optional("name", Field::name)?;
     let mut sweep = SweepSpec::new(name.as_deref().unwrap_or("sweep"));
     let draw = |key, default| Ok(table.optional(key, uniform)?.unwrap_or(default));

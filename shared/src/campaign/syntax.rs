@@ -8,6 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::error::{Problem, Result, Span, line_number};
+use super::misplaced;
 use crate::spec::checked_name;
 
 /// The keys that come before the first table.
@@ -33,6 +34,10 @@ fn syntax_fix(message: &str, line: &str) -> &'static str {
         "remove the ``` lines around the campaign"
     } else if line.contains(|c: char| (c.is_whitespace() && !c.is_ascii()) || c == '\u{200b}') {
         "the line has a no-break or other special space; type it again with plain spaces"
+    } else if line.starts_with("[models.") {
+        "begin the table with [model.NAME]"
+    } else if ["True", "False", "None"].iter().any(|word| line.trim_end().ends_with(word)) {
+        "write Python's True, False and None as true, false and \"none\""
     } else {
         "write one `key = value` per line, text in straight quotes (\"knn\", or 'C:\\data' with \
          backslashes), numbers as 0.5, and lists as [1, 2]"
@@ -89,14 +94,24 @@ impl<'a> Table<'a> {
 
     /// Refuses any key but these.
     pub(super) fn allowing(self, keys: &[&str]) -> Result<Self> {
-        let Some(stray) = self.fields().into_iter().find(|field| !keys.contains(&field.key)) else {
-            return Ok(self);
-        };
-        let problem = Problem::unknown(&stray.key_span, "key", stray.key, keys);
-        if TOP_KEYS.contains(&stray.key) {
-            return Err(problem.fix("move it to the top of the file, above the first [table]"));
+        match self.stray(keys) {
+            Some(stray) => Err(Problem::unknown(&stray.key_span, "key", stray.key, keys)),
+            None => Ok(self),
         }
-        Err(problem)
+    }
+
+    /// As [`Self::allowing`], for a section of the file, which may have been given another's key.
+    pub(super) fn section_of(self, keys: &[&str]) -> Result<Self> {
+        let advice = self.stray(keys).and_then(|stray| misplaced::advice(stray.key));
+        self.allowing(keys).map_err(|problem| match advice {
+            Some(advice) => problem.fix(advice),
+            None => problem,
+        })
+    }
+
+    /// The first field whose key is none of these.
+    pub(super) fn stray(&self, keys: &[&str]) -> Option<Field<'a>> {
+        self.fields().into_iter().find(|field| !keys.contains(&field.key))
     }
 }
 

@@ -154,8 +154,14 @@ impl CampaignSpec {
         }
         let Some(Stop { metric, margin }) = self.stop else { return Ok(()) };
         let contestants = models.iter().filter(|it| it.pipeline.learner != LearnerSpec::Bayes);
-        if !(0.0..f64::INFINITY).contains(&margin) {
-            let (option, expected, found) = ("margin", "at least 0".into(), margin.to_string());
+        // Any wider, as a percentage would be, and all models would pass for the same.
+        let [_, widest] = metric.range();
+        if !(0.0..widest).contains(&margin) {
+            let expected = match widest {
+                f64::INFINITY => "at least 0".to_owned(),
+                _ => format!("at least 0 and below {widest} (one point in a hundred is 0.01)"),
+            };
+            let (option, found) = ("margin", margin.to_string());
             Err((Place::Key(option), SpecError::OutOfRange { option, expected, found }))
         } else if !self.data.is_empty() {
             Err((Place::Key("until"), SpecError::StopOnFile))

@@ -53,6 +53,24 @@ fn bad_top_level_keys_are_refused() {
 }
 
 #[test]
+fn what_belongs_elsewhere_is_sent_there() {
+    assert_refused(
+        "models = ['knn']",
+        &[
+            ("noise = 1", "under a line [[sweep]]"),
+            ("metric = 'f1'", "`bakeoff report --metric`"),
+            ("[[sweep]]\nprotocol = 'kfold'", "under a line [evaluation]"),
+            ("[evaluation]\ngroup = 'patient'", "under a line [[data]]"),
+            ("[evaluation]\ntest_size = 0.2", "`test_fraction`"),
+            ("[evaluation]\nstratify = True", "as true, false and"),
+            ("[models.knn]", "[model.NAME]"),
+            ("[model.knn]\nscale = 'robust'", "`steps.scale`"),
+        ],
+    );
+    assert_refused("", &[("models = ['my.py:Mine']", "`python = \"my.py:Mine\"`")]);
+}
+
+#[test]
 fn bad_sweeps_are_refused() {
     assert_refused(
         "models = ['nb']\n[[sweep]]",

@@ -27,6 +27,8 @@ fn a_stop_that_cannot_work_is_refused_at_its_line() {
         (format!("{HEAD}[stop]\nuntil = 'decide'"), "did you mean `decided`?"),
         (format!("{HEAD}{STOP}metric = 'roc_au'"), "did you mean `roc_auc`?"),
         (format!("{HEAD}{STOP}margin = -0.1"), "at least 0"),
+        (format!("{HEAD}{STOP}margin = 1"), "below 1 (one point in a hundred is 0.01)"),
+        (format!("{HEAD}[stop]\nuntil = 'hopeless'\nmargin = 0.1"), "is only for"),
         (format!("{HEAD}{STOP}margin = nan"), "finite"),
         (format!("{HEAD}data = [{{ path = 'a.csv', target = 'y' }}]\n{STOP}"), "share their rows"),
         (format!("{}{STOP}", HEAD.replace("knn", "bayes")), "needs two models"),
