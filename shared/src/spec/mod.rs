@@ -9,6 +9,7 @@ mod measure;
 mod model;
 mod print;
 mod sweep;
+mod wording;
 
 use std::path::PathBuf;
 use std::time::Duration;
