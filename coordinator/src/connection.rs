@@ -72,25 +72,25 @@ pub(crate) struct WorkerConnection {
     number: u64,
     pub(crate) name: String,
     /// The models for which this worker's version may give other results than ours.
-    foreign: BTreeSet<String>,
+    untrusted_models: BTreeSet<String>,
 }
 
 impl WorkerConnection {
     pub(crate) fn new(service: Service, number: u64, handshake: &Handshake) -> Self {
-        let is_foreign = |model: &&Arc<NamedModel>| {
+        let lacks_feature = |model: &&Arc<NamedModel>| {
             matches!(
                 handshake.capabilities.lack_in(&service.campaign, model),
                 Some(Lack::Feature(_))
             )
         };
-        let foreign = service.campaign.named_models().iter().filter(is_foreign);
-        let foreign = foreign.map(|model| model.name.clone()).collect();
+        let untrusted = service.campaign.named_models().iter().filter(lacks_feature);
+        let untrusted_models = untrusted.map(|model| model.name.clone()).collect();
         Self {
             service,
             worker: handshake.instance,
             number,
             name: handshake.machine.name.clone(),
-            foreign,
+            untrusted_models,
         }
     }
 
@@ -187,7 +187,9 @@ impl WorkerConnection {
         for finished in finished {
             let FinishedTask { ticket, busy, outcome } = finished.try_into()?;
             if let Some((position, task, address)) = plan.find(&ticket.address, ticket.id)
-                && !self.foreign.contains(&address.model)
+                // The outcome was checked against the ticket's number of classes.
+                && address == ticket.address
+                && !self.untrusted_models.contains(&address.model)
             {
                 let is_failure = !matches!(outcome, TaskOutcome::Ok(_));
                 let worker = Some(self.name.clone());

@@ -74,7 +74,8 @@ pub enum WaitReason {
 impl fmt::Display for WaitingModel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { model, tasks, worker, reason } = self;
-        write!(f, "{tasks} tasks of `{model}` need another worker, as {worker:?} ")?;
+        let (noun, verb) = if *tasks == 1 { ("task", "needs") } else { ("tasks", "need") };
+        write!(f, "{tasks} {noun} of `{model}` {verb} another worker, as {worker:?} ")?;
         match reason {
             WaitReason::NeedsPython => f.write_str("may not run Python"),
             WaitReason::Lacks(feature) => write!(f, "would need {feature}"),

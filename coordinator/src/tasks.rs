@@ -10,13 +10,16 @@ use crate::scheduler::{ModelId, Tasks, Turn};
 
 pub(crate) struct PlannedTasks {
     campaign: Arc<Campaign>,
-    model_ids: HashMap<String, ModelId>,
+    models_by_kind: Vec<ModelId>,
 }
 
 impl PlannedTasks {
     pub(crate) fn new(campaign: Arc<Campaign>) -> Self {
-        let names = campaign.named_models().iter().map(|model| model.name.clone());
-        Self { model_ids: names.zip(0..).collect(), campaign }
+        let names = campaign.named_models().iter().map(|model| &model.name);
+        let ids: HashMap<_, ModelId> = names.zip(0..).collect();
+        let models_by_kind =
+            campaign.plan().models_by_kind().map(|model| ids[&model.name]).collect();
+        Self { campaign, models_by_kind }
     }
 }
 
@@ -27,8 +30,7 @@ impl Tasks for PlannedTasks {
     }
 
     fn model(&self, task: Turn) -> ModelId {
-        let plan = self.campaign.plan();
-        self.model_ids[&plan.model_at(plan.position_of(task)).name]
+        self.models_by_kind[self.kind(task) as usize]
     }
 
     fn of_model(&self, model: ModelId) -> RoaringBitmap {

@@ -139,18 +139,18 @@ impl<T: Clone> Once<T> {
         }
         *state = Making::UnderWay { is_awaited: false };
         drop(state);
-        let mut turn = Turn { once: self, made: None };
-        make().inspect(|value| turn.made = Some(value.clone()))
+        let mut attempt = Attempt { once: self, made: None };
+        make().inspect(|value| attempt.made = Some(value.clone()))
     }
 }
 
-/// Ends a thread's turn at making the value, even if it panics.
-struct Turn<'a, T> {
+/// One thread's try at making the value. Dropping it ends the others' wait, even after a panic.
+struct Attempt<'a, T> {
     once: &'a Once<T>,
     made: Option<T>,
 }
 
-impl<T> Drop for Turn<'_, T> {
+impl<T> Drop for Attempt<'_, T> {
     fn drop(&mut self) {
         let after = self.made.take().map_or(Making::NotBegun, Making::Done);
         let before = std::mem::replace(&mut *lock(&self.once.state), after);

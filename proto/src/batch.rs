@@ -58,13 +58,15 @@ impl wire::Batch {
         let (mut models, mut declined) = (BTreeMap::new(), BTreeMap::new());
         for (name, model) in self.models {
             let is_spec = model.spec.is_some();
-            match model.spec.as_deref().map(parse_spec).map_or_else(|| model.parse().map(Ok), Ok)? {
-                Ok(pipeline) => {
-                    _ = models
-                        .insert(name.clone(), (Arc::new(NamedModel::new(name, pipeline)), is_spec))
+            let pipeline = match model.spec.as_deref().map(parse_spec) {
+                None => model.parse()?,
+                Some(Ok(pipeline)) => pipeline,
+                Some(Err(cause)) => {
+                    declined.insert(name, cause);
+                    continue;
                 }
-                Err(cause) => _ = declined.insert(name, cause),
-            }
+            };
+            models.insert(name.clone(), (Arc::new(NamedModel::new(name, pipeline)), is_spec));
         }
         let mut tasks = Vec::with_capacity(self.assignments.len());
         for assignment in self.assignments {

@@ -49,6 +49,7 @@ impl Default for Evaluation {
 
 impl Evaluation {
     /// The keys of the settings that were changed, though the protocol does not read them.
+    #[doc(hidden)]
     pub fn unused_settings(self) -> impl Iterator<Item = &'static str> {
         let used = self.without_unused_settings();
         let changed = [

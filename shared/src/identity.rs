@@ -118,6 +118,13 @@ impl Encoder {
         self.bytes(name, &value.to_le_bytes());
     }
 
+    /// Each as a field of that name.
+    pub(crate) fn numbers(&mut self, name: &str, values: &[f64]) {
+        for &value in values {
+            self.number(name, value);
+        }
+    }
+
     /// The first `N` bytes of the hash.
     pub(crate) fn finish<const N: usize>(self) -> [u8; N] {
         let hash = self.0.finalize();
@@ -136,7 +143,7 @@ impl Encoder {
             ("covariance_variance", recipe.covariance_variance, default.covariance_variance),
         ] {
             if bounds != default {
-                bounds.into_iter().for_each(|bound| self.number(name, bound));
+                self.numbers(name, &bounds);
             }
         }
     }
@@ -205,16 +212,15 @@ impl Encoder {
     }
 
     fn setting(&mut self, setting: &Setting) {
-        let mut interval = |name, bounds: [&f64; 2]| {
-            bounds.into_iter().for_each(|&bound| self.number(name, bound));
-        };
         match setting {
-            Setting::Uniform(low, high) => interval("uniform", [low, high]),
-            Setting::LogUniform(low, high) => interval("log_uniform", [low, high]),
+            Setting::Uniform(low, high) => self.numbers("uniform", &[*low, *high]),
+            Setting::LogUniform(low, high) => self.numbers("log_uniform", &[*low, *high]),
             Setting::Fixed(value) => self.value(value),
             Setting::Choice(values) => {
                 self.count("choice", values.len() as u64);
-                values.iter().for_each(|value| self.value(value));
+                for value in values {
+                    self.value(value);
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use bakeoff_data::{Dataset, StoredError, Supplement};
 use bakeoff_execute::TaskFiles;
 use bakeoff_learn::Context;
 use bakeoff_proto::wire::FetchRequest;
-use bakeoff_shared::{ContentHash, Origin, TaskSpec};
+use bakeoff_shared::ContentHash;
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
@@ -49,13 +49,9 @@ impl Files {
     /// Blocks, through any absence of the coordinator. `None` if the task is cancelled meanwhile.
     pub(crate) fn get(
         &self,
-        task: &TaskSpec,
+        wanted: Wanted,
         context: &Context,
     ) -> Option<Result<TaskFiles, String>> {
-        let Origin::File { content, .. } = task.origin else {
-            return Some(Ok(TaskFiles::default()));
-        };
-        let wanted = (content, task.supplement);
         let (answer, answers) = blocking::channel();
         self.0.send((wanted, answer.clone())).ok()?;
         loop {

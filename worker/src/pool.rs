@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskRunner, lock};
+use bakeoff_execute::{DataCache, NoOutcome, STACK_BYTES, TaskFiles, TaskRunner, lock};
 use bakeoff_learn::{Cancel, Context, IdleThreads};
 use bakeoff_proto::{Activity, AssignedTask, EncodedResults, FinishedTask, Ticket, wire};
-use bakeoff_shared::{Phase, TaskId, TaskOutcome};
+use bakeoff_shared::{Origin, Phase, TaskId, TaskOutcome};
 use tokio::sync::Notify;
 
 use crate::files::Files;
@@ -37,7 +37,7 @@ struct State {
     /// The size of `ended`, and of what was taken from it and is not yet acknowledged.
     ended_bytes: usize,
     unacknowledged_bytes: usize,
-    /// Whether the coordinator takes a model back. If not, its tasks fail here.
+    /// Whether the coordinator takes a model back. The first release's does not.
     may_decline: bool,
     is_closed: bool,
 }
@@ -167,10 +167,15 @@ impl State {
         self.ended_bytes + self.unacknowledged_bytes > MAX_HELD_BYTES
     }
 
-    /// Hands back every task of the model.
-    fn decline(&mut self, model: &str, cause: String) {
+    /// Hands back every task of the model. Where the coordinator takes none back, it gives the
+    /// failure to report in place of that.
+    fn decline(&mut self, model: &str, cause: String) -> Option<TaskOutcome> {
+        if !self.may_decline {
+            return Some(TaskOutcome::Failed(cause));
+        }
         self.queue.retain(|assigned| assigned.ticket.address.model != model);
         self.ended.declined.push(wire::Declined::new(model, cause));
+        None
     }
 }
 
@@ -181,25 +186,23 @@ impl Shared {
 
     fn serve(&self, thread: usize, mut runner: TaskRunner) {
         let phase = Arc::new(Mutex::new(Phase::Preparing));
-        while let Some((assigned, cancel)) = self.next(thread, &phase) {
-            let started = Instant::now();
-            let mut outcome = self.run(&mut runner, &assigned, cancel, &|now| *lock(&phase) = now);
-            if let Err(NoOutcome::Unable(cause)) = outcome.as_ref().map_err(Clone::clone) {
-                let mut state = self.lock();
-                if state.may_decline {
-                    state.decline(&assigned.ticket.address.model, cause);
-                } else {
-                    outcome = Ok(TaskOutcome::Failed(cause));
+        while let Some((assigned, cancel, since)) = self.next(thread, &phase) {
+            let on_phase = |now| *lock(&phase) = now;
+            let outcome = match self.run(&mut runner, &assigned, cancel, &on_phase) {
+                Ok(outcome) => Some(outcome),
+                Err(NoOutcome::Cancelled) => None,
+                Err(NoOutcome::Unable(cause)) => {
+                    self.lock().decline(&assigned.task.model.name, cause)
                 }
-            }
-            let (ticket, busy) = (assigned.ticket, started.elapsed());
+            };
+            let (ticket, busy) = (assigned.ticket, since.elapsed());
             let finished =
                 outcome.map(|outcome| EncodedResults::from(FinishedTask { ticket, busy, outcome }));
 
             let mut state = self.lock();
             state.running.remove(&thread);
             let is_first = state.ended.finished.is_empty();
-            if let Ok(finished) = finished {
+            if let Some(finished) = finished {
                 state.ended_bytes += finished.byte_count();
                 finished.gather(&mut state.ended.finished);
             }
@@ -209,7 +212,11 @@ impl Shared {
         }
     }
 
-    fn next(&self, thread: usize, phase: &Arc<Mutex<Phase>>) -> Option<(AssignedTask, Cancel)> {
+    fn next(
+        &self,
+        thread: usize,
+        phase: &Arc<Mutex<Phase>>,
+    ) -> Option<(AssignedTask, Cancel, Instant)> {
         let mut state = self.lock();
         while !state.is_closed {
             if !state.is_full()
@@ -221,7 +228,7 @@ impl Shared {
                 state
                     .running
                     .insert(thread, Occupant { ticket, cancel: cancel.clone(), since, phase });
-                return Some((assigned, cancel));
+                return Some((assigned, cancel, since));
             }
             let woken = self.idle.lend_while(|| self.may_begin.wait(state));
             state = woken.unwrap_or_else(PoisonError::into_inner);
@@ -237,7 +244,13 @@ impl Shared {
         on_phase: &(dyn Fn(Phase) + Sync),
     ) -> Result<TaskOutcome, NoOutcome> {
         let context = |timeout| Context::new(cancel.clone(), timeout, self.idle.clone());
-        match self.files.get(task, &context(None)) {
+        let files = match task.origin {
+            Origin::Generated(_) => Some(Ok(TaskFiles::default())),
+            Origin::File { content, .. } => {
+                self.files.get((content, task.supplement), &context(None))
+            }
+        };
+        match files {
             Some(Ok(files)) => runner.run(task, files, &context(*timeout), on_phase),
             Some(Err(cause)) => Ok(TaskOutcome::Failed(cause)),
             None => Err(NoOutcome::Cancelled),

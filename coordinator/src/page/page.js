@@ -44,7 +44,8 @@ function state({ pending, workers, waiting, waiting_for_python, disagreements })
     sentences.push(`Tasks that need a worker started with --allow-python: ${number(waiting_for_python)}.`);
   }
   for (const { model, tasks, worker, reason } of waiting.filter(({ reason }) => reason !== "needs_python")) {
-    sentences.push(`${number(tasks)} tasks of ${model} need another worker, as ${worker} ${obstacle(reason)}.`);
+    const [noun, verb] = tasks === 1 ? ["task", "needs"] : ["tasks", "need"];
+    sentences.push(`${number(tasks)} ${noun} of ${model} ${verb} another worker, as ${worker} ${obstacle(reason)}.`);
   }
   if (disagreements > 0) sentences.push(`Tasks that ran twice and disagreed: ${number(disagreements)}.`);
   return sentences.join(" ");

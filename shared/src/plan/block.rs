@@ -197,7 +197,7 @@ impl Block {
         }
         if let Cells::Generated(grid) = &self.cells {
             for (axis, values) in grid.axes() {
-                values.iter().for_each(|&value| encoder.number(axis.name(), value));
+                encoder.numbers(axis.name(), values);
             }
         }
     }

@@ -22,7 +22,8 @@ use crate::{
 
 pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
 
-/// A campaign's tasks, each at a numbered position. Positions run through sources, cells, repetitions and models, the last varying fastest.
+/// A campaign's tasks, each at a numbered position. Positions run through sources, cells,
+/// repetitions and models, the last varying fastest.
 #[derive(Clone, Debug)]
 pub struct Plan {
     evaluation: Evaluation,
@@ -167,23 +168,17 @@ impl Plan {
 
     /// The position of a stored task, if this plan has it.
     pub fn locate(&self, address: &Address, id: TaskId) -> Option<u32> {
-        self.named(&address.source).find_map(|placed| {
-            let number = placed.block.candidate(address)?;
-            let (model, planned) = placed.block.model_named(&address.model)?;
-            let (dataset, origin) = placed.block.identify(number);
-            (placed.block.task_id(planned, dataset, &origin, placed.block.rung(number)) == id)
-                .then(|| placed.position(number, model))
-        })
+        self.find(address, id).map(|(position, ..)| position)
     }
 
-    /// The task with exactly this address and id, and its position. It hashes the id only once.
+    /// As [`Self::locate`], with what [`Self::get`] gives there.
     #[doc(hidden)]
     pub fn find(&self, address: &Address, id: TaskId) -> Option<(u32, TaskSpec, Address)> {
         self.named(&address.source).find_map(|placed| {
             let (model, _) = placed.block.model_named(&address.model)?;
             let position = placed.position(placed.block.candidate(address)?, model);
-            let (task, found) = self.get(position)?;
-            (task.id == id && found == *address).then_some((position, task, found))
+            let (task, address) = self.get(position)?;
+            (task.id == id).then_some((position, task, address))
         })
     }
 
@@ -191,6 +186,12 @@ impl Plan {
     pub fn kind(&self, position: u32) -> u32 {
         let (placed, _, model) = self.split(position);
         placed.first_kind + model
+    }
+
+    /// The model of each [kind](Self::kind), in their order.
+    #[doc(hidden)]
+    pub fn models_by_kind(&self) -> impl Iterator<Item = &NamedModel> {
+        self.blocks().flat_map(|block| block.models.iter()).map(|planned| &*planned.model)
     }
 
     /// The model of the task at one of [`Self::positions`].
@@ -252,7 +253,9 @@ impl Plan {
     /// Two plans with one fingerprint have the same task at every position, and spare the same ones.
     pub fn fingerprint(&self) -> [u8; 32] {
         let mut encoder = Encoder::new("plan");
-        self.blocks().for_each(|block| block.describe(&mut encoder));
+        for block in self.blocks() {
+            block.describe(&mut encoder);
+        }
         if let Some(stop) = self.race().map(Race::stop) {
             encoder.number(stop.metric.name(), stop.margin);
         }

@@ -94,6 +94,7 @@ impl DataSpec {
     }
 
     /// A file that the caller has read with `options` already, so that it is not read again.
+    #[doc(hidden)]
     pub fn already_read(path: PathBuf, options: FileOptions, table: (Dataset, Summary)) -> Self {
         Self { options, ..Self::new(None, Input::Read(path, Box::new(table))) }
     }

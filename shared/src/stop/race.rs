@@ -100,7 +100,7 @@ impl Race {
     }
 
     /// The two-sided level of each interval, by Bonferroni's correction.
-    pub fn alpha_per_pair(&self) -> f64 {
+    fn alpha_per_pair(&self) -> f64 {
         let contestants = self.fates.iter().filter(|&&fate| fate == Fate::Standing).count();
         ALPHA / FEWEST_PAIRS.max(contestants * contestants.saturating_sub(1) / 2) as f64
     }

@@ -1,3 +1,5 @@
+//! The rule's decisions, on scores that are laid out by hand.
+
 use std::sync::Arc;
 
 use bakeoff_learn::{Measure, PipelineSpec};
@@ -30,20 +32,12 @@ fn a_ceiling_cuts_the_last_round_short_and_moves_no_other() {
 
 #[test]
 fn the_ends_of_an_interval_are_where_the_p_value_is_its_level() {
+    let unseen = Unseen::of(Measure::F1, None);
     for (shared, squares) in [(15, 0.0), (40, 0.3), (600, 2.0), (100_000, 1e4)] {
-        let radius =
-            Interval::sequential(shared, 0.0, squares, super::Unseen::of(Measure::F1, None), 0.01)
-                .radius;
-        assert!(
-            (sequential_p(shared, radius, squares, super::Unseen::of(Measure::F1, None)) - 0.01)
-                .abs()
-                < 1e-8
-        );
+        let radius = Interval::sequential(shared, 0.0, squares, unseen, 0.01).radius;
+        assert!((sequential_p(shared, radius, squares, unseen) - 0.01).abs() < 1e-8);
     }
-    assert_eq!(
-        Interval::sequential(5, 1.0, 0.0, super::Unseen::of(Measure::F1, None), 0.01).radius,
-        f64::INFINITY
-    );
+    assert_eq!(Interval::sequential(5, 1.0, 0.0, unseen, 0.01).radius, f64::INFINITY);
 }
 
 #[test]

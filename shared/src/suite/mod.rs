@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 pub use remote::{Download, Remote, Repository};
-pub(crate) use request::Request;
+use request::Request;
 pub use spool::Spool;
 
 use crate::campaign::FileSource;
@@ -108,11 +108,11 @@ impl Tables {
     }
 }
 
-type Outcome = Result<FileSource, SpecError>;
+type Reading = Result<FileSource, SpecError>;
 
 impl SuiteReader<'_> {
     /// The outcomes are in the order of the requests. An error is no fault of any one file.
-    fn read_all(&self, requests: Vec<Request>, spool: &Spool) -> Result<Vec<Outcome>, SpecError> {
+    fn read_all(&self, requests: Vec<Request>, spool: &Spool) -> Result<Vec<Reading>, SpecError> {
         let count = requests.len();
         let queue = Mutex::new(requests.into_iter().enumerate());
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();

@@ -12,7 +12,7 @@ use crate::{ContentHash, DataSpec, FileInfo, LoadedFile, SpecError, SupplementIn
 /// Of a name from a server, leaving room for a prefix and for what tells namesakes apart.
 const MAX_GIVEN_NAME_CHARS: usize = 60;
 
-pub(crate) struct Request {
+pub(super) struct Request {
     /// For a download, what stands until its own name is known.
     name: String,
     /// Of the name, and of all that the campaign says about how to read the table.
