@@ -183,7 +183,7 @@ fn add_file(
         let folds = reader.predictions(position)?;
         if is_for_intervals {
             for fold in &folds {
-                table.add_weighted_predictions(task.dataset, &address.model, fold, groups, weights);
+                table.add_predictions(task.dataset, &address.model, fold, groups, weights);
             }
         }
         if is_diagnosed {

@@ -6,7 +6,7 @@ use bakeoff_shared::{Protocol, Row, TaskRow};
 use crate::{About, Contents, Ranking, Report, Table};
 
 impl Table {
-    /// A table that keeps all that a report needs. [`Table::of`] also bounds its memory.
+    /// A table that keeps all that a report needs.
     pub fn new(protocol: Protocol) -> Self {
         Self::unbounded(protocol, Measure::BALANCED_ACCURACY, Contents::Everything)
     }
@@ -16,19 +16,19 @@ impl Table {
         Self::unbounded(protocol, metric.into(), Contents::Ranking)
     }
 
-    /// As [`Table::add`].
+    /// Adds a finished task.
     pub fn push(&mut self, row: &Row) {
         self.add(&TaskRow::from(row));
     }
 }
 
-/// As [`Ranking::of`], by any metric that the table keeps.
+/// Ranks the models by a metric that the table keeps, on the data sets where they all have a result.
 pub fn ranking(table: &Table, metric: Metric) -> Ranking {
     Ranking::overall(table, metric.into(), None)
 }
 
 impl Report {
-    /// As [`Report::of`], by any metric.
+    /// The report on a table from [`Table::new`], which opens on `metric`.
     pub fn new(table: &Table, about: &About, metric: Metric) -> Self {
         Self::by(table, about, metric.into(), None)
     }

@@ -19,6 +19,7 @@ pub(crate) use shape::Shape;
 /// What the analysis needs to know of a file and its splits: the flaws that would make its scores
 /// mislead, its size, and the number of its groups.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct FileDesign {
     pub(crate) groups: Option<Groups>,
     pub(crate) shape: Shape,
@@ -90,7 +91,6 @@ impl FileDesign {
     }
 
     /// Adds the names of the columns that are not features.
-    #[doc(hidden)]
     pub fn name_columns(&mut self, schema: &Schema) {
         self.roles = ColumnRoles::of(schema);
     }

@@ -97,6 +97,7 @@ struct Profile {
 
 impl Report {
     /// By the table's measure. The table must keep [`Contents::Everything`](crate::Contents).
+    #[doc(hidden)]
     pub fn of(mut table: Table, about: &About) -> Self {
         let census = table.census.take();
         table.run.pending = about.pending;

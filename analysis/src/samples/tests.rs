@@ -142,7 +142,7 @@ fn pass_with_predictions(seed: u64, run: usize) -> Table {
     assert!(rank(&table, Measure::ROC_AUC).models()[0].interval().is_none());
     let predictions = FoldPredictions::new((0..600).collect(), truth, prediction(&scores));
     assert_eq!(table.wants_predictions("file"), [DatasetId([0; 16])]);
-    table.add_predictions(DatasetId([0; 16]), "a", &predictions, None);
+    table.add_predictions(DatasetId([0; 16]), "a", &predictions, None, None);
     table
 }
 

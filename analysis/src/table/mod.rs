@@ -5,6 +5,7 @@ mod choices;
 mod costs;
 mod datasets;
 mod detail;
+mod intake;
 mod model;
 mod protocol;
 mod races;
@@ -20,14 +21,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use bakeoff_shared::data::SplitCount;
 use bakeoff_shared::learn::Measure;
-use bakeoff_shared::{Campaign, DatasetId, FoldPredictions, Protocol, Status, TaskRow};
+use bakeoff_shared::{Campaign, DatasetId, Protocol};
 
-use crate::confusion::{ConfusionMatrix, is_class_wise};
+use crate::confusion::is_class_wise;
 use crate::design::FileDesign;
 use crate::diagnosis::Diagnosis;
 use crate::quantity::Quantity;
 use crate::ranking::{ALSO_SHOWN, Question};
-use crate::samples::{BlockVariances, FoldValues};
+
 pub(crate) use census::Census;
 pub(crate) use choices::{ChoiceCounts, Choices, SearchSpace};
 use costs::CampaignCosts;
@@ -38,14 +39,10 @@ pub(crate) use model::{Degeneracies, HIGH_ACCURACY, ModelResults, Role, Tasks};
 use protocol::Testing;
 use races::Races;
 pub use run_state::{RunState, SearchState};
-use scores::TaskScores;
+
 pub(crate) use thinning::Thinning;
 
 /// The results to analyse.
-///
-/// Its memory is bounded but for the measure to rank by, of which it keeps every value. Of a very
-/// large campaign it keeps the rest for a random sample of the data sets, and what is computed from
-/// it says so.
 pub struct Table {
     /// That of every source, but for those in `given_splits`.
     pub(crate) protocol: Protocol,
@@ -92,7 +89,7 @@ pub struct Table {
 
 /// What a [`Table`] keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[doc(hidden)]
 pub enum Contents {
     /// Enough for a [`Ranking`](crate::Ranking), or for [`Findings`](crate::Findings).
     Ranking,
@@ -102,6 +99,11 @@ pub enum Contents {
 
 impl Table {
     /// An empty table for the campaign's results, to be ranked by `measure`.
+    ///
+    /// Its memory is bounded but for that measure, of which it keeps every value. Of a very large
+    /// campaign it keeps the rest for a random sample of the data sets, and what is computed from it
+    /// says so.
+    #[doc(hidden)]
     pub fn of(campaign: &Campaign, measure: Measure, contents: Contents) -> Self {
         let models = campaign.named_models().iter();
         let expected = if campaign.stop().is_some() { 0 } else { campaign.plan().tasks() };
@@ -174,86 +176,10 @@ impl Table {
         self.question = question;
     }
 
-    /// Adds a finished task.
-    pub fn add(&mut self, row: &TaskRow) {
-        *self.numerics.entry(row.numerics).or_default() += 1;
-        if let Some(races) = &mut self.races {
-            races.add(row);
-        }
-        let (index, is_selective) = (self.model_of(row.model), self.is_selective(row.repetition));
-        let costs = self.costs_of(row.source).cloned();
-        let counts = row.confusion.and_then(ConfusionMatrix::parse);
-        let is_kfold = self.protocol_of(row.source) == Protocol::Kfold;
-        let (model, counts) =
-            (&mut self.models[index], counts.map(|it| it.costing(costs.as_ref())));
-        model.count(row);
-        if row.status == Status::Ok && !is_selective {
-            model.tally(row, counts.as_ref(), self.contents);
-        }
-
-        let mut scores = TaskScores::new(row, counts);
-        if model.role == Role::Baseline && is_kfold {
-            model.guess_varied |= scores.guess_one_class(costs.as_ref());
-        }
-        if scores.classes() == Some(1) {
-            scores.forget(&self.class_wise);
-        }
-        if let Some(census) = &mut self.census {
-            census.add(row, index, Quantity::from(self.measure).of(&scores.measures, None));
-        }
-        if self.keeps(row.dataset, CellKind::of(row), row.repetition) {
-            self.keep(row, index, &scores);
-            self.thin_if_full();
-        }
-    }
-
     /// Adds what is known of how a file was split. Its warnings join the findings.
+    #[doc(hidden)]
     pub fn add_design(&mut self, source: &str, design: FileDesign) {
         self.designs.insert(source.to_owned(), design);
-    }
-
-    /// The data sets of `source` whose predictions would improve the intervals: those of a file that
-    /// is tested on one set of rows.
-    pub fn wants_predictions(&self, source: &str) -> Vec<DatasetId> {
-        let of_file = self.datasets.iter().filter(|dataset| {
-            let cell = &self.cells[dataset.cell];
-            cell.is_file() && cell.source == source
-        });
-        let ids: Vec<DatasetId> = of_file.map(|dataset| dataset.id).collect();
-        if self.is_one_pass(source, ids.len()) { ids } else { Vec::new() }
-    }
-
-    /// Adds a task's predictions, after its row. `groups` has the group of each row of the file.
-    pub fn add_predictions(
-        &mut self,
-        dataset: DatasetId,
-        model: &str,
-        predictions: &FoldPredictions,
-        groups: Option<&[u32]>,
-    ) {
-        self.add_weighted_predictions(dataset, model, predictions, groups, None);
-    }
-
-    /// As [`Self::add_predictions`], with the weight of each row of the file.
-    pub fn add_weighted_predictions(
-        &mut self,
-        dataset: DatasetId,
-        model: &str,
-        predictions: &FoldPredictions,
-        groups: Option<&[u32]>,
-        weights: Option<&[f64]>,
-    ) {
-        if let (Some(&dataset), Some(&model)) =
-            (self.dataset_index.get(&dataset), self.model_index.get(model))
-        {
-            let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
-            let costs = self.costs_of(&self.cell(dataset).source).map(|costs| &**costs);
-            if let Some(variances) =
-                BlockVariances::new(measures, predictions, groups, weights, costs)
-            {
-                self.models[model].block_variances.insert(dataset, variances);
-            }
-        }
     }
 
     /// Whether it holds no row.
@@ -297,41 +223,6 @@ impl Table {
     pub(crate) fn all_datasets(&self) -> Vec<usize> {
         let is_balanced = |&dataset: &usize| !self.is_selective(self.datasets[dataset].repetition);
         (0..self.datasets.len()).filter(is_balanced).collect()
-    }
-
-    fn keep(&mut self, row: &TaskRow, model: usize, scores: &TaskScores) {
-        let index = self.dataset_of(row);
-        let (model, dataset) = (&mut self.models[model], &mut self.datasets[index]);
-        model.set_ending(index, row);
-        if row.status != Status::Ok {
-            return;
-        }
-        for &quantity in &self.kept {
-            if let Some(value) = quantity.of(&scores.measures, row.times) {
-                model.set_value(quantity, index, value);
-            }
-        }
-        self.thinning.count_values(self.kept.len());
-        dataset.overlap = row.overlap;
-        dataset.classes = scores.classes();
-        dataset.test_ratio = row.n_test.zip(row.n_train).map(|(a, b)| a as f64 / b.max(1) as f64);
-        dataset.test_rows = row.n_test.unwrap_or(0);
-        dataset.test_weight = row.test_weight.or(row.n_test.map(|rows| rows as f64));
-        if scores.folds.len() > 1 {
-            let measures = self.kept.iter().filter_map(|quantity| quantity.measure());
-            let folds = FoldValues::of_task(measures, &scores.measures, &scores.folds);
-            self.thinning.count_values(folds.len() * scores.folds.len());
-            model.folds.insert(index, folds);
-        }
-    }
-
-    fn model_of(&mut self, name: &str) -> usize {
-        self.model_index.get(name).copied().unwrap_or_else(|| {
-            self.model_index.insert(name.to_owned(), self.models.len());
-            self.models
-                .push(self.awaited.remove(name).unwrap_or_else(|| ModelResults::named(name)));
-            self.models.len() - 1
-        })
     }
 }
 
