@@ -1,19 +1,24 @@
 //! Numbers and lists as a reader wants them.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 /// Stands where a value is undefined.
 pub(crate) const NONE: &str = "-";
 
 /// A sentence names at most this many things.
-const MAX_LISTED: usize = 12;
+pub(crate) const MAX_LISTED: usize = 12;
+/// Longer lines are hard to read, however wide the terminal is.
+const MAX_LINE: usize = 100;
 
 pub(crate) fn optional<T>(value: Option<T>, format: impl FnOnce(T) -> String) -> String {
     value.map_or_else(|| NONE.to_owned(), format)
 }
 
 pub(crate) fn score(value: f64) -> String {
-    format!("{value:.3}")
+    match format!("{value:.3}") {
+        zero if zero == "-0.000" => "0.000".to_owned(),
+        text => text,
+    }
 }
 
 pub(crate) fn signed(value: f64) -> String {
@@ -103,6 +108,33 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// Writes `lead` and `text` as a line, which is wrapped if the formatter has a width.
+pub(crate) fn write_sentence(f: &mut fmt::Formatter<'_>, lead: &str, text: &str) -> fmt::Result {
+    let width = f.width().map_or(usize::MAX, |width| width.min(MAX_LINE));
+    writeln!(f, "{}", wrap(lead, &printable(text), width))
+}
+
+/// `lead` and `text` in lines of at most `width` letters, but for a longer word. Further lines are
+/// indented. A line may end after a setting of `x[a=1,b=2]`, and if it must, after an underscore.
+pub(crate) fn wrap(lead: &str, text: &str, width: usize) -> String {
+    let is_too_long = |word: &str, used: usize| used + word.trim_end().chars().count() > width;
+    let words = text
+        .split_inclusive(' ')
+        .flat_map(|word| word.split_inclusive(move |mark| mark == ',' && word.contains('=')));
+    let pieces = words
+        .flat_map(|word| word.split_inclusive(move |mark| mark == '_' && is_too_long(word, 0)));
+    let (mut lines, mut used, indent) = (lead.to_owned(), lead.len(), lead.len().max(2));
+    for (index, piece) in pieces.enumerate() {
+        if index > 0 && is_too_long(piece, used) {
+            lines = format!("{}\n{:indent$}", lines.trim_end(), "");
+            used = indent;
+        }
+        lines += piece;
+        used += piece.chars().count();
+    }
+    lines
+}
+
 /// A longer text loses its middle.
 pub(crate) fn shorten_to(text: &str, most: usize) -> String {
     let letters: Vec<char> = text.chars().collect();
@@ -117,4 +149,21 @@ pub(crate) fn shorten_to(text: &str, most: usize) -> String {
 pub(crate) fn in_ascii(letter: char) -> &'static str {
     deunicode::deunicode_char(letter)
         .map_or("?", |ascii| if ascii == " " { ascii } else { ascii.trim_end() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_ends_between_words_and_inside_a_name_only_if_it_must() {
+        assert_eq!(wrap("Data ", "1,000 rows of svm_rbf", 15), "Data 1,000 rows\n     of svm_rbf");
+        assert_eq!(wrap("", "a 1,000 svm_rbf", 7), "a 1,000\n  svm_rbf");
+        assert_eq!(wrap("", "our_new_method", 9), "our_new_\n  method");
+    }
+
+    #[test]
+    fn a_score_that_rounds_to_zero_has_no_sign() {
+        assert_eq!([-0.0004, -0.0006].map(score), ["0.000", "-0.001"]);
+    }
 }

@@ -74,12 +74,20 @@ pub(crate) fn print(
     json: bool,
 ) -> anyhow::Result<()> {
     if !json {
-        return print_text(value);
+        return print_wrapped(value);
     }
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     serde_json::to_writer(&mut out, value)?;
     writeln!(out)?;
     Ok(out.flush()?)
+}
+
+/// For a text that wraps itself to a width, which it is given only on a terminal.
+pub(crate) fn print_wrapped(text: &impl std::fmt::Display) -> anyhow::Result<()> {
+    match rustix::termios::tcgetwinsize(std::io::stdout()).map(|size| usize::from(size.ws_col)) {
+        Ok(width @ 1..) => print_text(&format_args!("{text:width$}")),
+        _ => print_text(text),
+    }
 }
 
 pub(crate) fn print_text(text: &impl std::fmt::Display) -> anyhow::Result<()> {

@@ -4,10 +4,12 @@ import contextlib
 import io
 import json
 import os
+import pty
 import random
 import shutil
 import sqlite3
 import subprocess
+import termios
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -211,6 +213,28 @@ def test_nothing_is_wider_than_a_phone_or_a_sheet(request, visit, campaign, medi
     page.emulate_media(media=media)
     page.locator("details").evaluate_all("all => all.forEach(it => it.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_long_name_leaves_room_for_the_numbers_on_a_phone(visit, scores):
+    page = visit(scores / "report.html")
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert page.locator("#ranking td").first.bounding_box()["width"] < 180
+
+
+def test_the_answer_fits_a_terminal_and_keeps_every_word(file):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 72))
+    shown = b""
+    with subprocess.Popen([BAKEOFF, "report", "c.db"], cwd=file, stdout=theirs):
+        os.close(theirs)
+        # Reading fails once the other end is closed.
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    piped, lines = bakeoff(file, "report", "c.db"), shown.decode().splitlines()
+    assert max(len(line) for line in lines if "bakeoff fit" not in line) <= 72
+    assert set(shown.decode().split()) == set(piped.split())
 
 
 def test_skew_draws_nine_metrics(visit, tmp_path):

@@ -207,6 +207,39 @@ pub(super) fn text_width(text: &str) -> f64 {
 }
 
 pub(super) fn shorten(name: &str) -> String {
-    let mut shorter = (1..=MAX_NAME).rev().map(|letters| shorten_to(name, letters));
+    let name = if name.chars().count() > MAX_NAME { with_initials(name) } else { name.to_owned() };
+    let mut shorter = (1..=MAX_NAME).rev().map(|letters| shorten_to(&name, letters));
     shorter.find(|text| text_width(text) <= MAX_NAME_WIDTH).unwrap_or_default()
+}
+
+/// `hgb[mln=4]` for `hgb[max_leaf_nodes=4]`, since it is the values that tell variants apart.
+fn with_initials(name: &str) -> String {
+    let abbreviated = |part: &str| match part.split_once('=') {
+        Some((key, value)) if key.contains('_') => {
+            let initials: String = key.split('_').filter_map(|word| word.chars().next()).collect();
+            format!("{initials}={value}")
+        }
+        _ => part.to_owned(),
+    };
+    name.split_inclusive(['[', ',']).map(abbreviated).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variants_of_a_model_stay_apart_when_they_are_shortened() {
+        let shortened = [
+            ("hgb[max_leaf_nodes=4]", "hgb[max_leaf_nodes=4]"),
+            ("hgb[max_leaf_nodes=2,learning_rate=0.2]", "hgb[mln=2,lr=0.2]"),
+            (
+                "hgb[max_leaf_nodes=96,n_estimators=120,learning_rate=0.2]",
+                "hgb[mln=96,…=120,lr=0.2]",
+            ),
+        ];
+        for (name, short) in shortened {
+            assert_eq!(shorten(name), short);
+        }
+    }
 }

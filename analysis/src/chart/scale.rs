@@ -20,6 +20,11 @@ impl Scale {
         Self { label: label.to_owned(), logarithmic: false, range, format: tick_text }
     }
 
+    /// From 0 to 1.
+    pub(crate) fn shares(label: &str) -> Self {
+        Self::exact(label, [0.0, 1.0])
+    }
+
     /// From zero, and long enough for its ticks to be whole numbers.
     pub(crate) fn counts(label: &str, most: usize) -> Self {
         Self::exact(label, [0.0, 1.05 * most.max(4) as f64])

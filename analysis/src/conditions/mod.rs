@@ -28,12 +28,12 @@ use crate::page::Block;
 use crate::paired::Paired;
 use crate::stats::holm_among;
 use crate::table::Role;
-use crate::words::{count, printable};
+use crate::words::{count, write_sentence};
 use cells::Cells;
 pub(crate) use cells::State;
 pub(crate) use contest::{Call, Contest};
 use map::TextMap;
-use sentence::{News, Sentence};
+use sentence::{ClaimKind, Sentence};
 use view::{View, ViewSummary};
 
 /// The words and the maps are of this many views each; the JSON has all.
@@ -61,7 +61,7 @@ pub(crate) struct Conditions {
 }
 
 impl Conditions {
-    /// `ranked` has the models of the ranking, and `order` their names with the best first.
+    /// `ranked` has the models of the ranking, and `order` their names in the answer's order.
     pub(crate) fn of<'a>(ranked: &Paired, mut order: impl Iterator<Item = &'a String>) -> Self {
         // The optimal rule would lead everywhere, and nobody can choose it.
         let mut models = ranked.models.clone();
@@ -154,19 +154,19 @@ fn correct(views: &mut [View], pairs: usize) -> usize {
     comparisons
 }
 
-/// The greatest news first, and of equal news the simplest view. A finer view of a sweep speaks only
-/// of a reversal or an exception that the broad ones do not show.
+/// Reversals come first, then exceptions, and of each kind the simplest view. A finer view of a sweep
+/// speaks only of a reversal or an exception that the broad ones do not show.
 fn worth_saying<'s>(views: &[View], sentences: &'s [Option<Sentence>]) -> Vec<&'s Sentence> {
     let all = views.iter().zip(sentences).filter_map(|(view, it)| Some((view, it.as_ref()?)));
     let mut all: Vec<(&View, &Sentence)> = all.collect();
-    all.sort_by_key(|(view, sentence)| (sentence.news, view.dimensions.len()));
-    let has_news = all.first().is_some_and(|(_, sentence)| sentence.news < News::Leads);
+    all.sort_by_key(|(view, sentence)| (sentence.kind, view.dimensions.len()));
+    let has_upset = all.first().is_some_and(|(_, sentence)| sentence.kind < ClaimKind::Leads);
     let mut spoken = BTreeSet::new();
     all.retain(|(view, sentence)| {
         let (is_first, is_broad) = (spoken.insert(&view.sweep), view.dimensions.len() == 1);
-        match sentence.news {
-            News::Reversal | News::Exception => is_first || is_broad,
-            News::Leads => is_broad && !has_news,
+        match sentence.kind {
+            ClaimKind::Reversal | ClaimKind::Exception => is_first || is_broad,
+            ClaimKind::Leads => is_broad && !has_upset,
         }
     });
     all.into_iter().take(MAX_SENTENCES).map(|(_, sentence)| sentence).collect()
@@ -190,13 +190,15 @@ fn worth_mapping(views: &[View]) -> impl Iterator<Item = &View> {
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for map in &self.maps {
-            write!(f, "\n{}", map.table)?;
+            writeln!(f)?;
+            map.table.fmt(f)?;
             if let Some(key) = map.key() {
-                writeln!(f, "{}", printable(&key))?;
+                write_sentence(f, "", &key)?;
             }
         }
         if self.has_maps() {
-            writeln!(f, "\n{}", map::legend(&self.maps))?;
+            writeln!(f)?;
+            write_sentence(f, "", &map::legend(&self.maps))?;
         }
         Ok(())
     }

@@ -14,15 +14,15 @@ const MAX_LEADERS: usize = 4;
 const MAX_RIVALS: usize = 3;
 
 pub(super) struct Sentence {
-    pub(super) news: News,
+    pub(super) kind: ClaimKind,
     /// Says which view is meant, if that is not plain.
     setting: Vec<String>,
     claim: String,
 }
 
-/// How much a sentence adds to the ranking, the most first.
+/// What a sentence claims. Those that add the most to the ranking come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum News {
+pub(super) enum ClaimKind {
     /// No model is the best throughout.
     Reversal,
     /// The first of the ranking is beaten somewhere.
@@ -50,23 +50,23 @@ impl Sentence {
         let mut claim = leads(&leaders, "leads", &mut regions, level_with);
         let upsets: Vec<&Place> = view.tested().filter(|place| place.beats(first)).collect();
         let told: usize = leaders.iter().map(|(_, places)| places.len()).sum();
-        let news = if view.lead_changes() {
+        let kind = if view.lead_changes() {
             claim += if leaders.len() > 1 { "; the lead changes between them" } else { "" };
-            News::Reversal
+            ClaimKind::Reversal
         } else if !upsets.is_empty() {
             let there = match upsets.len() == told {
                 true => "there".to_owned(),
                 false => regions.describe(&coordinates(&upsets)),
             };
             claim += &format!("; {first}, the first overall, is beaten {there}");
-            News::Exception
+            ClaimKind::Exception
         } else {
             if told < view.places.len() {
                 claim += "; elsewhere no model is shown to lead";
             }
-            News::Leads
+            ClaimKind::Leads
         };
-        Some(Self { news, setting: setting(view, names_sweep), claim })
+        Some(Self { kind, setting: setting(view, names_sweep), claim })
     }
 
     /// The stopping rule's winners, if the view's places are its cells.
@@ -76,14 +76,14 @@ impl Sentence {
         let claim = leads(&winners, "wins", &mut Regions::new(&view.dimensions), |_| String::new());
         let mut setting = setting(view, names_sweep);
         setting.push("taking each cell on its own".to_owned());
-        (!winners.is_empty()).then_some(Self { news: News::Leads, setting, claim })
+        (!winners.is_empty()).then_some(Self { kind: ClaimKind::Leads, setting, claim })
     }
 
     pub(super) fn as_headline(&self) -> Option<String> {
-        let hidden = match self.news {
-            News::Reversal => "a reversal",
-            News::Exception => "an exception",
-            News::Leads => return None,
+        let hidden = match self.kind {
+            ClaimKind::Reversal => "a reversal",
+            ClaimKind::Exception => "an exception",
+            ClaimKind::Leads => return None,
         };
         Some(format!("The ranking hides {hidden}: {}{}.", self.opening(), self.claim))
     }

@@ -19,7 +19,7 @@ pub(crate) use hard_rows::{HardRow, RowTally};
 /// the figures little.
 const ENOUGH_ROWS: u64 = 20_000;
 /// Of a suite, only the first files are examined.
-const MAX_SOURCES: usize = 12;
+pub(crate) const MAX_SOURCES: usize = 12;
 
 /// A file, as its predictions refer to it.
 #[derive(Clone, Copy)]

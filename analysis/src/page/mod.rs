@@ -37,7 +37,7 @@ pub(crate) enum Block {
     Figures(Vec<Figure>),
     /// Shown while the reader has picked this metric.
     Picked(Quantity, Vec<Block>),
-    /// One line, which opens when it is clicked or a link leads to `id`. That takes no script.
+    /// One line, which opens when it is clicked or a link leads to `id`.
     Folded {
         id: String,
         name: String,
@@ -55,13 +55,11 @@ pub(crate) struct Figure {
 impl Block {
     /// A large table, which the reader opens if it is wanted. `name` is its file's.
     pub(crate) fn folded_table(name: &str, summary: &str, table: TextTable) -> Self {
-        let blocks = vec![Self::Table(name.to_owned(), table)];
-        Self::Folded {
-            id: format!("table-{name}"),
-            name: summary.into(),
-            gist: String::new(),
-            blocks,
-        }
+        Self::folded(&format!("table-{name}"), summary, vec![Self::Table(name.to_owned(), table)])
+    }
+
+    pub(crate) fn folded(id: &str, summary: &str, blocks: Vec<Self>) -> Self {
+        Self::Folded { id: id.into(), name: summary.into(), gist: String::new(), blocks }
     }
 
     /// No block, if there are no figures.

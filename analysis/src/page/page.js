@@ -14,6 +14,12 @@ document.addEventListener("click", ({ target }) => {
   link.click();
 });
 
+// Not every browser opens the folded part that a link leads to.
+for (const link of document.querySelectorAll("svg a")) {
+  const details = document.getElementById(link.getAttribute("href").slice(1)).closest("details");
+  link.addEventListener("click", () => (details.open = true));
+}
+
 const NEXT_ORDER = { none: ["ascending", 1], ascending: ["descending", -1], descending: ["none", 0] };
 const SECONDS = { "µs": 1e-6, ms: 1e-3, s: 1 };
 

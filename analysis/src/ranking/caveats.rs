@@ -13,7 +13,7 @@ use crate::words::{count, list, number};
 /// The text gives this many warnings; the JSON has them all.
 const MAX_WARNINGS: usize = 10;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(super) struct Caveats {
     /// The flaws of the files' designs.
     pub(super) warnings: Vec<String>,
@@ -71,7 +71,14 @@ impl Caveats {
     }
 
     pub(super) fn warning_lines(&self) -> Vec<String> {
-        let shown = self.warnings.iter().take(MAX_WARNINGS);
+        let mut explained = BTreeSet::new();
+        // The files of a suite often share a flaw, and what follows from it need be said only once.
+        let shown = self.warnings.iter().take(MAX_WARNINGS).map(|warning| {
+            match warning.rsplit_once(", so ") {
+                Some((flaw, effect)) if !explained.insert(effect) => flaw,
+                _ => warning,
+            }
+        });
         let mut lines: Vec<String> = shown.map(|warning| format!("Warning: {warning}.")).collect();
         if let more @ 1.. = self.warnings.len().saturating_sub(MAX_WARNINGS) {
             lines.push(format!("The report's JSON has {}.", count(more, "more warning")));
@@ -116,5 +123,19 @@ impl Caveats {
             });
         }
         notes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_follows_from_a_flaw_is_said_once() {
+        let warnings =
+            ["a: 3 copies, so it leaks", "b: 9 copies, so it leaks", "b: ties, so it peeks"];
+        let caveats = Caveats { warnings: warnings.map(String::from).into(), ..Caveats::default() };
+        let said = ["a: 3 copies, so it leaks", "b: 9 copies", "b: ties, so it peeks"];
+        assert_eq!(caveats.warning_lines(), said.map(|it| format!("Warning: {it}.")));
     }
 }

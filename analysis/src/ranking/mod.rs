@@ -56,6 +56,7 @@ pub(crate) const ALSO_SHOWN: [Measure; 4] =
 /// The models in order of one measure, with what the tests say of their differences.
 ///
 /// Displays as the answer and the table that end a run, and serialises with every number behind them.
+/// With a width, as in `{ranking:80}`, the text is wrapped to it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranking {
     #[serde(rename = "metric")]
@@ -119,6 +120,7 @@ pub(crate) struct Unranked {
 
 impl Ranking {
     /// Ranks the table's models by its measure, on the data sets where they all have a result.
+    #[doc(hidden)]
     pub fn of(mut table: Table) -> Self {
         let census = table.census.take();
         Self::overall(&table, table.measure, census)
@@ -152,7 +154,7 @@ impl Ranking {
 
     /// Whether the leader is shown to beat guessing. `None` if there is not enough to tell.
     pub fn beats_guessing(&self) -> Option<bool> {
-        self.verdict.as_ref()?.beats_guessing
+        self.verdict.as_ref()?.guessing.is_beaten
     }
 
     /// The flaws in how the files were split, which can make these scores mislead.
@@ -172,8 +174,8 @@ impl Ranking {
             }
             Some(census) => Self::exact(&paired, measure, census, &datasets),
         };
-        ranking.conditions = Conditions::of(&paired, ranking.models.iter().map(|it| &it.model));
         let samples = ranking.add_leaderboard(table, samples);
+        ranking.conditions = Conditions::of(&paired, ranking.deciding_pairs().names());
         if measure == table.measure {
             (ranking.against, ranking.equivalence) = table.question.answer(&samples, &paired);
         }

@@ -98,8 +98,9 @@ fn check(ranking: &Ranking) -> [bool; 2] {
         assert_eq!(named_after(&text, "cannot be told from "), level);
         assert_eq!(
             text.contains("it beats the rest"),
-            (1..names.len() - 1).contains(&beaten.len())
+            (2..names.len() - 1).contains(&beaten.len())
         );
+        assert_eq!(text.contains("it beats only "), beaten.len() == 1 && names.len() > 2);
     }
 
     assert_eq!(

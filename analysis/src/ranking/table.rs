@@ -1,66 +1,91 @@
 //! A ranking as a table.
 
-use bakeoff_shared::learn::Measure;
-
-use super::{ALSO_SHOWN, Ranking};
+use super::{ALSO_SHOWN, RankedModel, Ranking};
 use crate::quantity::Quantity;
 use crate::samples::{Basis, Design};
 use crate::text_table::TextTable;
 use crate::words::{self, capital, count, optional, score};
 
-const MEAN_RANK: &str = "Mean rank";
+struct Column {
+    heading: String,
+    /// Of the ranked models, and then of the others.
+    cells: Vec<Option<String>>,
+}
 
 impl Ranking {
     pub(crate) fn table(&self) -> TextTable {
-        let also = ALSO_SHOWN.into_iter().filter(|&measure| measure != self.measure);
-        let tasks = self.models.iter().map(|model| model.tasks);
-        let any_failed = tasks
-            .chain(self.unranked.iter().map(|model| model.tasks))
-            .any(|tasks| tasks.failed > 0);
-
-        let mut header = vec![
-            "Model".to_owned(),
-            capital(self.measure.label()),
-            format!("95% interval{}", self.scope_of_intervals()),
-            MEAN_RANK.into(),
-        ];
-        let has_totals = self.leader().is_some_and(|leader| leader.total_cost.is_some());
-        header.splice(3..3, has_totals.then(|| "Total cost".to_owned()));
-        header.extend(also.clone().map(|measure| capital(measure.label())));
-        header.push("Time".into());
-        header.extend(any_failed.then(|| capital(self.failure_word)));
-        let mut table = TextTable::new(self.title(), header.clone());
-        for ranked in &self.models {
-            let mut row = vec![
-                ranked.model.clone(),
-                score(ranked.score.mean),
-                optional(ranked.score.interval, |ends| words::interval(ends, score)),
-                format!("{:.2}", ranked.mean_rank),
-            ];
-            row.splice(3..3, ranked.total_cost.map(words::amount));
-            row.extend(also.clone().map(|measure| optional(ranked.also[measure.name()], score)));
-            row.push(optional(ranked.seconds, words::seconds));
-            row.extend(any_failed.then(|| words::number(ranked.tasks.failed)));
-            table.push(row);
-        }
-        for model in &self.unranked {
-            let mut row = vec![model.model.clone()];
-            row.resize(header.len() - usize::from(any_failed), words::NONE.into());
-            row.extend(any_failed.then(|| words::number(model.tasks.failed)));
-            table.push(row);
-        }
-        let ranked = self.models.iter().map(|ranked| ranked.full_name.clone());
-        let unranked = self.unranked.iter().map(|model| model.full_name.clone());
-        table.without_empty_columns().full_names(ranked.chain(unranked))
+        let columns = self.scores().into_iter().chain([self.mean_ranks()]);
+        let columns = columns.chain(self.other_measures()).chain(self.times_and_failures());
+        self.table_of(self.title(), columns).full_names(self.full_names())
     }
 
-    /// For the terminal, where the full names take the room of the columns that say the least.
-    pub(super) fn narrow_table(&self) -> TextTable {
-        let mut table = self.table();
-        if self.measure != Measure::KAPPA {
-            table = table.without_column(&capital(Measure::KAPPA.label()));
+    /// The same in two tables, as one with the full names is too wide for a terminal.
+    pub(super) fn terminal_tables(&self) -> Vec<TextTable> {
+        let others = self.other_measures();
+        if others.iter().flat_map(|column| &column.cells).all(Option::is_none) {
+            return vec![self.table()];
         }
-        if self.file.is_some() { table.without_column(MEAN_RANK) } else { table }
+        let main = self.scores().into_iter().chain(self.times_and_failures());
+        let rest = [self.mean_ranks()].into_iter().chain(others);
+        vec![
+            self.table_of(self.title(), main).full_names(self.full_names()),
+            self.table_of("Mean rank and other metrics".to_owned(), rest),
+        ]
+    }
+
+    fn table_of(&self, title: String, columns: impl Iterator<Item = Column>) -> TextTable {
+        let columns: Vec<Column> = columns.collect();
+        let headings = columns.iter().map(|column| column.heading.as_str());
+        let mut table = TextTable::new(title, ["Model"].into_iter().chain(headings));
+        let unranked = self.unranked.iter().map(|model| &model.model);
+        for (row, name) in self.models.iter().map(|it| &it.model).chain(unranked).enumerate() {
+            let cells =
+                columns.iter().map(|column| optional(column.cells[row].as_ref(), String::from));
+            table.push([name.clone()].into_iter().chain(cells));
+        }
+        table.without_empty_columns()
+    }
+
+    fn column(&self, heading: &str, cell: &dyn Fn(&RankedModel) -> Option<String>) -> Column {
+        let cells = self.models.iter().map(cell).chain(self.unranked.iter().map(|_| None));
+        Column { heading: capital(heading), cells: cells.collect() }
+    }
+
+    fn scores(&self) -> [Column; 3] {
+        let interval = format!("95% interval{}", self.scope_of_intervals());
+        [
+            self.column(self.measure.label(), &|it| Some(score(it.mean()))),
+            self.column(&interval, &|it| Some(words::interval(it.interval()?, score))),
+            self.column("Total cost", &|it| it.total_cost.map(words::amount)),
+        ]
+    }
+
+    fn mean_ranks(&self) -> Column {
+        self.column("Mean rank", &|it| Some(format!("{:.2}", it.mean_rank)))
+    }
+
+    fn other_measures(&self) -> Vec<Column> {
+        let others = ALSO_SHOWN.into_iter().filter(|&measure| measure != self.measure);
+        others
+            .map(|other| self.column(other.label(), &|it| it.also[other.name()].map(score)))
+            .collect()
+    }
+
+    fn times_and_failures(&self) -> [Column; 2] {
+        let unranked = self.unranked.iter().map(|model| model.tasks.failed);
+        let failed: Vec<u64> =
+            self.models.iter().map(|it| it.tasks.failed).chain(unranked).collect();
+        let any_failed = failed.iter().any(|&tasks| tasks > 0);
+        let cells = failed.iter().map(|tasks| any_failed.then(|| words::number(tasks)));
+        [
+            self.column("Time", &|it| it.seconds.map(words::seconds)),
+            Column { heading: capital(self.failure_word), cells: cells.collect() },
+        ]
+    }
+
+    fn full_names(&self) -> impl Iterator<Item = Option<String>> {
+        let unranked = self.unranked.iter().map(|model| model.full_name.clone());
+        self.models.iter().map(|ranked| ranked.full_name.clone()).chain(unranked)
     }
 
     fn title(&self) -> String {

@@ -1,24 +1,20 @@
 //! A ranking as the terminal shows it: the answer, the tables, and what else there is to say.
+//!
+//! Each part is written with `fmt`, since `write!` would not hand on the formatter's width.
 
-use std::fmt::{self, Write};
+use std::fmt::{self, Display};
 
 use super::Ranking;
-use crate::words::printable;
+use crate::words::write_sentence;
 
-const NO_RESULTS: &str = "No results yet.\n";
+/// A ranking without its answer.
+struct Standings<'r>(&'r Ranking);
 
 impl Ranking {
     /// The tables and the findings alone, for a run that is still going and has nothing to recommend.
     #[doc(hidden)]
     pub fn standings(&self) -> String {
-        if self.is_empty() {
-            return NO_RESULTS.to_owned();
-        }
-        let of_board = self.leaderboard.as_ref().map_or(&[][..], |board| &board.findings);
-        let mut text = String::new();
-        // A string takes whatever is written to it.
-        let _ = self.write_tables(&mut text, of_board, &self.findings());
-        text
+        Standings(self).to_string()
     }
 
     fn is_empty(&self) -> bool {
@@ -27,36 +23,55 @@ impl Ranking {
 
     fn write_tables(
         &self,
-        out: &mut dyn Write,
+        f: &mut fmt::Formatter<'_>,
         of_board: &[String],
         of_means: &[String],
     ) -> fmt::Result {
         if let Some(board) = &self.leaderboard {
-            writeln!(out, "{}", board.table())?;
+            write_block(f, &board.terminal_table())?;
             for finding in of_board {
-                writeln!(out, "{}", printable(finding))?;
+                write_sentence(f, "", finding)?;
             }
             if !of_board.is_empty() {
-                writeln!(out)?;
+                writeln!(f)?;
             }
         }
         if let Some(against) = &self.against {
-            writeln!(out, "{against}")?;
+            write_block(f, against)?;
         }
-        writeln!(out, "{}", self.narrow_table())?;
+        for table in self.terminal_tables() {
+            write_block(f, &table)?;
+        }
         for finding in of_means {
-            writeln!(out, "{}", printable(finding))?;
+            write_sentence(f, "", finding)?;
         }
-        write!(out, "{}", self.conditions)
+        self.conditions.fmt(f)
     }
 }
 
-impl fmt::Display for Ranking {
+/// With an empty line after it.
+fn write_block(f: &mut fmt::Formatter<'_>, block: &dyn Display) -> fmt::Result {
+    block.fmt(f)?;
+    writeln!(f)
+}
+
+impl Display for Standings<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(ranking) = self;
+        if ranking.is_empty() {
+            return writeln!(f, "No results yet.");
+        }
+        let of_board = ranking.leaderboard.as_ref().map_or(&[][..], |board| &board.findings);
+        ranking.write_tables(f, of_board, &ranking.findings())
+    }
+}
+
+impl Display for Ranking {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(answer) = self.answer.as_ref().filter(|_| !self.is_empty()) else {
-            return f.write_str(&self.standings());
+            return Standings(self).fmt(f);
         };
-        writeln!(f, "{answer}")?;
+        write_block(f, answer)?;
         let mut of_means = self.findings_of_means();
         of_means.extend(self.method());
         self.write_tables(f, self.findings_of_board(), &of_means)

@@ -42,10 +42,7 @@ fn models_that_cannot_be_told_apart_share_the_top() {
         [(0, 1), (1, 0)].map(|(a, b)| ranking.pairs.record(a, b)),
         [[10, 5, 5], [5, 5, 10]].map(Some)
     );
-    assert!(
-        ranking.to_string().contains("cannot be told from twin; it beats the rest"),
-        "{ranking}"
-    );
+    assert!(ranking.to_string().contains("cannot be told from twin; it beats only "), "{ranking}");
 }
 
 #[test]

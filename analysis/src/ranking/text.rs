@@ -2,7 +2,7 @@
 
 use bakeoff_shared::learn::Needs;
 
-use super::{Equivalence, RankedModel, Ranking, pairs};
+use super::{Equivalence, Outcome, RankedModel, Ranking, pairs};
 use crate::samples::{Basis, Design, Lack};
 use crate::stats::MIN_RESAMPLES;
 use crate::words::{self, count, list, optional, score};
@@ -45,8 +45,7 @@ impl Ranking {
 
     pub(crate) fn verdict(&self) -> String {
         let of_leader = self.leader().zip(self.verdict.as_ref());
-        let guessing =
-            of_leader.and_then(|(leader, it)| it.guessing().sentence("It", leader, self));
+        let guessing = of_leader.and_then(|(leader, it)| it.guessing.sentence("It", leader, self));
         let flaws = of_leader.and(self.on_flaws());
         [self.lead()].into_iter().chain(guessing).chain(flaws).collect::<Vec<_>>().join(" ")
     }
@@ -115,11 +114,14 @@ impl Ranking {
                 (!ahead.is_empty()).then(|| format!("loses by rank to {}", list(ahead, "and"))),
                 (!level.is_empty()).then(|| format!("cannot be told from {}", list(level, "or"))),
             ];
-            let beats_some = 1 + level.len() + ahead.len() < self.models.len();
+            let beaten = match self.pairs.rivals(0, Outcome::Beats).collect::<Vec<_>>()[..] {
+                [] => String::new(),
+                [only] => format!("; it beats only {only}"),
+                _ => "; it beats the rest".to_owned(),
+            };
             format!(
-                "but {}{}",
-                clauses.into_iter().flatten().collect::<Vec<_>>().join(", and "),
-                if beats_some { "; it beats the rest" } else { "" }
+                "but {}{beaten}",
+                clauses.into_iter().flatten().collect::<Vec<_>>().join(", and ")
             )
         };
         format!("{lead}, {outcome}.")
@@ -226,7 +228,7 @@ impl Ranking {
             format!(
                 "Left out, as not every model has a result there: {} of {}.",
                 words::number(some),
-                count(all, "data set")
+                count(all, if self.file.is_some() { "repetition" } else { "data set" })
             )
         });
         let sentences: Vec<String> = unranked.into_iter().chain(left_out).collect();

@@ -3,9 +3,10 @@
 use bakeoff_shared::learn::Measure;
 use serde::Serialize;
 
+use super::pairs::units_for;
 use super::{Outcome, Pairs, RankedModel, Ranking};
 use crate::paired::Paired;
-use crate::samples::Samples;
+use crate::samples::{Basis, Samples};
 use crate::stats::{LEVEL, mean};
 
 #[derive(Clone, Debug, Serialize)]
@@ -15,18 +16,22 @@ pub(super) struct Verdict {
     pub(super) level_with_leader: Vec<String>,
     /// Those that beat it by Wilcoxon's test, which goes by ranks, although their means are worse.
     pub(super) ahead_of_leader: Vec<String>,
-    pub(super) beats_guessing: Option<bool>,
-    /// The measure that `beats_guessing` speaks of.
-    pub(super) guessing_metric: Measure,
+    #[serde(flatten)]
+    pub(super) guessing: Guessing,
 }
 
 /// Whether one model beats guessing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct Guessing {
     /// `None` if there is not enough to tell.
+    #[serde(rename = "beats_guessing")]
     pub(super) is_beaten: Option<bool>,
     /// The measure that this speaks of.
+    #[serde(rename = "guessing_metric")]
     measure: Measure,
+    /// Whether it is shown to be above chance, which need not be enough to beat the baseline.
+    #[serde(skip)]
+    pub(super) has_skill: bool,
 }
 
 impl Verdict {
@@ -37,18 +42,13 @@ impl Verdict {
         pairs: &Pairs,
     ) -> Option<Self> {
         let leader = models.first()?;
-        let guessing = Guessing::of(paired, measure, models, pairs, 0);
+
         Some(Self {
             leader: leader.model.clone(),
             level_with_leader: pairs.rivals(0, Outcome::Level).cloned().collect(),
             ahead_of_leader: pairs.rivals(0, Outcome::Loses).cloned().collect(),
-            beats_guessing: guessing.is_beaten,
-            guessing_metric: guessing.measure,
+            guessing: Guessing::of(paired, measure, models, pairs, 0),
         })
-    }
-
-    pub(super) fn guessing(&self) -> Guessing {
-        Guessing { is_beaten: self.beats_guessing, measure: self.guessing_metric }
     }
 }
 
@@ -70,7 +70,7 @@ impl Guessing {
         // the model must also be above chance in a measure that no way of guessing can raise.
         let candidates = models.iter().filter(|ranked| !ranked.is_baseline()).count();
         let skill = Skill::all_for(measure).find_map(|skill| {
-            Some((skill.measure(), skill.p_of(paired, model.name())? * (candidates as f64) < LEVEL))
+            Some((skill.measure(), skill.is_shown(paired, model.name(), candidates)?))
         });
         let (measure, is_beaten) = match (beats_baseline, skill) {
             _ if model.is_baseline() => (measure, Some(false)),
@@ -81,7 +81,7 @@ impl Guessing {
             (None, Some((by, has_skill))) => (by, Some(has_skill)),
             (None, None) => (measure, None),
         };
-        Self { is_beaten, measure }
+        Self { is_beaten, measure, has_skill: skill.is_some_and(|(_, has_skill)| has_skill) }
     }
 
     /// `subject` is the model's name, or a pronoun.
@@ -131,8 +131,9 @@ impl Skill {
         }
     }
 
-    /// The p-value of the model's being above chance, which is 1 if it is below.
-    fn p_of(self, ranked: &Paired, model: &str) -> Option<f64> {
+    /// Whether the model is shown to be above chance, with Bonferroni's correction over the
+    /// candidates. `None` if there is not enough to tell.
+    fn is_shown(self, ranked: &Paired, model: &str, candidates: usize) -> Option<bool> {
         let table = ranked.table;
         let paired =
             Paired::new(table, self.measure().into(), vec![table.model(model)?], &ranked.datasets);
@@ -141,12 +142,12 @@ impl Skill {
         });
         let chances: Vec<f64> = chances.collect::<Option<_>>()?;
         let samples = Samples::of_listed(&paired);
+        if matches!(samples.basis, Basis::Units) && samples.len() < units_for(candidates) {
+            return None;
+        }
         let sample = samples.models.first()?;
         let test = samples.test_against(sample, &chances)?;
-        Some(if test.statistic > 0.0 && Some(sample.mean) > mean(chances) {
-            test.cautious_p
-        } else {
-            1.0
-        })
+        let is_above = test.statistic > 0.0 && Some(sample.mean) > mean(chances);
+        Some(is_above && test.cautious_p * (candidates as f64) < LEVEL)
     }
 }

@@ -11,7 +11,11 @@ use super::tuning;
 use super::variants::{self, Grouping};
 use crate::ranking::Ranking;
 use crate::table::{Census, Table};
-use crate::words::printable;
+use crate::text_table::TextTable;
+use crate::words::{capital, count, optional, score, write_sentence};
+
+/// The verdicts on more files than this are a table.
+const MAX_FILES_IN_WORDS: usize = 6;
 
 /// The answer in words, which costs far less than a whole [`Report`](super::Report). It displays as
 /// the ranking, followed by a line on each further point.
@@ -27,6 +31,7 @@ pub struct Findings {
 
 impl Findings {
     /// By the table's measure. The digest and the workers of `about` are not used.
+    #[doc(hidden)]
     pub fn of(mut table: Table, about: &About) -> Self {
         let census = table.census.take();
         table.run.pending = about.pending;
@@ -83,17 +88,40 @@ pub(super) fn write<'a>(
     notes: &[String],
     files: impl Iterator<Item = (&'a String, &'a Ranking)>,
 ) -> fmt::Result {
-    write!(f, "{ranking}")?;
+    fmt::Display::fmt(ranking, f)?;
     if ranking.conditions.has_maps() {
         writeln!(f)?;
     }
-    let verdicts = files.map(|(name, ranking)| verdict_on(name, ranking));
-    for line in notes.iter().cloned().chain(verdicts) {
-        writeln!(f, "{}", printable(&line))?;
+    for note in notes {
+        write_sentence(f, "", note)?;
+    }
+    let files: Vec<_> = files.collect();
+    if files.len() > MAX_FILES_IN_WORDS {
+        writeln!(f)?;
+        return fmt::Display::fmt(&leaders(ranking.measure, &files), f);
+    }
+    for (name, ranking) in files {
+        write_sentence(f, "", &format!("On {name}: {}", ranking.verdict()))?;
     }
     Ok(())
 }
 
-fn verdict_on(source: &str, ranking: &Ranking) -> String {
-    format!("On {source}: {}", ranking.verdict())
+/// Each file's verdict as a row.
+fn leaders(measure: Measure, files: &[(&String, &Ranking)]) -> TextTable {
+    let score_heading = capital(measure.label());
+    let header = ["Data set", "Leader", "Beats guessing", &score_heading, "Cannot be told from"];
+    let mut table = TextTable::new("The best mean on each data set", header).text_columns(3);
+    for &(name, ranking) in files {
+        let rivals = ranking.is_tested().then(|| ranking.level_with_leader().count());
+        table.push([
+            name.clone(),
+            optional(ranking.leader(), |leader| leader.name().to_owned()),
+            optional(ranking.beats_guessing(), |beats| {
+                if beats { "yes" } else { "not shown" }.to_owned()
+            }),
+            optional(ranking.leader(), |leader| score(leader.mean())),
+            optional(rivals, |rivals| count(rivals, "other")),
+        ]);
+    }
+    table.without_empty_columns()
 }

@@ -137,9 +137,17 @@ impl Report {
         let table = self.mean_times.table().map(|table| Block::Table("times".into(), table));
         let mut blocks: Vec<Block> = table.into_iter().chain(Block::figures(boxes)).collect();
         if with_study {
-            blocks.extend(Block::figures(trends));
+            let folded = [
+                (
+                    "time-trends",
+                    "Time against each parameter",
+                    Vec::from_iter(Block::figures(trends)),
+                ),
+                ("kendall", "Kendall's tau-b between each metric and time", self.kendall.blocks()),
+            ];
+            let folded = folded.into_iter().filter(|(.., blocks)| !blocks.is_empty());
             blocks.extend(growth::blocks(&self.growth));
-            blocks.extend(self.kendall.blocks());
+            blocks.extend(folded.map(|(id, summary, blocks)| Block::folded(id, summary, blocks)));
         }
         blocks
     }

@@ -63,7 +63,7 @@ impl Overlap {
         let range = |bin: usize| [bin, bin + 1].map(|edge| edge as f64 / BINS as f64);
         let mut plot = Plot::new(
             "Overlap of the classes",
-            Scale::exact("overlap", [0.0, 1.0]),
+            Scale::shares("overlap"),
             Scale::counts("Data sets", most),
         );
         for (bin, &count) in self.histogram.iter().enumerate() {

@@ -166,7 +166,9 @@ pub(super) fn finding(table: &Table, campaign: &Campaign, measure: Measure) -> O
         .then(|| format!("What tuning does to {}: {}.", measure.label(), list(parts, "and")))
 }
 
+/// The table of the asked metric, which comes first, and then those of the others, folded.
 pub(super) fn blocks(effects: &[Effect], is_shown: impl Fn(Quantity) -> bool) -> Vec<Block> {
+    let Some(asked) = effects.first().map(|effect| effect.metric) else { return Vec::new() };
     let by_metric = effects.chunk_by(|a, b| a.metric == b.metric);
     let tables = by_metric.filter(|effects| is_shown(effects[0].metric)).map(|effects| {
         let metric = effects[0].metric;
@@ -196,10 +198,14 @@ pub(super) fn blocks(effects: &[Effect], is_shown: impl Fn(Quantity) -> bool) ->
                 optional(effect.cost, |ratio| format!("{}×", short(ratio))),
             ]);
         }
-        Block::Table(format!("tuning-{}", metric.name()), table)
+        let name = format!("tuning-{}", metric.name());
+        match metric == asked {
+            true => Block::Table(name, table),
+            false => Block::folded_table(&name, &format!("By {}", metric.label()), table),
+        }
     });
     let method = "Does tuning help? Each tuned model meets its default on the same data sets and splits, in a paired \
         t-test (the corrected one, for resamples of one file, and the sequential one, where models were stopped \
         early). Cost is its time over the default's.";
-    (!effects.is_empty()).then(|| Block::Text(method.into())).into_iter().chain(tables).collect()
+    [Block::Text(method.into())].into_iter().chain(tables).collect()
 }

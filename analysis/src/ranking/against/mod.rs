@@ -56,14 +56,14 @@ struct Duel {
     /// Of "their means differ by the margin or more", after Holm's correction.
     #[serde(skip_serializing_if = "Option::is_none")]
     p_equivalence_holm: Option<f64>,
-    verdict: Call,
+    verdict: DuelVerdict,
     places: Vec<AtPlace>,
 }
 
 /// A difference can be real and still within the margin. The models are then practically the same.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Call {
+enum DuelVerdict {
     Better,
     Worse,
     PracticallyTheSame,
@@ -119,11 +119,13 @@ fn duels(samples: &Samples, pairs: &[[usize; 2]], equivalence: Option<&Equivalen
         let same = equivalence.and_then(|equivalence| equivalence.pairs.get(index));
         let adjusted = adjusted.get(index);
         let verdict = match adjusted {
-            _ if same.is_some_and(|same| same.practically_the_same) => Call::PracticallyTheSame,
-            None => Call::Untested,
-            Some(adjusted) if adjusted.p_holm >= LEVEL => Call::Undecided,
-            Some(_) if sign * tests[index].statistic > 0.0 => Call::Better,
-            Some(_) => Call::Worse,
+            _ if same.is_some_and(|same| same.practically_the_same) => {
+                DuelVerdict::PracticallyTheSame
+            }
+            None => DuelVerdict::Untested,
+            Some(adjusted) if adjusted.p_holm >= LEVEL => DuelVerdict::Undecided,
+            Some(_) if sign * tests[index].statistic > 0.0 => DuelVerdict::Better,
+            Some(_) => DuelVerdict::Worse,
         };
         Duel {
             rival: rival.name.to_owned(),

@@ -16,7 +16,7 @@ const MAX_LEVELS: usize = 12;
 pub(super) struct AtPlace {
     pub(super) place: String,
     /// `None` if the two have no result in common.
-    pub(super) result: Option<Score>,
+    pub(super) result: Option<PlaceResult>,
     /// The named model's score less the rival's. `None` if either failed on this file.
     pub(super) difference: Option<f64>,
     /// Corrected over all places and rivals.
@@ -25,7 +25,7 @@ pub(super) struct AtPlace {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Score {
+pub(super) enum PlaceResult {
     Win,
     Tie,
     Loss,
@@ -88,17 +88,17 @@ impl AtPlace {
         let is_file = datasets.iter().all(|&dataset| table.cell(dataset).is_file());
         match models.map(|model| is_file && model.has_failed_on(datasets)) {
             [false, false] => {}
-            [false, true] => return (at(Some(Score::Win), None), None),
-            [true, false] => return (at(Some(Score::Loss), None), None),
-            [true, true] => return (at(Some(Score::Tie), None), None),
+            [false, true] => return (at(Some(PlaceResult::Win), None), None),
+            [true, false] => return (at(Some(PlaceResult::Loss), None), None),
+            [true, true] => return (at(Some(PlaceResult::Tie), None), None),
         }
         let samples = Samples::of(&Paired::new(table, quantity, models.into(), datasets));
         let [own, rival] = &samples.models[..] else { return (at(None, None), None) };
         let difference = samples.estimate_difference(own, rival).map(|it| stats::snap(it.mean));
         let result = difference.map(|difference| match quantity.sign() * difference {
-            0.0 => Score::Tie,
-            ..0.0 => Score::Loss,
-            _ => Score::Win,
+            0.0 => PlaceResult::Tie,
+            ..0.0 => PlaceResult::Loss,
+            _ => PlaceResult::Win,
         });
         (at(result, difference), samples.t_test(own, rival).map(|test| test.cautious_p))
     }

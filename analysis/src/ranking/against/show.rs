@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::places::{AtPlace, Score};
-use super::{Against, Call, Duel};
+use super::places::{AtPlace, PlaceResult};
+use super::{Against, Duel, DuelVerdict};
 use crate::chart::Palette;
 use crate::page::Block;
 use crate::ranking::figures;
 use crate::stats::LEVEL;
 use crate::text_table::TextTable;
-use crate::words::{self, count, list, optional, p_value, printable, signed};
+use crate::words::{self, count, list, optional, p_value, signed, write_sentence};
 
 /// A sentence names this many places of each kind, and this many rivals get a sentence.
 const MAX_PLACES: usize = 2;
@@ -26,11 +26,11 @@ impl Against {
         }
         let same = format!("is practically the same (within {}) as", self.margin.unwrap_or(0.0));
         let phrases = [
-            (Call::Better, "beats", "and"),
-            (Call::Worse, "loses to", "and"),
-            (Call::PracticallyTheSame, &same, "and"),
-            (Call::Undecided, "cannot be told from", "or"),
-            (Call::Untested, "has too few results to be tested against", "or"),
+            (DuelVerdict::Better, "beats", "and"),
+            (DuelVerdict::Worse, "loses to", "and"),
+            (DuelVerdict::PracticallyTheSame, &same, "and"),
+            (DuelVerdict::Undecided, "cannot be told from", "or"),
+            (DuelVerdict::Untested, "has too few results to be tested against", "or"),
         ];
         let clauses = phrases.into_iter().filter_map(|(call, phrase, conjunction)| {
             let rivals = self.rivals.iter().filter(|duel| duel.verdict == call);
@@ -52,20 +52,22 @@ impl Against {
     /// Where the model is furthest ahead of each rival, and furthest behind.
     fn extremes(&self) -> Vec<String> {
         let of_duel = |duel: &Duel| {
-            let clauses = [(Score::Win, "ahead"), (Score::Loss, "behind")].map(|(score, word)| {
-                let size = |at: &AtPlace| at.difference.map_or(f64::INFINITY, f64::abs);
-                let mut places: Vec<_> =
-                    duel.places.iter().filter(|at| at.result == Some(score)).collect();
-                places.sort_by(|a, b| size(b).total_cmp(&size(a)));
-                let named = places
-                    .iter()
-                    .take(MAX_PLACES)
-                    .map(|at| format!("{} ({})", at.place, at.text(self.failure_word)));
-                match places.len() {
-                    0 => format!("{word} nowhere"),
-                    _ => format!("furthest {word} on {}", list(named, "and")),
-                }
-            });
+            let clauses = [(PlaceResult::Win, "ahead"), (PlaceResult::Loss, "behind")].map(
+                |(score, word)| {
+                    let size = |at: &AtPlace| at.difference.map_or(f64::INFINITY, f64::abs);
+                    let mut places: Vec<_> =
+                        duel.places.iter().filter(|at| at.result == Some(score)).collect();
+                    places.sort_by(|a, b| size(b).total_cmp(&size(a)));
+                    let named = places
+                        .iter()
+                        .take(MAX_PLACES)
+                        .map(|at| format!("{} ({})", at.place, at.text(self.failure_word)));
+                    match places.len() {
+                        0 => format!("{word} nowhere"),
+                        _ => format!("furthest {word} on {}", list(named, "and")),
+                    }
+                },
+            );
             format!("Against {}, it is {}.", duel.rival, clauses.join(", and "))
         };
         let duels = self.rivals.iter().filter(|duel| !duel.places.is_empty()).take(MAX_RIVALS);
@@ -142,14 +144,14 @@ const STAR: &str = "A * is significant after Holm's correction over all places a
 impl Duel {
     fn verdict_in_words(&self) -> &'static str {
         match self.verdict {
-            Call::Better => "better",
-            Call::Worse => "worse",
-            Call::PracticallyTheSame if self.p_holm.is_some_and(|p| p < LEVEL) => {
+            DuelVerdict::Better => "better",
+            DuelVerdict::Worse => "worse",
+            DuelVerdict::PracticallyTheSame if self.p_holm.is_some_and(|p| p < LEVEL) => {
                 "differs, but practically the same"
             }
-            Call::PracticallyTheSame => "practically the same",
-            Call::Undecided => "undecided",
-            Call::Untested => "too few to tell",
+            DuelVerdict::PracticallyTheSame => "practically the same",
+            DuelVerdict::Undecided => "undecided",
+            DuelVerdict::Untested => "too few to tell",
         }
     }
 }
@@ -159,9 +161,9 @@ impl AtPlace {
         match (self.difference, self.result) {
             (Some(difference), _) if self.is_significant() => signed(difference) + "*",
             (Some(difference), _) => signed(difference),
-            (None, Some(Score::Win)) => format!("rival {failed}"),
-            (None, Some(Score::Loss)) => failed.to_owned(),
-            (None, Some(Score::Tie)) => format!("both {failed}"),
+            (None, Some(PlaceResult::Win)) => format!("rival {failed}"),
+            (None, Some(PlaceResult::Loss)) => failed.to_owned(),
+            (None, Some(PlaceResult::Tie)) => format!("both {failed}"),
             (None, None) => words::NONE.to_owned(),
         }
     }
@@ -170,10 +172,11 @@ impl AtPlace {
 impl fmt::Display for Against {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.rivals.is_empty() {
-            writeln!(f, "{}", self.table())?;
+            self.table().fmt(f)?;
+            writeln!(f)?;
         }
         for line in [self.verdict()].into_iter().chain(self.extremes()) {
-            writeln!(f, "{}", printable(&line))?;
+            write_sentence(f, "", &line)?;
         }
         Ok(())
     }

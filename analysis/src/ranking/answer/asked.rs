@@ -12,15 +12,15 @@ use crate::quantity::Quantity;
 use crate::ranking::Ranking;
 use crate::samples::Design;
 use crate::table::{CellKind, GridCell, Table};
-use crate::words::{count, list, number, percent, short};
+use crate::words::{MAX_LISTED, count, list, number, percent, short};
 
 /// For a reader who does not know the metric's name.
 const MEANINGS: [(Measure, &str); 7] = [
     (
         Measure::BALANCED_ACCURACY,
-        "the share of a class's rows that are named rightly, averaged over the classes",
+        "the share of each class that a model gets right, averaged over the classes",
     ),
-    (Measure::ACCURACY, "the share of the rows that are named rightly"),
+    (Measure::ACCURACY, "the share of the rows that a model gets right"),
     (
         Measure::F1,
         "a balance of finding a class and raising no false alarm of it, where 1 is perfect",
@@ -74,7 +74,20 @@ fn of_one_file(name: &str, FileDesign { shape, classes, roles, .. }: &FileDesign
     };
     let mut facts = vec![("Data", format!("{name}, with {rows} and {features}"))];
     facts.extend(roles.target.clone().map(|target| ("Target", target)));
-    facts.push(("Classes", list(classes.iter().map(share), "and")));
+    let ends = classes
+        .iter()
+        .max_by_key(|(_, rows)| rows)
+        .zip(classes.iter().min_by_key(|(_, rows)| rows));
+    let classes = match ends.filter(|_| classes.len() > MAX_LISTED) {
+        Some((largest, smallest)) => format!(
+            "{}, of which the largest is {} and the smallest is {}",
+            classes.len(),
+            share(largest),
+            share(smallest)
+        ),
+        None => list(classes.iter().map(share), "and"),
+    };
+    facts.push(("Classes", classes));
     facts
 }
 
@@ -125,7 +138,7 @@ fn of_sweeps(ranking: &Ranking, cells: &[&GridCell], are_all: bool) -> Facts {
         true => count(datasets, "generated data set"),
         false => "generated data sets".to_owned(),
     };
-    data.extend(span(values(Axis::Points), whole).map(|rows| format!(", with {rows} rows")));
+    data.extend(span(values(Axis::Points), whole).map(|rows| format!(", with {rows} rows each")));
     let classes = classes(cells.iter().filter_map(|cell| {
         let classes = cell.axis(Axis::Classes)?;
         Some((classes, (1.0 - cell.axis(Axis::Unbal)?) / classes))

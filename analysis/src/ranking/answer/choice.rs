@@ -46,7 +46,7 @@ pub(super) struct Choice<'r> {
 impl<'r> Choice<'r> {
     pub(super) fn of(ranking: &'r Ranking, paired: &Paired<'r>) -> Option<Self> {
         let (table, board) = (paired.table, ranking.deciding_board());
-        let pairs = board.map_or(&ranking.pairs, |board| &board.pairs);
+        let pairs = ranking.deciding_pairs();
         let is_usable =
             |name: &&String| table.model(name).is_some_and(|it| it.role != Role::Reference);
         let (place, by_mean) = pairs.names().enumerate().find_map(|(place, name)| {

@@ -20,7 +20,7 @@ use super::Ranking;
 use crate::page::Block;
 use crate::paired::Paired;
 use crate::table::SearchState;
-use crate::words::printable;
+use crate::words::{printable, write_sentence};
 use asked::Fact;
 use choice::{Choice, Strength};
 use command::Command;
@@ -86,17 +86,20 @@ const RECOMMENDATION: &str = "Recommendation";
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Fact { label, text } in &self.asked {
-            writeln!(f, "{label:<9} {}", printable(text))?;
+            write_sentence(f, &format!("{label:<9} "), text)?;
         }
         let recommendation = (RECOMMENDATION, &self.recommendation);
         for (heading, sentences) in [recommendation].into_iter().chain(self.qualifications()) {
             writeln!(f, "\n{heading}")?;
             for sentence in sentences {
-                writeln!(f, "  {}", printable(sentence))?;
+                write_sentence(f, "  ", sentence)?;
             }
         }
         if let Some(Command { purpose, line }) = &self.next {
-            writeln!(f, "\n{}\n  {}", printable(purpose), printable(line))?;
+            writeln!(f)?;
+            write_sentence(f, "", purpose)?;
+            // It stays in one line, so that it can be pasted.
+            writeln!(f, "  {}", printable(line))?;
         }
         Ok(())
     }

@@ -31,15 +31,20 @@ pub(super) fn advice(ranking: &Ranking, paired: &Paired, choice: Option<&Choice>
     }
     let failed = table.models.iter().filter(|model| model.tasks.failed > 0);
     if let names @ [_, ..] = &Vec::from_iter(failed.map(|model| &model.name))[..] {
-        let how = if table.is_given { "" } else { ": mend the cause, and run with --retry-failed" };
-        advice.push(format!("The results that {} did not give{how}.", list(names, "and")));
+        let names = list(names, "and");
+        advice.push(match table.is_given {
+            true => format!("The scores that are missing for {names}."),
+            false => {
+                format!("The failed tasks of {names}: mend the cause, and run with --retry-failed.")
+            }
+        });
     }
     let Some(choice) = choice.filter(|_| table.run.pending == 0) else { return advice };
     let is_guessing = choice.strength == Strength::None;
     if is_guessing || !choice.level.is_empty() {
         advice.extend(more_evidence(ranking, paired));
     }
-    if is_guessing && ranking.file.is_some() {
+    if is_guessing && !choice.guessing.has_skill && ranking.file.is_some() {
         advice.push("Features that say more about the class, or other kinds of model.".to_owned());
     } else if choice.is_alone() {
         advice.push("Other models to compare it with.".to_owned());

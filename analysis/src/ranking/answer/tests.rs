@@ -47,6 +47,38 @@ fn only_a_model_that_beats_every_other_is_simply_to_be_used() {
 }
 
 #[test]
+fn data_sets_too_few_for_any_model_to_beat_guessing_do_not_condemn_them() {
+    let models = ["a", "b", "c", "d", "e", "f", "g"].map(|model| (model, 0.9));
+    let on = |datasets: usize| {
+        let rows = sweep(&models).into_iter().take(datasets * models.len());
+        answer(&filled(rows.map(|row| with(row, |row| row.confusion = Some("[[9,1],[1,9]]")))))
+    };
+    assert_eq!(on(8).strength, Strength::Provisional);
+    assert!(
+        !on(8).to_string().contains("guessing") && on(9).to_string().contains("beats guessing")
+    );
+}
+
+#[test]
+fn a_model_above_chance_that_does_not_beat_the_baseline_is_not_taken_for_noise() {
+    let by_accuracy = |balanced_accuracy| {
+        let rows = sweep(&[("a", 0.9001), ("majority", 0.9)]).into_iter().map(|mut row| {
+            row.confusion = Some("[[88,2],[8,2]]");
+            row.measures[Measure::BALANCED_ACCURACY] = Some(balanced_accuracy);
+            row
+        });
+        *Ranking::overall(&filled(rows), Measure::ACCURACY, None).answer.unwrap()
+    };
+    assert_is(
+        &by_accuracy(0.6),
+        Strength::None,
+        None,
+        "better than chance, but its gain in accuracy",
+    );
+    assert!(!by_accuracy(0.5).to_string().contains("better than chance"));
+}
+
+#[test]
 fn an_erratic_leader_does_not_hide_a_model_that_beats_guessing() {
     let erratic = (0..20).map(|at| generated(at, "erratic", [1.0, 0.4, 0.4][at % 3], &[]));
     let rows = sweep(&[("steady", 0.55), ("majority", 0.5)]).into_iter().chain(erratic);

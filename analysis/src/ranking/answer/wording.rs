@@ -95,9 +95,20 @@ impl Choice<'_> {
         }
         sentences.extend(self.reach());
         sentences.extend(self.guessing.sentence(name, self.model, ranking));
+        sentences.extend(self.skill());
         sentences.extend(self.gaps());
         sentences.extend(ranking.on_flaws());
         sentences
+    }
+
+    /// Keeps a model that has learnt something from being taken for noise.
+    fn skill(&self) -> Option<String> {
+        (self.strength == Strength::None && self.guessing.has_skill).then(|| {
+format!(
+                "It does tell the classes apart better than chance, but its gain in {} may be luck.",
+self.ranking.measure.label()
+)
+})
     }
 
     /// Where the optimal rule comes first.

@@ -88,6 +88,11 @@ impl Ranking {
         self.leaderboard.as_ref().filter(|_| self.goes_by_wins)
     }
 
+    /// The tests that the answer goes by, with the models in its order.
+    pub(super) fn deciding_pairs(&self) -> &Pairs {
+        self.deciding_board().map_or(&self.pairs, |board| &board.pairs)
+    }
+
     /// Whether just two models are compared.
     pub(crate) fn has_one_pair(&self) -> bool {
         self.leaderboard.as_ref().map_or(self.models.len(), |board| board.models.len()) == 2

@@ -26,6 +26,13 @@ const DIFFERENCES: [Column; 2] = [
     }),
 ];
 
+/// The two in one column, so that a narrow terminal does not part them.
+const FROM_FIRST: Column =
+    ("From first (95% interval)", |it| match DIFFERENCES.map(|(_, cell)| cell(it)) {
+        [difference, interval] if interval == words::NONE => difference,
+        [difference, interval] => format!("{difference} ({interval})"),
+    });
+
 fn whole(elo: f64) -> String {
     format!("{elo:.0}")
 }
@@ -66,8 +73,11 @@ impl Leaderboard {
             (!level.is_empty()).then(|| format!("cannot be told from {}", list(&level, "or"))),
         );
         if !beaten.is_empty() {
-            let whom = if clauses.is_empty() { "every other model" } else { "the rest" };
-            clauses.push(format!("beats {whom}"));
+            clauses.push(match beaten[..] {
+                _ if clauses.is_empty() => "beats every other model".to_owned(),
+                [only] => format!("beats only {only}"),
+                _ => "beats the rest".to_owned(),
+            });
         }
         format!("{lead}. It {}.", clauses.join(", and "))
     }
@@ -99,16 +109,16 @@ impl Leaderboard {
             ranks < (above * (above + 1) / 2) as f64 + 0.25 / self.datasets as f64
         };
         let above = (1..self.models.len()).find(is_gulf)?;
-        Some(format!(
-            "On every data set, {} and all below it lose to all above, so the size of that gap in Elo \
-             means nothing.",
-            self.models[above].model
-        ))
+        let losers = match &self.models[above..] {
+            [last] => format!("{} loses to all the others", last.model),
+            below => format!("{} and all below it lose to all above", below[0].model),
+        };
+        Some(format!("On every data set, {losers}, so the size of that gap in Elo means nothing."))
     }
 
-    /// For the terminal, which has room for the differences beside the ratings.
-    pub(crate) fn table(&self) -> TextTable {
-        self.table_of("Leaderboard", &[&RATINGS[..], &DIFFERENCES].concat())
+    /// The ratings, with the differences beside them.
+    pub(in crate::ranking) fn terminal_table(&self) -> TextTable {
+        self.table_of("Leaderboard", &[&RATINGS[..], &[FROM_FIRST]].concat())
     }
 
     fn any_failed(&self) -> bool {

@@ -43,6 +43,26 @@ fn the_leaderboard_goes_by_wins_and_the_released_order_by_means() {
 }
 
 #[test]
+fn the_exception_is_to_the_first_of_the_leaderboard_and_not_to_the_best_mean() {
+    let mut rows = Vec::new();
+    for (dataset, file) in FILES.into_iter().cycle().take(10 * FILES.len()).enumerate() {
+        let luck = if dataset / FILES.len() < 5 { 0.05 } else { -0.05 };
+        let steady = if file == "h" { 0.1 } else { 0.81 } + luck;
+        rows.extend([
+            on_file(file, dataset, "steady", steady),
+            on_file(file, dataset, "lucky", 0.8),
+        ]);
+    }
+    let ranking = rank(rows, Measure::F1);
+    assert_eq!(ranking.models()[0].name(), "lucky");
+    let headline = ranking.conditions.headline.unwrap();
+    assert!(
+        headline.ends_with("lucky leads on h; steady, the first overall, is beaten there."),
+        "{headline}"
+    );
+}
+
+#[test]
 fn a_failure_in_any_repetition_loses_its_file_and_takes_it_from_nobody() {
     let mut rows = suite();
     rows.extend([failed(on_file("a", 8, "steady", 0.0)), on_file("a", 8, "lucky", 0.1)]);

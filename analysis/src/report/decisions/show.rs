@@ -2,6 +2,7 @@
 
 use super::{Decisions, OfModel};
 use crate::chart::{Ink, Palette, Plot, Scale};
+use crate::diagnosis::MAX_SOURCES;
 use crate::page::{Block, Figure};
 use crate::quantity::Quantity;
 use crate::text_table::TextTable;
@@ -12,15 +13,18 @@ pub(in crate::report) fn blocks(files: &[Decisions], palette: &Palette) -> Vec<B
     if let [only] = files {
         return only.blocks(palette);
     }
-    let folded = |(place, file): (usize, &Decisions)| Block::Folded {
-        id: format!("decisions-{place}"),
-        name: file.source.clone(),
-        gist: String::new(),
-        blocks: file.blocks(palette),
+    let folded = |(place, file): (usize, &Decisions)| {
+        Block::folded(&format!("decisions-{place}"), &file.source, file.blocks(palette))
     };
-    let contents = "For each data set: whether the probabilities can be trusted, what another \
-        threshold would do, and the rows that most models get wrong.";
-    let contents = (!files.is_empty()).then(|| Block::Text(contents.into()));
+    let which = match files.len() {
+        MAX_SOURCES => format!("the first {MAX_SOURCES} data sets"),
+        _ => "each data set".to_owned(),
+    };
+    let contents = format!(
+        "For {which}: whether the probabilities can be trusted, what another threshold would do, and \
+         the rows that most models get wrong."
+    );
+    let contents = (!files.is_empty()).then_some(Block::Text(contents));
     contents.into_iter().chain((1..).zip(files).map(folded)).collect()
 }
 
@@ -43,7 +47,7 @@ impl Decisions {
                 .map(String::from),
         };
         let title = format!("Reliability on {}", self.source);
-        let mut plot = Plot::new(&title, unit(&stated), unit(&observed));
+        let mut plot = Plot::new(&title, Scale::shares(&stated), Scale::shares(&observed));
         plot.guide(Ink::NEUTRAL, &[[0.0, 0.0], [1.0, 1.0]]);
         for (of, ink) in drawn() {
             let points: Vec<_> = of.reliability.iter().map(|&point| (point, None)).collect();
@@ -64,7 +68,10 @@ impl Decisions {
         let (sign, label) = (Quantity::from(self.metric).sign(), capital(self.metric.label()));
         let (best, [at, peak]) =
             points().max_by(|a, b| (sign * a.1[1]).total_cmp(&(sign * b.1[1])))?;
-        let x = unit(&format!("Probability above which a row is called {}", self.classes.last()?));
+        let x = Scale::shares(&format!(
+            "Probability above which a row is called {}",
+            self.classes.last()?
+        ));
         let y = Scale::linear(&label, points().map(|(_, [_, y])| y));
         let mut plot =
             Plot::new(&format!("{label} against the threshold on {}", self.source), x, y);
@@ -119,8 +126,4 @@ impl Decisions {
         }
         vec![Block::Text(text), Block::Table(format!("source-{}-hard-rows", self.source), table)]
     }
-}
-
-fn unit(label: &str) -> Scale {
-    Scale::exact(label, [0.0, 1.0])
 }

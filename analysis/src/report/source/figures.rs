@@ -27,7 +27,11 @@ impl SourceReport {
 
     fn roc(&self, shown: &[(&OnSource, Ink)]) -> Option<Figure> {
         let title = format!("ROC curves on {}", self.name);
-        let mut plot = Plot::new(&title, unit("False positive rate"), unit("True positive rate"));
+        let mut plot = Plot::new(
+            &title,
+            Scale::shares("False positive rate"),
+            Scale::shares("True positive rate"),
+        );
         plot.guide(Ink::NEUTRAL, &[[0.0, 0.0], [1.0, 1.0]]);
         let highest = draw(&mut plot, shown, |on| &on.roc)?;
         let reading = format!(
@@ -39,8 +43,8 @@ impl SourceReport {
     fn precision_recall(&self, shown: &[(&OnSource, Ink)]) -> Option<Figure> {
         let mut plot = Plot::new(
             &format!("Precision and recall on {}", self.name),
-            unit("Recall"),
-            unit("Precision"),
+            Scale::shares("Recall"),
+            Scale::shares("Precision"),
         );
         let highest = draw(&mut plot, shown, |on| &on.precision_recall)?;
         let reading = format!(
@@ -100,10 +104,6 @@ impl SourceReport {
         );
         Some(Figure { chart: rows.finish(), reading })
     }
-}
-
-fn unit(label: &str) -> Scale {
-    Scale::exact(label, [0.0, 1.0])
 }
 
 /// Draws the curves that there are, and names the model whose curve lies highest on average.

@@ -64,7 +64,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (mut results, measure) = args.open_database()?;
     let control = &mut progress::for_reading();
     if args.output.is_none() && args.tables.is_none() && args.figures.is_none() && !args.json {
-        return output::print_text(&results.findings(measure, control)?);
+        return output::print_wrapped(&results.findings(measure, control)?);
     }
     args.deliver(&results.report(measure, control)?)
 }

@@ -1,9 +1,8 @@
 //! A titled table of text, for the terminal, HTML and Markdown. `latex` sets it for a paper.
 
-use std::borrow::Cow;
-use std::fmt;
+mod terminal;
 
-use comfy_table::CellAlignment;
+use std::borrow::Cow;
 
 use crate::chart::escape;
 use crate::page::wrappable;
@@ -85,24 +84,12 @@ impl TextTable {
         for column in (self.text_columns..self.header.len()).rev() {
             let is_empty = |row: &Vec<Cell>| row.get(column).is_some_and(|cell| cell.text == NONE);
             if !self.rows.is_empty() && self.rows.iter().all(is_empty) {
-                self.remove_column(column);
+                for row in self.rows.iter_mut().chain([&mut self.header]) {
+                    row.remove(column);
+                }
             }
         }
         self
-    }
-
-    /// Leaves out the column of numbers with this heading, if there is one.
-    pub(crate) fn without_column(mut self, heading: &str) -> Self {
-        if let Some(column) = self.header.iter().rposition(|cell| cell.text == heading) {
-            self.remove_column(column);
-        }
-        self
-    }
-
-    fn remove_column(&mut self, column: usize) {
-        for row in self.rows.iter_mut().chain([&mut self.header]) {
-            row.remove(column);
-        }
     }
 
     /// With a column for the full names, if there are any.
@@ -164,23 +151,6 @@ impl TextTable {
         let note = self.note.as_ref().map(|note| format!("\n{}\n", markdown(note)));
         let (title, head) = (markdown(&self.title), line(&self.header));
         format!("**{title}**\n\n{head}|{rule}\n{body}{}", note.unwrap_or_default())
-    }
-}
-
-impl fmt::Display for TextTable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (shown, mut table) = (self.for_screen(), comfy_table::Table::new());
-        table.load_preset(comfy_table::presets::NOTHING);
-        for row in [&shown.header].into_iter().chain(&shown.rows) {
-            table.add_row(row.iter().map(|cell| printable(&cell.text)));
-        }
-        for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
-            if index >= shown.text_columns {
-                column.set_cell_alignment(CellAlignment::Right);
-            }
-        }
-        writeln!(f, "{}\n\n{}", printable(&self.title), table.trim_fmt())
     }
 }
 
