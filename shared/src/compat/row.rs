@@ -28,9 +28,9 @@ pub struct Row<'a> {
     pub n_train: Option<u64>,
     pub n_test: Option<u64>,
     /// By [`Metric`].
-    pub metrics: [Option<f64>; Metric::ALL.len()],
+    pub metrics: Metrics,
     /// Under k-fold, for a file: each fold's `metrics`.
-    pub folds: Vec<[Option<f64>; Metric::ALL.len()]>,
+    pub folds: Vec<Metrics>,
     pub times: Option<Times>,
     /// JSON: a list of rows, one per true class.
     pub confusion: Option<&'a str>,
