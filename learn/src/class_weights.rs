@@ -116,10 +116,6 @@ struct Reweighted {
 }
 
 impl Learner for Reweighted {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,

@@ -99,9 +99,13 @@ pub struct Family {
     pub(crate) shortcut: Option<Shortcut>,
 }
 
-/// A classifier with checked parameters.
+/// A classifier with checked parameters. It must define [`fit`](Self::fit) or
+/// [`fit_with`](Self::fit_with), as by default each calls the other.
 pub trait Learner: Send + Sync {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>>;
+    /// Learns from plain numbers, in rows that count alike.
+    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
+        self.fit_with(training, Metadata::default(), seed, context)
+    }
 
     /// What a pipeline calls. A learner that accepts any [`Input`], or splits its rows, defines it.
     fn fit_with(

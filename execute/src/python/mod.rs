@@ -118,10 +118,6 @@ struct PythonLearner {
 }
 
 impl Learner for PythonLearner {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,

@@ -69,10 +69,6 @@ pub(crate) struct HistogramBoosting {
 }
 
 impl Learner for HistogramBoosting {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,

@@ -33,10 +33,6 @@ pub(crate) struct Mlp {
 }
 
 impl Learner for Mlp {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,

@@ -56,10 +56,6 @@ struct Logistic {
 }
 
 impl Learner for Logistic {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,

@@ -18,10 +18,6 @@ pub(super) const FAMILY: Family = Family {
 struct Majority;
 
 impl Learner for Majority {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn accepts(&self, input: Input) -> bool {
         input == Input::Weights
     }

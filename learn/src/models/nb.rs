@@ -73,10 +73,6 @@ struct ExportedClass {
 }
 
 impl Learner for NaiveBayes {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn accepts(&self, input: Input) -> bool {
         input == Input::Weights
     }

@@ -49,10 +49,6 @@ struct Perceptron {
 }
 
 impl Learner for Perceptron {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn accepts(&self, input: Input) -> bool {
         input == Input::Weights
     }

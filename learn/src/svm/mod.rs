@@ -49,10 +49,6 @@ const MOST_INTERIOR_STEPS: usize = 200;
 const LARGEST_KERNEL: f64 = 1e150;
 
 impl Learner for Svm {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn accepts(&self, input: Input) -> bool {
         input == Input::Weights && self.engine != Engine::Linfa
     }

@@ -18,10 +18,6 @@ struct Witness {
 }
 
 impl Learner for Witness {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         Training { x, .. }: Training,

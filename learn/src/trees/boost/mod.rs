@@ -43,10 +43,6 @@ pub(crate) struct Boosting {
 type Trees = Vec<(Tree, Vec<f64>)>;
 
 impl Learner for Boosting {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,

@@ -60,10 +60,6 @@ pub(crate) enum Cuts {
 }
 
 impl Learner for Forest {
-    fn fit(&self, training: Training, seed: Seed, context: &Context) -> Result<Box<dyn Model>> {
-        self.fit_with(training, Metadata::default(), seed, context)
-    }
-
     fn fit_with(
         &self,
         training: Training,
