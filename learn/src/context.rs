@@ -198,6 +198,15 @@ impl Context {
         done.into_iter().map(|(_, result)| result).collect()
     }
 
+    /// As [`Self::map`], for a job that needs no scratch.
+    pub(crate) fn map_indices<T: Send>(
+        &self,
+        count: usize,
+        job: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.map(count, || (), |(), index| job(index))
+    }
+
     pub(crate) fn borrow_thread(&self) -> Option<Loan<'_>> {
         self.idle.borrow().filter(|_| Instant::now() >= self.borrow_from)
     }

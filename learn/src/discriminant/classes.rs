@@ -65,7 +65,7 @@ impl<'a> Classes<'a> {
     pub(super) fn with_covariances(mut self, context: &Context) -> Result<Self> {
         let (count, features) = (self.classes.len(), self.centre.len());
         if count.saturating_mul(features * features / 2) <= MOST_KEPT_ENTRIES {
-            let all = context.map(count, || (), |(), at| self.classes[at].covariance(context))?;
+            let all = context.map_indices(count, |at| self.classes[at].covariance(context))?;
             for (class, covariance) in self.classes.iter_mut().zip(all) {
                 class.covariance = Some(covariance);
             }

@@ -46,11 +46,11 @@ impl Ensemble {
 impl Model for Ensemble {
     fn predict(&self, x: ArrayView2<f64>, context: &Context) -> Result<Prediction> {
         let (rows, classes) = (x.nrows(), self.prior.len().max(2));
-        let of_batch = |(): &mut (), batch: usize| {
+        let of_batch = |batch: usize| {
             let batch = x.slice(s![batch * BATCH..rows.min((batch + 1) * BATCH), ..]);
             self.logs(batch, classes, context)
         };
-        let logs = context.map(rows.div_ceil(BATCH), || (), of_batch)?.concat();
+        let logs = context.map_indices(rows.div_ceil(BATCH), of_batch)?.concat();
         let log = |(row, class)| logs[row * classes + class];
         Ok(Prediction::softmax(Array2::from_shape_fn((rows, classes), log)))
     }

@@ -73,7 +73,7 @@ impl Features {
                 (Feature { source, coding }, column)
             })
         };
-        let code_some = |(): &mut (), job: usize| {
+        let code_some = |job: usize| {
             let sources = job * COLUMNS_PER_JOB..sources.min((job + 1) * COLUMNS_PER_JOB);
             let mut samples = vec![Vec::new(); sources.len()];
             for &row in &drawn {
@@ -104,7 +104,7 @@ impl Features {
             coded.sort_by_key(|(feature, _)| feature.source);
             Ok(coded)
         };
-        let coded = context.map(sources.div_ceil(COLUMNS_PER_JOB), || (), code_some)?;
+        let coded = context.map_indices(sources.div_ceil(COLUMNS_PER_JOB), code_some)?;
         let (features, columns) = coded.into_iter().flatten().unzip();
         Ok((Self(features), columns))
     }

@@ -51,9 +51,8 @@ impl Layout {
             }
             groups.push(Group { features: features.to_vec(), lines, ordered_bins, unordered });
         }
-        let lay_out =
-            |(): &mut (), at: usize| Ok(Block::new(&groups[blocks[at].clone()], columns, rows));
-        Ok(Self { blocks: context.map(blocks.len(), || (), lay_out)?, groups })
+        let lay_out = |at: usize| Ok(Block::new(&groups[blocks[at].clone()], columns, rows));
+        Ok(Self { blocks: context.map_indices(blocks.len(), lay_out)?, groups })
     }
 
     /// The length of a histogram.

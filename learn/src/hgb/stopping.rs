@@ -55,8 +55,8 @@ pub(super) fn boost<'a>(
         if stages.is_empty() {
             break;
         }
-        let advance = |(): &mut (), fold: usize| lock(&boosters[fold]).add_stages(stages.len());
-        let losses = problem.context.map(boosters.len(), || (), advance)?;
+        let advance = |fold: usize| lock(&boosters[fold]).add_stages(stages.len());
+        let losses = problem.context.map_indices(boosters.len(), advance)?;
         for at in 0..stages.len() {
             done += 1;
             let loss = losses.iter().map(|of_fold| of_fold[at]).sum::<f64>() / weight;

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use ndarray::ArrayView2;
 
+use crate::crew::lock;
 use crate::simd::{Aligned, Matrix, exp_below, log_of_normal, prefetch, vectorized};
 use crate::{Context, Result};
 
@@ -104,7 +105,7 @@ impl LogLoss {
                     _ => early.push((at, std::mem::replace(errors, Errors::new()))),
                 }
             }
-            let totals = &mut *totals.lock().unwrap_or_else(PoisonError::into_inner);
+            let totals = &mut *lock(&totals);
             totals.early.extend(early);
             while let Some(errors) = totals.early.remove(&totals.blocks) {
                 totals.add(blocks, &errors);

@@ -1,9 +1,10 @@
 //! Users' own measures. Their values are computed elsewhere; here they get a name and a place.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::{Definition, Direction, Formula, Measure};
+use crate::crew::lock;
 
 /// What they have in common.
 pub(super) const ANY: Definition = Definition {
@@ -32,7 +33,7 @@ impl Measure {
         // Each is kept once and for good, so that a measure stays `Copy`.
         static KNOWN: Mutex<BTreeSet<&'static Own>> = Mutex::new(BTreeSet::new());
         let index = (number < Self::MOST_OWN).then_some((Self::COUNT + number) as u8)?;
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&KNOWN);
         let own = Own { name: name.to_owned(), direction };
         let own = known.get(&own).copied().unwrap_or_else(|| Box::leak(Box::new(own)));
         known.insert(own);

@@ -1,6 +1,6 @@
 //! Trains a fit's networks side by side, and averages their probabilities.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ndarray::{Array2, ArrayView2, Axis};
 
@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::scaling::Scaling;
 use super::trainer::{Rows, Trainer, has_stalled};
 use super::validation::Validation;
+use crate::crew::lock;
 use crate::stored::{self, Dimensions, Load, StoredModel, require};
 use crate::trees::relative_weights;
 use crate::{Context, Error, Input, Learner, Metadata, Model, Prediction, Result, Seed, Training};
@@ -86,12 +87,12 @@ impl Mlp {
         let mut best = None::<Checkpoint>;
         for epoch in 0..plan.epochs {
             let shared: Vec<_> = trainers.iter_mut().map(Mutex::new).collect();
-            let run_epoch = |(): &mut (), index: usize| {
-                let mut trainer = shared[index].lock().unwrap_or_else(PoisonError::into_inner);
+            let run_epoch = |index: usize| {
+                let mut trainer = lock(&shared[index]);
                 trainer.run_epoch(epoch, context)?;
                 trainer.predict(&plan.splits[index].test, context)
             };
-            let probabilities = context.map(shared.len(), || (), run_epoch)?.concat();
+            let probabilities = context.map_indices(shared.len(), run_epoch)?.concat();
             let validation = Validation { rows, held_out: &held_out, probabilities };
             let loss = validation.brier();
             if loss <= best.as_ref().map_or(f64::MAX, |best| best.loss) {

@@ -15,8 +15,8 @@ pub(super) struct Scaling {
 
 impl Scaling {
     pub(super) fn fit(x: ArrayView2<f64>, context: &Context) -> Result<Self> {
-        let fit = |(): &mut (), feature| Ok(median_and_factor(x.column(feature)));
-        Ok(Self { features: context.map(x.ncols(), || (), fit)? })
+        let fit = |feature| Ok(median_and_factor(x.column(feature)));
+        Ok(Self { features: context.map_indices(x.ncols(), fit)? })
     }
 
     pub(super) fn apply(&self, x: ArrayView2<f64>) -> Matrix {

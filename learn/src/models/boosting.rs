@@ -54,13 +54,13 @@ fn boosting(params: &Params) -> Result<Boosting, ParamError> {
 }
 
 fn search(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result<Vec<Outcome>> {
-    let sort = |(): &mut (), fold: usize| {
+    let sort = |fold: usize| {
         let Fold { training, metadata, test, seed, .. } = folds[fold];
         let x = concatenate(Axis(0), &[training.x, test]).map_err(Error::failed)?;
         Ok((Problem::new(x.view(), training, metadata), seed))
     };
-    let mut problems = context.map(folds.len(), || (), sort)?;
+    let mut problems = context.map_indices(folds.len(), sort)?;
     Problem::share(&mut problems);
     let outcome = |params| boosting(params)?.predict_held_out(&problems, context);
-    context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
+    context.map_indices(candidates.len(), |at| Ok(outcome(candidates[at])))
 }

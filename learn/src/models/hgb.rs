@@ -107,12 +107,12 @@ fn bin_once(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result
     order.sort_by_key(|&at| learners[at].max_bins);
     let mut outcomes = Vec::new();
     for alike in order.chunk_by(|&a, &b| learners[a].max_bins == learners[b].max_bins) {
-        let bin = |(): &mut (), k: usize| {
+        let bin = |k: usize| {
             let Fold { training, metadata, seed, .. } = folds[k];
             BinnedTable::new(training, metadata, learners[alike[0]].max_bins, seed, context)
         };
-        let tables = context.map(folds.len(), || (), bin)?;
-        let try_out = |(): &mut (), nth: usize| {
+        let tables = context.map_indices(folds.len(), bin)?;
+        let try_out = |nth: usize| {
             let predict = |(fold, table): (&Fold, _)| {
                 let Fold { training, metadata, seed, test, .. } = *fold;
                 let model =
@@ -121,7 +121,7 @@ fn bin_once(folds: &[Fold], candidates: &[&Params], context: &Context) -> Result
             };
             Ok((alike[nth], folds.iter().zip(&tables).map(predict).collect()))
         };
-        outcomes.extend(context.map(alike.len(), || (), try_out)?);
+        outcomes.extend(context.map_indices(alike.len(), try_out)?);
     }
     outcomes.sort_by_key(|&(at, _)| at);
     Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())

@@ -72,13 +72,13 @@ impl Qda {
     fn model(&self, classes: &Classes, context: &Context) -> Result<Box<dyn Model>> {
         let Classes { classes, variances, .. } = classes;
         Triangle::check_room(classes.len(), variances.len())?;
-        let fit = |(): &mut (), class: usize| {
+        let fit = |class: usize| {
             let class = &classes[class];
             let factor = Cholesky::new(self.covariance(class, context)?, variances, context)?;
             let log_height = libm::log(class.prior) - factor.log_determinant() / 2.0;
             Ok(Normal { mean: class.mean.clone(), factor, log_height })
         };
-        Ok(Box::new(FittedQda(context.map(classes.len(), || (), fit)?)))
+        Ok(Box::new(FittedQda(context.map_indices(classes.len(), fit)?)))
     }
 
     fn covariance(&self, class: &Class, context: &Context) -> Result<Triangle> {

@@ -112,7 +112,7 @@ fn in_blocks<T: Send>(
     job: impl Fn(ArrayView2<f64>) -> T + Sync,
 ) -> Result<Vec<T>> {
     let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), BLOCK).collect();
-    context.map(blocks.len(), || (), |(), index| Ok(job(blocks[index])))
+    context.map_indices(blocks.len(), |index| Ok(job(blocks[index])))
 }
 
 fn join<'a>(

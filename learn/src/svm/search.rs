@@ -84,8 +84,8 @@ fn on_fold(fold: &Fold, svms: &[Svm], context: &Context) -> Result<Vec<Result<Pr
         Some(attempt) => attempt.problem.by_interior_point(context)?.predict(fold.test, context),
         None => fold.fit_and_predict(&svms[candidate], context),
     };
-    let finish = |(): &mut (), at: usize| Ok(predictions[at].clone().unwrap_or_else(|| alone(at)));
-    context.map(svms.len(), || (), finish)
+    let finish = |at: usize| Ok(predictions[at].clone().unwrap_or_else(|| alone(at)));
+    context.map_indices(svms.len(), finish)
 }
 
 fn solve_pair(attempts: &mut [Attempt], classes: (usize, usize), context: &Context) -> Result<()> {

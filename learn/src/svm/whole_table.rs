@@ -36,11 +36,11 @@ pub(super) fn search(
         return Ok(None);
     }
     let (rows, panels) = (Points::new(x), Panels::new(x));
-    let from_diagonal = |(): &mut (), point: usize| {
+    let from_diagonal = |point: usize| {
         let first = point - point % PANEL;
         Ok(SumRow::new(kernels[0], rows.get(point), &panels, first, width - first))
     };
-    let upper = context.map(points, || (), from_diagonal)?;
+    let upper = context.map_indices(points, from_diagonal)?;
     let outcome = |(matrix, cache): &mut (AlignedVec, Cache), svm: &Svm, kernel: Kernel| {
         fill(matrix, kernel, &upper);
         let gram = Stored::new(matrix, points);

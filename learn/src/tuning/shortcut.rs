@@ -64,5 +64,5 @@ pub(crate) fn sharing<S: Sync>(
     let predict = |candidate| {
         model(shared.as_ref().map_err(Clone::clone)?, candidate)?.predict(fold.test, context)
     };
-    context.map(candidates, || (), |(), candidate| Ok(predict(candidate)))
+    context.map_indices(candidates, |candidate| Ok(predict(candidate)))
 }

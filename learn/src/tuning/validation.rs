@@ -54,8 +54,8 @@ impl<'a> CrossValidation<'a> {
         let mut this = Self { estimator, folds, kept: Vec::new(), origin: None, costs, seed };
         if let Some(whole) = whole {
             let steps = this.steps(&estimator.spec.base_params())?;
-            let prepare = |(): &mut (), k| folds.prepare(k, steps, context);
-            this.kept = context.map(folds.splits.len(), || (), prepare)?;
+            let prepare = |k| folds.prepare(k, steps, context);
+            this.kept = context.map_indices(folds.splits.len(), prepare)?;
             this.origin = whole.features().filter(|_| !steps.encodes && steps.resample.is_none());
         }
         Ok(this)
@@ -149,7 +149,7 @@ impl<'a> CrossValidation<'a> {
             let learner = learner(params)?;
             folds.iter().map(|fold| fold.fit_and_predict(&*learner, context)).collect()
         };
-        context.map(candidates.len(), || (), |(), at| Ok(outcome(candidates[at])))
+        context.map_indices(candidates.len(), |at| Ok(outcome(candidates[at])))
     }
 
     /// Each candidate's score on each objective, or its failure.
@@ -163,7 +163,7 @@ impl<'a> CrossValidation<'a> {
             Ok(all.map(|(params, folds)| self.score(params, folds?)).collect())
         };
         let batches = if self.estimator.spec.tunes_features() {
-            context.map(candidates.len(), || (), |(), at| score(&candidates[at..=at]))?
+            context.map_indices(candidates.len(), |at| score(&candidates[at..=at]))?
         } else {
             let batches = candidates.chunks((MOST_HELD_SCORES / self.folds.scores()).max(1));
             batches.map(score).collect::<Result<_>>()?

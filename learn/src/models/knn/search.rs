@@ -49,16 +49,9 @@ impl Search<'_> {
         let in_blocks = |find: Find| {
             let blocks: Vec<_> =
                 all.chunks(if sifts { SIFTED_QUERY_BLOCK } else { QUERY_BLOCK }).collect();
-            let summaries = context.map(
-                blocks.len(),
-                || (),
-                |(), index| {
-                    Ok(find(blocks[index])?
-                        .iter()
-                        .map(|found| summarise(found))
-                        .collect::<Vec<_>>())
-                },
-            )?;
+            let summaries = context.map_indices(blocks.len(), |index| {
+                Ok(find(blocks[index])?.iter().map(|found| summarise(found)).collect::<Vec<_>>())
+            })?;
             Ok(summaries.into_iter().flatten().collect())
         };
         if !uses_tree {

@@ -78,11 +78,11 @@ impl Boosting {
         if let Some(planes) = planes.collect::<Option<Vec<_>>>() {
             return plane::boost(self, &planes, None, context);
         }
-        let predict = |(): &mut (), at: usize| {
+        let predict = |at: usize| {
             let (problem, seed) = &problems[at];
             self.boost(problem, Method::quickest(self, &problem.data), *seed, None, context)
         };
-        context.map(problems.len(), || (), predict)
+        context.map_indices(problems.len(), predict)
     }
 
     /// The problem's plane, if it has one and these parameters can use it.
