@@ -130,11 +130,38 @@ impl Params {
         self.number(name, "a number above 0", |number| number > 0.0)
     }
 
+    pub(crate) fn positive_up_to(&self, name: &str, most: f64) -> Result<f64, ParamError> {
+        let expected = format!("a number above 0 and at most {most}");
+        self.number(name, &expected, |number| number > 0.0 && number <= most)
+    }
+
     pub(crate) fn count(&self, name: &str, least: usize, most: usize) -> Result<usize, ParamError> {
         let expected = format!("a whole number from {least} to {most}");
         let in_range = |number: f64| (least as f64..=most as f64).contains(&number);
         Ok(self.number(name, &expected, |number| number.fract() == 0.0 && in_range(number))?
             as usize)
+    }
+
+    /// As [`Self::count`], or `None` where the value is `instead`.
+    pub(crate) fn count_or(
+        &self,
+        instead: &Value,
+        name: &str,
+        least: usize,
+        most: usize,
+    ) -> Result<Option<usize>, ParamError> {
+        if self.get(name) == instead {
+            return Ok(None);
+        }
+        let expected = format!("{instead} or a whole number from {least} to {most}");
+        self.count(name, least, most).map(Some).map_err(|_| self.reject(name, &expected))
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> Result<bool, ParamError> {
+        match *self.get(name) {
+            Value::Bool(flag) => Ok(flag),
+            _ => Err(self.reject(name, "true or false")),
+        }
     }
 
     pub(crate) fn choice<T: Copy>(
@@ -149,6 +176,11 @@ impl Params {
             let names: Vec<_> = options.iter().map(|(option, _)| format!("{option:?}")).collect();
             self.reject(name, &names.join(" or "))
         })
+    }
+
+    /// Reads [`Param::ENGINE`].
+    pub(crate) fn uses_linfa(&self) -> Result<bool, ParamError> {
+        self.choice(Param::ENGINE.name, &[("bakeoff", false), ("linfa", true)])
     }
 
     /// Reads [`Param::CLASS_WEIGHT`]. A table reaches the learner as the rows' weights.

@@ -2,7 +2,7 @@
 
 use ndarray::{Axis, concatenate};
 
-use crate::trees::{Boosting, Limits, MOST_BINS, MOST_TREES, Problem, optional_count};
+use crate::trees::{Boosting, Limits, MOST_BINS, MOST_TREES, Problem};
 use crate::tuning::{Fold, Outcome};
 use crate::{Context, Error, Family, Param, ParamError, Params, Result, Value};
 
@@ -39,16 +39,12 @@ pub(super) const FAMILY: Family = Family {
 };
 
 fn boosting(params: &Params) -> Result<Boosting, ParamError> {
-    let up_to = |name, most: f64| {
-        let expected = format!("a number above 0 and at most {most}");
-        params.number(name, &expected, |number| number > 0.0 && number <= most)
-    };
     Ok(Boosting {
         stages: params.count("n_estimators", 1, MOST_TREES)?,
-        learning_rate: up_to("learning_rate", 1000.0)?,
-        subsample: up_to("subsample", 1.0)?,
+        learning_rate: params.positive_up_to("learning_rate", 1000.0)?,
+        subsample: params.positive_up_to("subsample", 1.0)?,
         balanced: params.is_balanced()?,
-        max_bins: optional_count(params, "max_bins", 2, MOST_BINS)?,
+        max_bins: params.count_or(&Value::None, "max_bins", 2, MOST_BINS)?,
         limits: Limits::new(params)?,
     })
 }

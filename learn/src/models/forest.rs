@@ -34,13 +34,10 @@ pub(super) const fn bootstrap(default: bool) -> Param {
 }
 
 pub(super) fn build(params: &Params, cuts: Cuts) -> Result<Box<dyn Learner>, ParamError> {
-    let Value::Bool(bootstrap) = *params.get("bootstrap") else {
-        return Err(params.reject("bootstrap", "true or false"));
-    };
     Ok(Box::new(Forest {
         trees: params.count("n_estimators", 1, MOST_TREES)?,
         cuts,
-        bootstrap,
+        bootstrap: params.flag("bootstrap")?,
         balanced: params.is_balanced()?,
         limits: Limits::new(params)?,
     }))

@@ -2,7 +2,7 @@
 
 use crate::hgb::{BinnedTable, HistogramBoosting, MOST_LEAVES};
 use crate::steps::{calendar, evidence, native, scale};
-use crate::trees::{Limits, MOST_BINS, MOST_TREES, optional_count};
+use crate::trees::{Limits, MOST_BINS, MOST_TREES};
 use crate::tuning::{Fold, Outcome};
 use crate::{Context, Family, Model, Param, ParamError, Params, Result, Value};
 
@@ -77,24 +77,17 @@ pub(super) const FAMILY: Family = Family {
 };
 
 fn boosting(params: &Params) -> Result<HistogramBoosting, ParamError> {
-    let up_to = |name, most: f64| {
-        let expected = format!("a number above 0 and at most {most}");
-        params.number(name, &expected, |number| number > 0.0 && number <= most)
-    };
-    let &Value::Bool(early_stopping) = params.get("early_stopping") else {
-        return Err(params.reject("early_stopping", "true or false"));
-    };
-    let max_leaves = optional_count(params, "max_leaf_nodes", 2, MOST_LEAVES)?;
+    let max_leaves = params.count_or(&Value::None, "max_leaf_nodes", 2, MOST_LEAVES)?;
     Ok(HistogramBoosting {
         stages: params.count("n_estimators", 1, MOST_TREES)?,
-        learning_rate: up_to("learning_rate", 1000.0)?,
-        subsample: up_to("subsample", 1.0)?,
+        learning_rate: params.positive_up_to("learning_rate", 1000.0)?,
+        subsample: params.positive_up_to("subsample", 1.0)?,
         limits: Limits::new(params)?,
         max_leaves: max_leaves.unwrap_or(MOST_LEAVES),
         l2: params.number("l2_regularization", "a number from 0", |l2| l2 >= 0.0)?,
-        max_bins: optional_count(params, "max_bins", 2, MOST_BINS)?,
-        rows_per_cut: optional_count(params, "samples_per_cut", 1, u32::MAX as usize)?,
-        early_stopping,
+        max_bins: params.count_or(&Value::None, "max_bins", 2, MOST_BINS)?,
+        rows_per_cut: params.count_or(&Value::None, "samples_per_cut", 1, u32::MAX as usize)?,
+        early_stopping: params.flag("early_stopping")?,
         balanced: params.is_balanced()?,
     })
 }

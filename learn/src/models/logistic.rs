@@ -34,7 +34,7 @@ pub(super) const FAMILY: Family = Family {
 
 fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
     let balanced = params.is_balanced()?;
-    let uses_linfa = params.choice("engine", &[("bakeoff", false), ("linfa", true)])?;
+    let uses_linfa = params.uses_linfa()?;
     if uses_linfa && balanced {
         return Err(params.reject("class_weight", "\"none\" with engine = \"linfa\""));
     }

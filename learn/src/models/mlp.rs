@@ -56,37 +56,22 @@ pub(super) const FAMILY: Family = Family {
 };
 
 fn mlp(params: &Params) -> Result<Mlp, ParamError> {
-    let Value::Bool(early_stopping) = *params.get("early_stopping") else {
-        return Err(params.reject("early_stopping", "true or false"));
-    };
     let activations = [("selu", Activation::Selu), ("relu", Activation::Relu)];
-    let (is_rate, is_share) = (|x| x > 0.0 && x <= 10.0, |x| (0.0..1.0).contains(&x));
+    let is_share = |share| (0.0..1.0).contains(&share);
     Ok(Mlp {
         layers: params.count("hidden_layers", 1, MOST_HIDDEN_LAYERS)?,
-        units: count_or_auto(params, "hidden_units", 4096)?,
+        units: params.count_or(&AUTO, "hidden_units", 1, 4096)?,
         activation: params.choice("activation", &activations)?,
-        learning_rate: params.number(
-            "learning_rate_init",
-            "a number above 0 and at most 10",
-            is_rate,
-        )?,
+        learning_rate: params.positive_up_to("learning_rate_init", 10.0)?,
         label_smoothing: params.number(
             "label_smoothing",
             "a number from 0 to below 1",
             is_share,
         )?,
-        batch_size: count_or_auto(params, "batch_size", 65_536)?,
-        epochs: count_or_auto(params, "max_iter", 1_000_000)?,
-        networks: count_or_auto(params, "n_estimators", 100)?,
-        early_stopping,
+        batch_size: params.count_or(&AUTO, "batch_size", 1, 65_536)?,
+        epochs: params.count_or(&AUTO, "max_iter", 1, 1_000_000)?,
+        networks: params.count_or(&AUTO, "n_estimators", 1, 100)?,
+        early_stopping: params.flag("early_stopping")?,
         balanced: params.is_balanced()?,
     })
-}
-
-fn count_or_auto(params: &Params, name: &str, most: usize) -> Result<Option<usize>, ParamError> {
-    if *params.get(name) == AUTO {
-        return Ok(None);
-    }
-    let expected = |_| params.reject(name, &format!("\"auto\" or a whole number from 1 to {most}"));
-    params.count(name, 1, most).map(Some).map_err(expected)
 }

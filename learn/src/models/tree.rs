@@ -37,7 +37,7 @@ pub(super) const FAMILY: Family = Family {
 
 fn build(params: &Params) -> Result<Box<dyn Learner>, ParamError> {
     let (limits, balanced) = (Limits::new(params)?, params.is_balanced()?);
-    if !params.choice("engine", &[("bakeoff", false), ("linfa", true)])? {
+    if !params.uses_linfa()? {
         let tree = Forest { trees: 1, cuts: Cuts::All, bootstrap: false, balanced, limits };
         return Ok(Box::new(tree));
     }

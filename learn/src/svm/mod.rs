@@ -32,7 +32,6 @@ use kernel::{Kernel, Polynomial};
 use pairs::{Pair, class_pairs};
 use plane::Plane;
 pub(crate) use search::search;
-use settings::Engine;
 pub(crate) use settings::Svm;
 use smo::{Dual, Smo};
 
@@ -50,7 +49,7 @@ const LARGEST_KERNEL: f64 = 1e150;
 
 impl Learner for Svm {
     fn accepts(&self, input: Input) -> bool {
-        input == Input::Weights && self.engine != Engine::Linfa
+        input == Input::Weights && !self.uses_linfa
     }
 
     fn fit_with(
@@ -62,7 +61,7 @@ impl Learner for Svm {
     ) -> Result<Box<dyn Model>> {
         let problem = Problem::new(self, training, metadata)?;
         let Training { x, classes, .. } = training;
-        if self.engine == Engine::Linfa {
+        if self.uses_linfa {
             let solve =
                 |_: &mut Cache, pair: &Pair| linfa::solve(x, pair, problem.kernel, self.tolerance);
             return Ok(Box::new(SupportVectors::new(x, classes, problem.expand(context, solve)?)));
@@ -82,7 +81,7 @@ impl Learner for Svm {
 
     fn is_reproducible(&self) -> bool {
         // linfa-svm calls the platform's `exp` and `pow`.
-        self.engine != Engine::Linfa
+        !self.uses_linfa
     }
 }
 

@@ -8,7 +8,7 @@ use super::expansion::Expansion;
 use super::fitted::predict_together;
 use super::gram::{Computed, Gram, Shared, Sums};
 use super::pairs::{Pair, class_pairs};
-use super::settings::{Engine, Svm};
+use super::settings::Svm;
 use super::{Problem, whole_table};
 use crate::simd::{Points, padded};
 use crate::tuning::{Fold, Outcome, fold_by_fold};
@@ -55,7 +55,7 @@ fn on_fold(fold: &Fold, svms: &[Svm], context: &Context) -> Result<Vec<Result<Pr
     for (candidate, svm) in svms.iter().enumerate() {
         context.check()?;
         if let Ok(problem) = Problem::new(svm, fold.training, fold.metadata)
-            && svm.engine == Engine::Bakeoff
+            && !svm.uses_linfa
             && svms.len() > 1
         {
             attempts.push(Attempt {

@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 
 use super::kernel::{Kernel, Polynomial};
-use crate::{Error, Param, ParamError, Params, Result, Value};
+use crate::{Error, ParamError, Params, Result, Value};
 
 const LARGEST_C: f64 = 1e100;
 pub(super) const HIGHEST_DEGREE: usize = 20;
@@ -14,13 +14,7 @@ pub(crate) struct Svm {
     pub(super) tolerance: f64,
     pub(super) max_steps: Option<usize>,
     pub(super) balanced: bool,
-    pub(super) engine: Engine,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Engine {
-    Bakeoff,
-    Linfa,
+    pub(super) uses_linfa: bool,
 }
 
 /// A kernel whose γ may still depend on the data.
@@ -56,15 +50,12 @@ impl Svm {
     }
 
     fn new(shape: Shape, params: &Params) -> Result<Self, ParamError> {
-        let engine = params.choice(
-            Param::ENGINE.name,
-            &[("bakeoff", Engine::Bakeoff), ("linfa", Engine::Linfa)],
-        )?;
+        let uses_linfa = params.uses_linfa()?;
         let max_iter = params.number("max_iter", "a whole number above 0, or -1", |steps| {
             steps == -1.0 || (steps >= 1.0 && steps.fract() == 0.0)
         })?;
         let max_steps = (max_iter > 0.0).then_some(max_iter as usize);
-        if engine == Engine::Linfa && max_steps.is_some() {
+        if uses_linfa && max_steps.is_some() {
             return Err(params.reject("max_iter", "-1 with engine = \"linfa\""));
         }
         Ok(Self {
@@ -75,14 +66,14 @@ impl Svm {
             tolerance: params.number("tol", "a number of at least 1e-15", |tol| tol >= 1e-15)?,
             max_steps,
             balanced: params.is_balanced()?,
-            engine,
+            uses_linfa,
         })
     }
 
     /// The kernel, if it is Gaussian, the same for any rows, and for our own solver.
     pub(super) fn fixed_gaussian(&self) -> Option<Kernel> {
         let Shape::Rbf(Gamma::Fixed(gamma)) = self.shape else { return None };
-        (self.engine == Engine::Bakeoff).then_some(Kernel::Rbf { gamma })
+        (!self.uses_linfa).then_some(Kernel::Rbf { gamma })
     }
 
     /// The kernel for these training rows.

@@ -48,7 +48,7 @@ impl Limits {
 
     pub(crate) fn new(params: &Params) -> Result<Self, ParamError> {
         Ok(Self {
-            max_depth: optional_count(params, "max_depth", 1, MOST)?,
+            max_depth: params.count_or(&Value::None, "max_depth", 1, MOST)?,
             min_samples_split: params.count("min_samples_split", 2, MOST)?,
             min_samples_leaf: params.count("min_samples_leaf", 1, MOST)?,
             max_features: MaxFeatures::new(params)?,
@@ -76,21 +76,6 @@ impl Limits {
         }
         self.min_samples_split.max(2 * self.min_samples_leaf)
     }
-}
-
-/// A whole number from `least` to `most`, or `"none"`.
-pub(crate) fn optional_count(
-    params: &Params,
-    name: &str,
-    least: usize,
-    most: usize,
-) -> Result<Option<usize>, ParamError> {
-    if *params.get(name) == Value::None {
-        return Ok(None);
-    }
-    let expected =
-        |_| params.reject(name, &format!("\"none\" or a whole number from {least} to {most}"));
-    params.count(name, least, most).map(Some).map_err(expected)
 }
 
 impl MaxFeatures {

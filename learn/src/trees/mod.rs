@@ -21,7 +21,7 @@ mod tree;
 pub(crate) use boost::{Boosting, MOST_BINS, Problem};
 pub(crate) use draws::{draw, draw_unit};
 pub(crate) use forest::{Cuts, Forest};
-pub(crate) use limits::{Limits, MOST_TREES, optional_count};
+pub(crate) use limits::{Limits, MOST_TREES};
 
 use crate::{Metadata, Training};
 
