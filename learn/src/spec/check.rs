@@ -233,10 +233,11 @@ fn find_param(family: &Family, name: &str) -> Result<&'static Param, ParamError>
 fn respell(param: &Param, value: &mut Value) {
     const EXACT_INTEGERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     let Some(number) = value.as_f64() else { return };
-    if param.name == "max_features" && *value == Value::Float(1.0) {
-        // The one place where the spelling matters: 1 is one feature, and 1.0 is all of them.
+    // The one place where the spelling matters: 1 is one feature, and 1.0 is all of them.
+    let is_count_or_share = param.name == "max_features";
+    if is_count_or_share && *value == Value::Float(1.0) {
         *value = Value::text("all");
-    } else if matches!(param.default, Value::Float(_)) {
+    } else if !is_count_or_share && matches!(param.default, Value::Float(_)) {
         *value = Value::Float(number + 0.0); // The sum turns −0 into 0.
     } else if number.fract() == 0.0 && number.abs() < EXACT_INTEGERS {
         *value = Value::Int(number as i64);

@@ -8,6 +8,7 @@ use super::{Fit, Predict, Table, spec};
 use crate::Setting::{Choice, Fixed, LogUniform, Uniform};
 use crate::Value::{Float, Int};
 use crate::measures::{Ranking, Truth};
+use crate::trees::Limits;
 use crate::tuning::search;
 use crate::{
     Context, Error, Estimator, Learner, Measure, Method, Model, Params, PipelineSpec, Threshold,
@@ -49,7 +50,17 @@ fn a_checked_spec_has_one_spelling() {
     assert_eq!(checked("logistic", "C", Int(5)), checked("logistic", "C", Float(5.0)));
     assert_eq!(checked("rf", "n_estimators", Int(5)), checked("rf", "n_estimators", Float(5.0)));
     assert_eq!(checked("logistic", "C", Int(1)), spec("logistic", &[]));
-    assert_ne!(checked("rf", "max_features", Int(1)), checked("rf", "max_features", Float(1.0)));
+}
+
+#[test]
+fn every_tree_model_takes_1_for_one_feature_and_1_point_0_for_all() {
+    for family in ["tree", "rf", "extra_trees", "gbdt", "hgb"] {
+        let tried = |value| {
+            let spec = spec(family, &[("max_features", Fixed(value))]).checked().unwrap();
+            Limits::new(&spec.base_params()).unwrap().features_tried(10)
+        };
+        assert_eq!([Int(1), Float(1.0), Int(3), Float(0.5)].map(tried), [1, 10, 3, 5], "{family}");
+    }
 }
 
 #[test]
