@@ -99,6 +99,7 @@ impl Context {
     }
 
     /// The same surroundings and deadline for one part of the task, whose CPU time is counted apart.
+    #[doc(hidden)]
     #[must_use]
     pub fn part(&self) -> Self {
         let (cancel, idle) = (self.cancel.clone(), self.idle.clone());
@@ -107,6 +108,7 @@ impl Context {
 
     /// As [`Self::part`], but it borrows threads from the start. That suits jobs that are each timed
     /// on their own thread.
+    #[doc(hidden)]
     #[must_use]
     pub fn eager(&self) -> Self {
         Self { borrow_from: Instant::now(), ..self.part() }

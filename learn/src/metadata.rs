@@ -12,6 +12,7 @@ pub struct Metadata<'a> {
     /// A category is a code from 0, the most frequent first, and NaN if it is missing or unseen.
     pub categories: &'a [Option<usize>],
     /// For each of the table's columns, the table's own number for each code. It may be empty.
+    #[doc(hidden)]
     pub coded: &'a [Vec<usize>],
     /// Rows that share a number must stay on one side of any split.
     pub groups: Option<&'a [u32]>,
@@ -54,14 +55,19 @@ impl Input {
 
 impl<'a> Metadata<'a> {
     /// Splits rows with these labels by class, or by time if they are in order, keeping groups whole.
-    pub fn splitter(&self, labels: &'a [u32]) -> Splitter<'a> {
+    pub(crate) fn splitter(&self, labels: &'a [u32]) -> Splitter<'a> {
         let order = if self.ordered { Order::Time } else { Order::Stratified };
         Splitter { labels, groups: self.groups, order }
     }
 
     /// Sets about `fraction` of the rows aside for early stopping, as the split's `test`. Its
     /// `train` has every class. `None` if that leaves no row to set aside.
-    pub fn validation_split(&self, labels: &[u32], fraction: f64, seed: Seed) -> Option<Split> {
+    pub(crate) fn validation_split(
+        &self,
+        labels: &[u32],
+        fraction: f64,
+        seed: Seed,
+    ) -> Option<Split> {
         let Split { mut train, test } = self.splitter(labels).holdout(fraction, seed).ok()?;
         let mut trained: HashSet<_> = train.iter().map(|&row| labels[row]).collect();
         let needed: Vec<_> = (0..labels.len()).filter(|&row| trained.insert(labels[row])).collect();

@@ -1,6 +1,7 @@
 //! Means and variances.
 
 /// The sum of the values, from first to last, over their number. `None` if there are none.
+#[doc(hidden)]
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let add = |(sum, count): (f64, u64), value| (sum + value, count + 1);
     let (sum, count) = values.into_iter().fold((0.0, 0), add);

@@ -13,6 +13,7 @@ pub fn confusion(truth: &[u32], predicted: &[u32], classes: usize) -> Vec<u64> {
 }
 
 /// As [`confusion`], with each cell the sum of its rows' weights. Those of folds add up likewise.
+#[doc(hidden)]
 pub fn weighted_confusion(
     truth: &[u32],
     predicted: &[u32],

@@ -21,6 +21,7 @@ impl MeanCurves {
     }
 
     /// As [`Self::add`], with a weight for each row.
+    #[doc(hidden)]
     pub fn add_weighted(&mut self, scores: &Scores, truth: &[u32], weights: Option<&[f64]>) {
         let last = (self.sums.len() - 1) as f64;
         for ranking in Ranking::per_class(scores, Truth { labels: truth, weights }) {

@@ -130,6 +130,7 @@ enum Formula {
 
 impl Measure {
     /// The number of measures. It grows from one release to the next.
+    #[doc(hidden)]
     pub const COUNT: usize = DEFINITIONS.len();
 
     /// The built-in ones.
@@ -152,6 +153,7 @@ impl Measure {
     }
 
     /// Its place in [`Self::all`]. A campaign's own measures come after those.
+    #[doc(hidden)]
     pub const fn index(self) -> usize {
         self.index as usize
     }
@@ -177,6 +179,7 @@ impl Measure {
     }
 
     /// Whether a confusion matrix is too little to compute it from.
+    #[doc(hidden)]
     pub fn needs_scores(self) -> bool {
         match self.definition().formula {
             Formula::Scores(_) | Formula::Probabilities(_) | Formula::Python => true,

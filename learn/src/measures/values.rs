@@ -11,11 +11,13 @@ pub struct MeasureValues([Option<f64>; Measure::PLACES]);
 
 impl MeasureValues {
     /// The measures that need scores.
+    #[doc(hidden)]
     pub fn of_scores(prediction: &Prediction, truth: &[u32]) -> Self {
         Self::of_weighted_scores(prediction, truth, None)
     }
 
     /// As [`Self::of_scores`], with a weight for each row.
+    #[doc(hidden)]
     pub fn of_weighted_scores(
         prediction: &Prediction,
         truth: &[u32],
@@ -26,6 +28,7 @@ impl MeasureValues {
     }
 
     /// The measures that need scores, each averaged over the folds where it is defined.
+    #[doc(hidden)]
     pub fn averaged<'a>(folds: impl Iterator<Item = &'a Self> + Clone) -> Self {
         let scored = Measure::all().filter(|measure| measure.needs_scores());
         let average = |measure| mean(folds.clone().filter_map(|fold| fold[measure]));
@@ -34,12 +37,14 @@ impl MeasureValues {
 
     /// Adds what is missing and can be computed from a [`confusion`](crate::confusion) matrix and
     /// the optimal rule's accuracy.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_counts(self, counts: &[u64], bayes_accuracy: Option<f64>) -> Self {
         self.with_confusion(Confusion::of_counts(counts), bayes_accuracy)
     }
 
     /// Adds what is missing and can be computed from a [`weighted_confusion`](crate::weighted_confusion) matrix.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_weighted_counts(self, cells: &[f64]) -> Self {
         self.with_confusion(Confusion::new(cells), None)

@@ -44,6 +44,7 @@ impl PipelineSpec {
     }
 
     /// Refuses an objective that no candidate could be scored by.
+    #[doc(hidden)]
     pub fn check_objectives(&self) -> Result<(), ParamError> {
         let lacks_probabilities = self.gives_probabilities() == Some(false);
         for objective in &self.search.objectives {
@@ -68,6 +69,7 @@ impl PipelineSpec {
 
     /// Refuses a model that cannot use row weights. Of a learner outside the registry, that is
     /// known only when it is fitted.
+    #[doc(hidden)]
     pub fn check_weights(&self) -> Result<(), ParamError> {
         self.sample_learners().try_for_each(|learner| self.check_weights_suit(&*learner))
     }

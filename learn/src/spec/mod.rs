@@ -154,11 +154,13 @@ impl PipelineSpec {
     }
 
     /// Whether it may read [`Extras::dates`](crate::Extras::dates).
+    #[doc(hidden)]
     pub fn uses_dates(&self) -> bool {
         self.uses(StepKind::Dates)
     }
 
     /// Whether it may read [`Extras::texts`](crate::Extras::texts).
+    #[doc(hidden)]
     pub fn uses_text(&self) -> bool {
         self.uses(StepKind::Text)
     }

@@ -49,12 +49,12 @@ impl Threshold {
         matches!(self, Self::Youden | Self::F1 | Self::At(_))
     }
 
-    pub fn needs_costs(self) -> bool {
+    pub(crate) fn needs_costs(self) -> bool {
         matches!(self, Self::Cost | Self::ExpectedCost)
     }
 
     /// Whether it takes a cross-validation within the training rows.
-    pub fn is_learnt(self) -> bool {
+    pub(crate) fn is_learnt(self) -> bool {
         matches!(self, Self::Youden | Self::F1 | Self::Cost)
     }
 }
