@@ -9,20 +9,18 @@ contender gets the same other rows and one core. $BAKEOFF_BIN names another bina
 
 import argparse
 import io
-import json
 import os
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 from harness import bakeoff
+from losses import Score, cached, log_loss, summary_cells, summary_header
 from printing import Rows, print_table
 from tables import HALVES, TARGET, list_tables, real_table
 
@@ -31,12 +29,6 @@ AUTOGLUON_BUDGET_S = 30
 
 # Fits on a folder's training rows, and gives the test rows' probabilities, a column for each class.
 Contender = Callable[[Path], Callable[[], pd.DataFrame]]
-
-
-@dataclass(frozen=True)
-class Score:
-    log_loss: float
-    fit_s: float
 
 
 def rows(folder: Path, side: str) -> pd.DataFrame:
@@ -102,16 +94,7 @@ def score(contender: Contender, folder: Path) -> Score:
     predict = contender(folder)
     fit_s = time.monotonic() - start
     probabilities, truth = predict(), rows(folder, "test")[TARGET].to_numpy()
-    of_truth = (probabilities.to_numpy() * (truth[:, None] == probabilities.columns.values)).sum(1)
-    # Clipped at machine epsilon, as bakeoff's is.
-    return Score(float(-np.log(of_truth.clip(np.finfo(float).eps)).mean()), fit_s)
-
-
-def cached(saved: Path, compute: Callable[[], Score]) -> Score:
-    if not saved.exists():
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.write_text(json.dumps(asdict(compute())))
-    return Score(**json.loads(saved.read_text()))
+    return Score(log_loss(probabilities.to_numpy(), probabilities.columns.values, truth), fit_s)
 
 
 def by_table(paths: list[Path], cache: Path | None, scores: dict[str, list[Score]]) -> Rows:
@@ -127,17 +110,12 @@ def by_table(paths: list[Path], cache: Path | None, scores: dict[str, list[Score
 
 
 def summary(scores: dict[str, list[Score]]) -> Rows:
-    ratios = ["Median ratio", "Geometric mean ratio", "Tables where bakeoff is lower"]
-    yield ["Contender", "Median log-loss", *ratios, "Median time", "Longest time"]
+    yield ["Contender", *summary_header("bakeoff"), "Median time", "Longest time"]
     for name, theirs in scores.items():
-        shares = [a.log_loss / b.log_loss for a, b in zip(scores["bakeoff"], theirs, strict=True)]
-        wins = f"{sum(share < 1 for share in shares)} of {len(shares)}"
-        versus = [f"{median(shares):.3f}", f"{geometric_mean(shares):.3f}", wins]
-        times = [it.fit_s for it in theirs]
+        times = [it.seconds for it in theirs]
         yield [
             f"{name} {version(name)}" if name in PEERS else name,
-            f"{median(it.log_loss for it in theirs):.4f}",
-            *(versus if name in PEERS else [""] * len(versus)),
+            *summary_cells(scores, "bakeoff", name),
             f"{median(times):.1f} s",
             f"{max(times):.1f} s",
         ]

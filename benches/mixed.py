@@ -6,7 +6,6 @@ Both train on the same rows and are scored on the same test file.
     python benches/mixed.py [ROWS] [further flags of compare]
 """
 
-import os
 import sqlite3
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from harness import BAKEOFF
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -24,7 +24,6 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
-BAKEOFF = os.environ.get("BAKEOFF_BIN", "target/release/bakeoff")
 SHOPS = 2_000
 WORDS = 1_000
 TELLING_WORDS = 20

@@ -14,15 +14,15 @@ defaults, and the second, fourth and so on are the half on which to `report`.
 import argparse
 import hashlib
 import io
-import json
 import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from statistics import fmean, geometric_mean, median
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -31,17 +31,11 @@ import pandas as pd
 from catboost import CatBoostClassifier
 from harness import bakeoff, list_datasets, toml_table
 from lightgbm import LGBMClassifier
+from losses import Score, cached, log_loss, summary_cells, summary_header
+from printing import Rows, print_table
 from tables import HALVES, TARGET, list_tables, read_frame
 
 FOLDS = 4
-
-
-@dataclass(frozen=True)
-class Score:
-    """The mean log-loss over a table's folds, and the CPU time of them all."""
-
-    log_loss: float
-    cpu_s: float
 
 
 @dataclass(frozen=True)
@@ -110,6 +104,7 @@ def score_ours(campaign: Path) -> Score:
 
 
 def score_peer(peer: Peer, table: Table) -> Score:
+    """The mean log-loss over the folds, and the CPU time of them all."""
     losses, cpu_s = [], 0.0
     for fold in range(FOLDS):
         x, model = peer(table)
@@ -118,44 +113,35 @@ def score_peer(peer: Peer, table: Table) -> Score:
         model.fit(x[~tests], table.y[~tests])
         probabilities = model.predict_proba(x[tests])
         cpu_s += time.process_time() - start
-        of_truth = (probabilities * (table.y[tests, None] == model.classes_)).sum(axis=1)
-        # Clipped at machine epsilon, as bakeoff's is.
-        losses.append(-np.log(of_truth.clip(np.finfo(float).eps)).mean())
+        losses.append(log_loss(probabilities, model.classes_, table.y[tests]))
     return Score(fmean(losses), cpu_s)
 
 
-def cached_score(name: str, table: Table, cache: Path) -> Score:
-    saved = cache / f"{name}-{version(name)}-{table.digest()}.json"
-    if not saved.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        saved.write_text(json.dumps(asdict(score_peer(PEERS[name], table))))
-    return Score(**json.loads(saved.read_text()))
+def by_table(
+    paths: list[Path], model: str, cache: Path | None, scores: dict[str, list[Score]]
+) -> Rows:
+    yield ["Table", "Rows", "Columns", "Classes", *scores]
+    for path in paths:
+        with TemporaryDirectory() as scratch:
+            campaign = write_campaign(path, model, Path(scratch))
+            table = read_table(path, campaign)
+            scores[model].append(score_ours(campaign))
+            for name, peer in PEERS.items():
+                saved = (cache or Path(scratch)) / f"{name}-{version(name)}-{table.digest()}.json"
+                scores[name].append(cached(saved, partial(score_peer, peer, table)))
+        sizes = map(str, [*table.x.shape, len(set(table.y))])
+        losses = (f"{column[-1].log_loss:.4f}" for column in scores.values())
+        yield [path.name.split(".")[0], *sizes, *losses]
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*names: str) -> None:
-    print_row(*names)
-    print_row(*["---"] * len(names))
-
-
-def print_summary(model: str, scores: dict[str, list[Score]]) -> None:
-    print()
-    ratios = [f"{kind} of {model} / this" for kind in ("Median", "Geometric mean")]
-    print_header("Model", "Median log-loss", *ratios, f"Tables where {model} is lower", "CPU time")
+def summary(model: str, scores: dict[str, list[Score]]) -> Rows:
+    yield ["Model", *summary_header(model), "CPU time"]
     for name, theirs in scores.items():
-        pairs = zip(scores[model], theirs, strict=True)
-        shares = [ours.log_loss / peer.log_loss for ours, peer in pairs]
-        wins = f"{sum(share < 1 for share in shares)} of {len(shares)}"
-        versus = [f"{median(shares):.3f}", f"{geometric_mean(shares):.3f}", wins]
-        print_row(
-            name if name == model else f"{name} {version(name)}",
-            f"{median(score.log_loss for score in theirs):.4f}",
-            *([""] * len(versus) if name == model else versus),
-            f"{sum(score.cpu_s for score in theirs):.1f} s",
-        )
+        yield [
+            f"{name} {version(name)}" if name in PEERS else name,
+            *summary_cells(scores, model, name),
+            f"{sum(score.seconds for score in theirs):.1f} s",
+        ]
 
 
 def main() -> None:
@@ -170,17 +156,8 @@ def main() -> None:
         raise SystemExit(f"{args.folder} has no CSV or TSV table with a column `{TARGET}`")
 
     scores: dict[str, list[Score]] = {name: [] for name in [args.model, *PEERS]}
-    print_header("Table", "Rows", "Columns", "Classes", *scores)
-    for path in paths:
-        with TemporaryDirectory() as scratch:
-            campaign = write_campaign(path, args.model, Path(scratch))
-            table = read_table(path, campaign)
-            scores[args.model].append(score_ours(campaign))
-            for name in PEERS:
-                scores[name].append(cached_score(name, table, args.cache or Path(scratch)))
-        losses = (f"{column[-1].log_loss:.4f}" for column in scores.values())
-        print_row(path.name.split(".")[0], *table.x.shape, len(set(table.y)), *losses)
-    print_summary(args.model, scores)
+    print_table("Log-loss", by_table(paths, args.model, args.cache, scores))
+    print_table("In all", summary(args.model, scores))
 
 
 if __name__ == "__main__":
