@@ -32,7 +32,9 @@ impl Prediction {
 
     /// From the logarithms of probabilities, each row's off by any constant.
     pub(crate) fn softmax(mut logs: Array2<f64>) -> Self {
-        logs.rows_mut().into_iter().for_each(|row| _ = softmax(row));
+        for row in logs.rows_mut() {
+            softmax(row);
+        }
         Self::most_probable(logs)
     }
 

@@ -173,7 +173,9 @@ impl Splitter<'_> {
 
         let strata = rows.iter().map(|&row| self.stratum(row) + 1).max().unwrap_or(0);
         let mut totals = vec![0.0; strata];
-        rows.iter().for_each(|&row| totals[self.stratum(row)] += 1.0);
+        for &row in &rows {
+            totals[self.stratum(row)] += 1.0;
+        }
         let mut parts = vec![vec![0.0; strata]; shares.len()];
         let mut sizes = vec![0; shares.len()];
         let mut fold_of_row = vec![0; rows.len()];
@@ -192,9 +194,13 @@ impl Splitter<'_> {
                 .filter(|&fold| !must_fill || sizes[fold] == 0)
                 .min_by(|&a, &b| cost(a).total_cmp(&cost(b)).then(sizes[a].cmp(&sizes[b])))
                 .unwrap_or(0);
-            additions().for_each(|(stratum, part)| parts[fold][stratum] += part);
+            for (stratum, part) in additions() {
+                parts[fold][stratum] += part;
+            }
             sizes[fold] += group.len();
-            group.iter().for_each(|&row| fold_of_row[row] = fold);
+            for &row in *group {
+                fold_of_row[row] = fold;
+            }
         }
         Ok(fold_of_row)
     }

@@ -7,6 +7,8 @@
 //! z is the logarithm of a probability, or a decision score in units of the scores' spread. The one
 //! slope mends over-confidence, and the biases mend priors that class weights have moved. It has so
 //! few parameters that a class of a few rows can be fitted.
+//!
+//! An ensemble's scaling has no biases, so it could not undo a weight on just one class.
 
 use crate::Scores;
 use crate::learner::softmax;

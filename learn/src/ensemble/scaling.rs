@@ -6,6 +6,9 @@
 //!
 //! z is a log-probability, or a decision value. The log-loss is convex in the two numbers, and a
 //! ridge keeps them at (1, 0), where nothing changes, unless the rows say otherwise.
+//!
+//! A rule for costs has a scaling of its own, with a bias for each class. This one is fitted to
+//! every candidate of an ensemble, so it keeps to two numbers, which leave less room for luck.
 
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};

@@ -33,7 +33,7 @@ pub(super) fn category(value: f64) -> Category {
 
 pub(super) struct FittedEncoding<V: ?Sized> {
     pub(super) encoding: Box<dyn Encoding<V>>,
-    /// If it has read the labels: features for the training rows that owe nothing to their own.
+    /// If it has read the labels: features for each training row that are made without its own label.
     pub(super) out_of_fold: Option<Array2<f64>>,
 }
 
