@@ -5,6 +5,8 @@ use crate::{Family, Measure, Method, Named, Needs, Param, ParamError, PipelineSp
 
 const MAX_CANDIDATES: usize = 10_000;
 const MAX_FOLDS: usize = 100;
+/// Names that are less alike than this are not taken for a slip of the keys.
+const LEAST_LIKENESS: f64 = 0.75;
 
 impl PipelineSpec {
     /// The spec in its canonical form: `5` and `5.0` are one value, and defaults are left out.
@@ -219,11 +221,14 @@ fn check_space(name: &str, setting: &Setting) -> Result<(), ParamError> {
 fn find_param(family: &Family, name: &str) -> Result<&'static Param, ParamError> {
     family.params.iter().find(|param| param.name == name).ok_or_else(|| {
         let names: Vec<_> = family.params.iter().map(|param| param.name).collect();
-        let distance = |known: &&&str| {
-            strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase())
-        };
-        let fix = match names.iter().min_by_key(distance) {
-            Some(nearest) => format!("did you mean `{nearest}`? It takes {}", names.join(", ")),
+        let likeness =
+            |known: &str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
+        let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let fix = match nearest {
+            Some(nearest) if likeness(nearest) > LEAST_LIKENESS => {
+                format!("did you mean `{nearest}`? It takes {}", names.join(", "))
+            }
+            Some(_) => format!("it takes {}", names.join(", ")),
             None => "it takes none".to_owned(),
         };
         let message = format!("`{}` has no parameter `{name}`; {fix}", family.name);

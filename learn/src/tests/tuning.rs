@@ -67,6 +67,8 @@ fn every_tree_model_takes_1_for_one_feature_and_1_point_0_for_all() {
 fn a_bad_spec_is_refused_with_the_cause() {
     let cause = |name, setting| spec("logistic", &[(name, setting)]).checked().unwrap_err().message;
     assert!(cause("max_itre", Fixed(Int(5))).contains("did you mean `max_iter`"));
+    assert!(cause("c", Fixed(Int(5))).contains("did you mean `C`"));
+    assert!(cause("penalty", Fixed(Int(5))).contains("`penalty`; it takes C, tol"));
     assert!(cause("C", Choice(vec![Int(1), Int(0)])).contains("above 0, not 0.0"));
     assert!(cause("C", Choice(vec![])).contains("empty list"));
     assert!(cause("C", Fixed(Float(f64::NAN))).contains("finite"));
