@@ -17,8 +17,8 @@ pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset, MAX_CELLS};
 pub use files::{
     Credit, FileOptions, KeptColumn, NewRows, NewRowsSummary, Provenance, ReadError, ReadErrorKind,
-    Schema, Snapshot, Summary, TextCells, Truth, Values, find_class, read_columns, read_file,
-    table_name,
+    Schema, Snapshot, Summary, TextCells, Truth, Values, checksum, find_class, read_columns,
+    read_file, table_name,
 };
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_is_affordable, r_value_until};

@@ -7,6 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Context;
+use bakeoff::Campaign;
+use bakeoff_shared::data::checksum;
 
 use crate::cli::exit::Usage;
 
@@ -36,6 +38,21 @@ pub(crate) fn spare_input(output: &Path, input: &Path, role: &str) -> Result<(),
             "{} is {role}; name another file to write to",
             output.display()
         )));
+    }
+    Ok(())
+}
+
+/// Refuses to write over one of the campaign's data files, which a database knows only by checksum.
+pub(crate) fn spare_data(output: &Path, campaign: &Campaign) -> Result<(), Usage> {
+    let Some(file) = output.metadata().ok().filter(|it| it.is_file()) else { return Ok(()) };
+    let length = format!("{} ", file.len());
+    let is_output = |original: &str| {
+        original.starts_with(&length)
+            && std::fs::read(output).is_ok_and(|bytes| checksum(&bytes) == original)
+    };
+    if campaign.sources().filter_map(|source| campaign.original_of(source)).any(is_output) {
+        let name = output.display();
+        return Err(Usage(format!("{name} is the campaign's data; name another file to write to")));
     }
     Ok(())
 }

@@ -48,7 +48,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let own =
         results.campaign().own_measures().iter().map(|own| (own.measure.name(), ColumnType::Real));
     let columns = export_columns().chain(own).map(|(name, kind)| (name.to_owned(), kind));
-    let mut table = args.output.create(columns.collect(), NumericText::Marked)?;
+    let mut table =
+        args.output.create(results.campaign(), columns.collect(), NumericText::Marked)?;
     let filter = args.filter.condition();
     let written =
         results.read(|reader| Ok(reader.for_each_export_record(filter, |row| table.push(row))))?;

@@ -35,7 +35,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     (selection.model, selection.source) = (args.model, args.source);
     let selected = results.select(&selection)?.len();
     let layout = Layout::new(&results, &selection)?;
-    let mut table = args.output.create(layout.columns.clone(), NumericText::Plain)?;
+    let mut table =
+        args.output.create(results.campaign(), layout.columns.clone(), NumericText::Plain)?;
     let mut written = 0;
     results.for_each_prediction(&selection, &mut progress::for_reading(), |task| {
         written += 1;

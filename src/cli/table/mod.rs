@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use bakeoff::Campaign;
 use bakeoff_store::{ColumnType, ColumnValue};
 use clap::ValueEnum;
 
@@ -55,12 +56,16 @@ impl TableOutput {
         self.output.as_deref().filter(|&path| path != Path::new("-"))
     }
 
-    /// Creates or replaces the file.
+    /// Creates or replaces the file, for a table that comes of `campaign`.
     pub(crate) fn create(
         &self,
+        campaign: &Campaign,
         columns: Columns,
         numeric_text: NumericText,
     ) -> anyhow::Result<Box<dyn TableWriter>> {
+        if let Some(path) = self.path() {
+            output::spare_data(path, campaign)?;
+        }
         self.create_by(&mut output::create, columns, numeric_text)
     }
 

@@ -29,9 +29,7 @@ use super::text::quoted;
 pub(super) fn read(bytes: Vec<u8>, options: &FileOptions) -> Result<RawTable, Refusal> {
     let archive::Unpacked { bytes, member } = archive::unpack(bytes)?;
     unsupported::check_bytes(&bytes)?;
-    let mut crc = flate2::Crc::new();
-    crc.update(&bytes);
-    let checksum = format!("{} {:08x}", bytes.len(), crc.sum());
+    let checksum = checksum(&bytes);
     let mut table = if bytes.starts_with(b"PAR1") {
         parquet::read(bytes)?
     } else if bytes.starts_with(archive::ZIP) {
@@ -42,6 +40,14 @@ pub(super) fn read(bytes: Vec<u8>, options: &FileOptions) -> Result<RawTable, Re
     table.format.extend(member.map(|name| format!("from {} in the archive", quoted(&name))));
     table.checksum = Some(checksum);
     Ok(table)
+}
+
+/// The length of the bytes, a space, and their CRC.
+#[doc(hidden)]
+pub fn checksum(bytes: &[u8]) -> String {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    format!("{} {:08x}", bytes.len(), crc.sum())
 }
 
 fn read_text(text: String, options: &FileOptions) -> Result<RawTable, Refusal> {
