@@ -221,6 +221,10 @@ impl SourceFile {
             resampling.splits(id, dataset).ok()
         });
         let time_ranks = provenance.as_ref().and_then(|it| it.time_ranks.as_deref());
-        FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks)
+        let mut design = FileDesign::of(dataset, &splits.collect::<Vec<_>>(), time_ranks);
+        if let Some(weights) = common.as_ref().and_then(|it| it.weights.as_deref()) {
+            design.weigh_rows(weights);
+        }
+        design
     }
 }

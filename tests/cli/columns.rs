@@ -125,3 +125,15 @@ fn a_test_file_is_the_one_split_and_predictions_have_its_row_numbers() {
     folder.ok("run in/c.toml --db c.db");
     assert_eq!(folder.digest("c.db"), folder.digest("orders.db"));
 }
+
+#[test]
+fn weights_that_add_up_to_one_draw_a_warning_and_counts_do_not() {
+    for (weight, is_warned) in [("0.025", true), ("25", false)] {
+        let folder = Folder::new();
+        let row = |at: u32| format!("{at},{weight},{}\n", at < 20);
+        folder.write("t.csv", format!("x,w,y\n{}", String::from_iter((0..40).map(row))));
+        let said = folder.ok("compare t.csv --weight w --models logistic --repetitions 1").stderr;
+        assert_eq!(said.contains("each row weighs only about 1/40"), is_warned, "{said}");
+        assert_eq!(said.contains("rescale the weights"), is_warned, "{said}");
+    }
+}

@@ -12,9 +12,13 @@ use std::collections::HashSet;
 use bakeoff_shared::data::{Dataset, Schema};
 use bakeoff_shared::learn::{Preprocessing, Split};
 
+use crate::stats;
 use crate::words::{count, list, number, percent};
 use roles::ColumnRoles;
 pub(crate) use shape::Shape;
+
+/// Weights with a smaller mean make every penalty over ten times as strong as its default intends.
+const LEAST_MEAN_WEIGHT: f64 = 0.1;
 
 /// What the analysis needs to know of a file and its splits: the flaws that would make its scores
 /// mislead, its size, and the number of its groups.
@@ -66,6 +70,10 @@ enum Flaw {
         values: usize,
         lost: f64,
     },
+    /// `mean` is of the weights above 0.
+    SmallWeights {
+        mean: f64,
+    },
 }
 
 impl FileDesign {
@@ -93,6 +101,14 @@ impl FileDesign {
     /// Adds the names of the columns that are not features.
     pub fn name_columns(&mut self, schema: &Schema) {
         self.roles = ColumnRoles::of(schema);
+    }
+
+    /// Examines the rows' weights.
+    pub fn weigh_rows(&mut self, weights: &[f64]) {
+        let mean = stats::mean(weights.iter().copied().filter(|&weight| weight > 0.0));
+        if let Some(mean) = mean.filter(|&mean| mean < LEAST_MEAN_WEIGHT) {
+            self.flaws.push(Flaw::SmallWeights { mean });
+        }
     }
 
     /// The smallest class, if it has under half the rows of the largest.
@@ -163,6 +179,12 @@ impl Flaw {
                 number(values),
                 Preprocessing::MAX_CATEGORIES,
                 percent(*lost),
+            ),
+            Self::SmallWeights { mean } => format!(
+                "each row weighs only about 1/{:.0} on average, and a weight counts as that many \
+                 rows, so models with a penalty, such as logistic and the SVMs, may learn nothing; \
+                 rescale the weights to a mean of 1",
+                mean.recip(),
             ),
         }
     }
