@@ -1,6 +1,7 @@
 //! What CAMPAIGN names: a TOML file, a preset, or a database.
 
 use std::io::Read;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use bakeoff::{Campaign, Control, Event, Keys, Loaded, Results, SkippedFile};
@@ -21,7 +22,7 @@ pub(crate) struct CampaignArg {
 }
 
 impl CampaignArg {
-    pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn open(path: &Path, threads: NonZeroUsize) -> anyhow::Result<Self> {
         input::expect(path, &[FileKind::Campaign, FileKind::Database])?;
         if is_database(path) {
             let loaded =
@@ -34,7 +35,7 @@ impl CampaignArg {
             _ => read(path)?,
         };
         let (folder, mut display) = (path.parent().unwrap_or(Path::new("")), Display::new());
-        let mut control = Control::new().observe(|event| match event {
+        let mut control = Control::new().threads(threads).observe(|event| match event {
             Event::Read { name, summary, files } => summaries::log_one(name, summary, files, &Keys),
             _ => display.show(event, None),
         });

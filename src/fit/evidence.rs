@@ -83,7 +83,7 @@ impl<'a> Evidence<'a> {
             train_rows: self.train_rows(),
             folds: first.folds,
             repetitions: self.models[0].len(),
-            is_on_rung: first.level < *rungs,
+            is_on_rung: first.level < *rungs && !awaited.is_empty(),
         }
     }
 

@@ -240,3 +240,11 @@ fn a_databases_python_model_is_neither_run_nor_passed_over_in_silence() {
     folder.ok("fit c.db -o m --python absent").said("only --model fits a Python model: mine");
     assert_eq!(folder.digest("c.db"), digest);
 }
+
+#[test]
+fn a_search_that_ended_by_itself_does_not_blame_the_time() {
+    let folder = with_table(3000);
+    let output = folder.ok(&format!("{FIT} {AMPLE} --models majority"));
+    assert!(!output.stdout.contains("Time ran out"), "{output:?}");
+    assert!(!output.stderr.contains("larger --budget"), "{output:?}");
+}

@@ -78,6 +78,9 @@ fn a_file_for_another_command_is_named_as_such() {
         ("predict t.model t.db", "give a data file"),
         ("report t.model", "t.model is a saved model"),
         ("fit t.db --model nb -o t.csv", "end the name in .model"),
+        ("export t.db -o t.csv", "t.csv is the campaign's data"),
+        ("predictions t.db -o ./t.csv", "t.csv is the campaign's data"),
+        ("fit t.db --metric cost -o t.model", "give the data file in its place, with --cost"),
     ] {
         folder.run(command).exited(2).said(advice);
     }

@@ -28,5 +28,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     cluster.listen.get_or_insert_with(|| "127.0.0.1:7070".to_owned());
     let conclusion = Conclusion { allow_python: stored_code.allow_python, ..Conclusion::default() };
     Supervised { database, budget, cluster, threads: None, python: python.python, slurm: None }
-        .run(CampaignArg::open(&campaign)?, conclusion)
+        .run(CampaignArg::open(&campaign, bakeoff_worker::allowed_threads())?, conclusion)
 }

@@ -25,7 +25,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let arg = CampaignArg::open(&args.campaign)?;
+    let arg = CampaignArg::open(&args.campaign, bakeoff_worker::allowed_threads())?;
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let Some(prefix) = &args.id else { return list(arg.loaded.campaign.plan(), &mut out) };
     let (id, origin, address) = find(arg.loaded.campaign.plan(), prefix)?;

@@ -35,7 +35,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let loaded = CampaignArg::open(&args.campaign)?.loaded;
+    let here = bakeoff_worker::allowed_threads();
+    let loaded = CampaignArg::open(&args.campaign, here)?.loaded;
     let (campaign, plan) = (&loaded.campaign, loaded.campaign.plan());
     let names: Vec<_> = campaign.named_models().iter().map(|model| model.name.as_str()).collect();
     let [datasets, models, tasks] = [plan.datasets(), names.len() as u64, plan.tasks()];
@@ -49,7 +50,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         ))?;
     }
     if args.estimate {
-        let here = bakeoff_worker::allowed_threads();
         let cores = args.cores.unwrap_or(here);
         let may_stop = campaign.plan().rule().is_some();
         let run = Run::new(loaded, &args.campaign).python(args.python.python);

@@ -33,5 +33,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let threads = (slurm.is_none() || jobs.is_given()).then(|| jobs.threads());
     let conclusion = Conclusion { allow_python: stored_code.allow_python, ..Conclusion::default() };
     Supervised { database, budget, cluster, threads, python: python.python, slurm }
-        .run(CampaignArg::open(&campaign)?, conclusion)
+        .run(CampaignArg::open(&campaign, jobs.threads())?, conclusion)
 }

@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use anyhow::bail;
-use bakeoff::{Campaign, Error, Measure, Results, Snapshot};
+use bakeoff::{Campaign, Control, Error, Measure, Results, Snapshot};
 use indicatif::HumanCount;
 
 use super::how_to_resume;
 use crate::cli::campaign_arg::skipped_files;
 use crate::cli::output::{self, quoted};
 use crate::cli::package::{self, SHELL_HINT};
-use crate::cli::progress;
 
 #[derive(Default)]
 pub(crate) struct Conclusion {
@@ -28,8 +27,9 @@ impl Conclusion {
         path: &Path,
         last: &Snapshot,
         allow_failures: bool,
+        mut control: Control,
     ) -> anyhow::Result<()> {
-        let (mut results, mut control) = (Results::open(path)?, progress::for_reading());
+        let mut results = Results::open(path)?;
         let mut whole = None;
         if last.pending() > 0 {
             whole = results.whole_repetitions()?;

@@ -48,13 +48,14 @@ impl Supervised {
             let last = self.work(campaign.loaded, &path, |run| run, &signals).await?;
             // Off this thread, so that signals are still heard while millions of rows are ranked.
             let concluding = tokio::task::spawn_blocking(move || {
-                own.store(&path, self.database.journal(), &mut progress::for_reading())
-                    .inspect_err(|_| {
-                        tracing::warn!(
-                            "the tasks are stored, so mending the cause below refits nothing"
-                        );
-                    })?;
-                conclusion.print(&path, &last, self.database.allow_failures)
+                let threads = self.threads.unwrap_or_else(bakeoff_worker::allowed_threads);
+                let mut control = progress::for_reading().threads(threads);
+                own.store(&path, self.database.journal(), &mut control).inspect_err(|_| {
+                    tracing::warn!(
+                        "the tasks are stored, so mending the cause below refits nothing"
+                    );
+                })?;
+                conclusion.print(&path, &last, self.database.allow_failures, control)
             });
             let was_stopped = signals.stop.is_cancelled();
             tokio::select! {

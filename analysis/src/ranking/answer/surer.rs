@@ -108,7 +108,8 @@ fn more_repetitions(
     let wanted = ENOUGH_SPLITS.div_ceil(each);
     let advice = format!("More repetitions: {wanted} in place of {done}");
     if ranking.samples < MIN_RESAMPLES {
-        return Some(format!("{advice} would let the models be tested."));
+        let least = MIN_RESAMPLES.div_ceil(each);
+        return Some(format!("{advice}. It takes at least {least} to test the models at all."));
     }
     let groups = table.designs.get(source).and_then(|design| design.groups);
     let then = Correction { most_values: groups.map_or(usize::MAX, |groups| groups.all), ..now };

@@ -168,7 +168,7 @@ fn repetitions_of_a_file_are_advised_only_while_they_would_help() {
         advice(5, 1)
             .starts_with("More repetitions: 5 in place of 1 would cut the error by about 20%")
     );
-    assert!(advice(3, 1).contains("9 in place of 1 would let the models be tested"));
+    assert!(advice(3, 1).contains("9 in place of 1. It takes at least 2 to test"));
     for (folds, repetitions) in [(5, 5), (20, 1)] {
         assert!(advice(folds, repetitions).starts_with("More rows."), "{folds} folds");
     }

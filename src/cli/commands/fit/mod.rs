@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use bakeoff::{Control, Draft, Error, FitOptions, ModelChoice, NamedModel, Results};
+use bakeoff::{Control, Draft, Error, FitOptions, Measure, ModelChoice, NamedModel, Results};
 use bakeoff_shared::PythonFiles;
 use bakeoff_store::is_database;
 
@@ -66,15 +66,21 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
         return follow(recipe, &args);
     }
     let budget = args.comparison.budget.or(DEFAULT_BUDGET);
+    let threads = args.comparison.jobs.threads();
     let is_stored = is_database(&args.comparison.file);
     let campaign = if is_stored {
         args.comparison.refuse_settings("the database holds its campaign")?;
-        CampaignArg::open(&args.comparison.file)?
+        CampaignArg::open(&args.comparison.file, threads)?
     } else {
         let Some(campaign) = args.describe()? else { return Ok(()) };
         campaign
     };
     let (metric, plan) = (&args.comparison.metric, campaign.loaded.campaign.plan());
+    let is_by_cost = metric.as_ref().is_some_and(|name| name == Measure::COST.name());
+    if is_stored && is_by_cost && campaign.loaded.campaign.cost_table().is_none() {
+        let cause = "the database has no costs; give the data file in its place, with --cost";
+        return Err(Usage(cause.to_owned()).into());
+    }
     let measure =
         metric.as_ref().map(|name| measure_of(&campaign.loaded.campaign, name)).transpose()?;
     let models = campaign.loaded.campaign.named_models().iter();
@@ -94,7 +100,6 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<()> {
     for (cause, count) in results.failures(5)? {
         tracing::warn!("{count} × {cause}");
     }
-    let threads = args.comparison.jobs.threads();
     let (model, choice) = interruptibly(threads, move |control| results.fit(&options, control))?;
     let path = args.output.unwrap_or_default();
     model.save(&path)?;
