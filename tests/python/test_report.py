@@ -221,18 +221,20 @@ def test_a_long_name_leaves_room_for_the_numbers_on_a_phone(visit, scores):
     assert page.locator("#ranking td").first.bounding_box()["width"] < 180
 
 
-def test_the_answer_fits_a_terminal_and_keeps_every_word(file):
+@pytest.mark.parametrize("command", ["report", "run"])
+def test_the_answer_fits_a_terminal_and_keeps_every_word(file, tmp_path, command):
+    shutil.copy(file / "c.db", tmp_path)
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 72))
     shown = b""
-    with subprocess.Popen([BAKEOFF, "report", "c.db"], cwd=file, stdout=theirs):
+    with subprocess.Popen([BAKEOFF, command, "c.db"], cwd=tmp_path, stdout=theirs):
         os.close(theirs)
         # Reading fails once the other end is closed.
         with contextlib.suppress(OSError):
             while chunk := os.read(ours, 4096):
                 shown += chunk
     os.close(ours)
-    piped, lines = bakeoff(file, "report", "c.db"), shown.decode().splitlines()
+    piped, lines = bakeoff(tmp_path, command, "c.db"), shown.decode().splitlines()
     assert max(len(line) for line in lines if "bakeoff fit" not in line) <= 72
     assert set(shown.decode().split()) == set(piped.split())
 

@@ -40,7 +40,7 @@ impl Conclusion {
         let printed = if self.json {
             output::print(&results.report(measure, &mut control)?, true)
         } else {
-            output::print_text(&results.ranking(measure, &mut control)?)
+            output::print_wrapped(&results.ranking(measure, &mut control)?)
         };
         log_gaps(&results, last)?;
         if last.pending() > 0 {
