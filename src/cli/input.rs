@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bakeoff::Results;
+use bakeoff::{FittedModel, Results};
 use bakeoff_store::is_database;
 
 use crate::cli::exit::Usage;
@@ -21,11 +21,13 @@ impl FileKind {
         if is_database(path) {
             return Some(Self::Database);
         }
+        if FittedModel::is_in(path) {
+            return Some(Self::Model);
+        }
         let ending = path.extension().filter(|_| path.is_file())?.to_str()?.to_lowercase();
         match ending.as_str() {
             "csv" | "tsv" | "arff" | "xlsx" | "parquet" => Some(Self::Data),
             "toml" => Some(Self::Campaign),
-            "model" => Some(Self::Model),
             _ => None,
         }
     }

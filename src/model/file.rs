@@ -48,6 +48,15 @@ impl FittedModel {
         Self::read(path.as_ref(), Some(interpreter.as_ref()))
     }
 
+    /// Whether the file begins as a model does. A pipe is not read, as that would use it up.
+    #[doc(hidden)]
+    pub fn is_in(path: &Path) -> bool {
+        let mut head = [0; SIGNATURE.len()];
+        path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+            && head == *SIGNATURE
+    }
+
     fn to_bytes(&self) -> Result<Vec<u8>, String> {
         let mut bytes = [&SIGNATURE[..], &FORMAT.to_le_bytes()].concat();
         let mut add = |section: Vec<u8>| {

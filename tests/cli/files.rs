@@ -88,6 +88,8 @@ fn a_file_for_another_command_is_named_as_such() {
     for command in ["report t", "export t.csv"] {
         folder.run(command).exited(1).said("Did you mean t.db?");
     }
+    folder.write("rows.model", plain());
+    folder.ok(&format!("compare rows.model {QUICK}"));
     folder.open("theirs.db").execute("CREATE TABLE rows (x)", []).unwrap();
     folder.run("compare theirs.db").exited(2).said("save the table as CSV");
 }
