@@ -171,3 +171,14 @@ fn the_table_is_never_written_over() {
         assert_eq!(std::fs::read_to_string(folder.path("scores.md")).unwrap(), WIDE);
     }
 }
+
+#[test]
+fn a_row_of_units_or_of_means_is_no_fold() {
+    let folds = "1,0.9,0.8\n2,0.91,0.82\n3,0.93,0.8\n";
+    for table in
+        [format!("fold,a,b\nunit,,\n{folds}"), format!("fold,a,b\n{folds}mean,0.91,0.81\n")]
+    {
+        let text = run(&table, "").exited(0).stdout;
+        assert!(text.contains("3-fold") && !text.contains("missing"), "{text}");
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::cell::Written;
+use super::entries::Entry;
 use super::layout::Layout;
 use super::names::{self, DATASETS, SCORES, is_in, key, quoted};
 use super::{Reading, ScoreError};
@@ -156,9 +157,12 @@ impl Reading<'_> {
 
     /// The folds of one cross-validation. Runs that differ only in a seed may share their split, and
     /// then show nothing of how a score varies with the rows.
-    pub(super) fn folds(&mut self, layout: &Layout) -> Option<usize> {
+    pub(super) fn folds(&mut self, layout: &Layout, entries: &[Entry]) -> Option<usize> {
         let is_fold = |column: &&usize| names::is_fold(&self.cells.header[**column]);
-        let distinct = |&column: &usize| self.texts(column).collect::<BTreeSet<_>>().len();
+        let distinct = |&column: &usize| {
+            let folds = entries.iter().map(|entry| &self.cells.rows[entry.row][column]);
+            folds.collect::<BTreeSet<_>>().len()
+        };
         let guessed = layout.folds.iter().find(is_fold).map(distinct).filter(|&folds| folds > 1);
         let guessed = guessed.map(|folds| folds.min(MOST_FOLDS_GUESSED));
         if let (None, Some(folds)) = (self.options.folds, guessed) {

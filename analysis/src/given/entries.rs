@@ -75,6 +75,7 @@ pub(super) fn read(
     }
     reading.leave_out_empty(&mut entries, |entry| &entry.model);
     reading.leave_out_empty(&mut entries, |entry| &entry.dataset);
+    reading.leave_out_empty(&mut entries, |entry| &entry.fold);
     if entries.is_empty() {
         return Err(ScoreError("it holds no scores".into()));
     }
@@ -205,7 +206,7 @@ impl Reading<'_> {
         })
     }
 
-    /// The models or data sets that have no score at all, such as a heading among the rows.
+    /// The models, data sets or folds that have no score at all, such as a heading or a row of units.
     fn leave_out_empty(&mut self, entries: &mut Vec<Entry>, name: fn(&Entry) -> &String) {
         let scored = entries.iter().filter(|entry| entry.score.is_some());
         let scored: BTreeSet<&String> = scored.map(name).collect();
@@ -213,7 +214,9 @@ impl Reading<'_> {
             entries.iter().map(name).filter(|it| !scored.contains(it)).cloned().collect();
         if !empty.is_empty() {
             entries.retain(|entry| !empty.contains(name(entry)));
-            self.notes.push(format!("Left out, for having no score: {}.", list(&empty, "and")));
+            let names =
+                empty.iter().map(|name| if name.trim().is_empty() { "a blank" } else { name });
+            self.notes.push(format!("Left out, for having no score: {}.", list(names, "and")));
         }
     }
 }

@@ -85,8 +85,9 @@ impl ScoreTable {
         let notes = cells.guesses.drain(..).map(|guess| format!("Guessed: {guess}.")).collect();
         let name = table_name(path);
         let name = name.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let shown = if path == Path::new("-") { Path::new("standard input") } else { path };
         Self::of(Reading { cells, options, vocabulary, notes }, name)
-            .map_err(|ScoreError(cause)| ScoreError(format!("{}: {cause}", path.display())))
+            .map_err(|ScoreError(cause)| ScoreError(format!("{}: {cause}", shown.display())))
     }
 
     fn of(mut reading: Reading, name: String) -> Result<Self, ScoreError> {
@@ -98,8 +99,8 @@ impl ScoreTable {
             measure,
             notes: Vec::new(),
             models: entries.iter().map(|entry| entry.model.clone()).collect(),
+            folds: reading.folds(&layout, &entries),
             scores: entries::by_dataset(&reading, entries)?,
-            folds: reading.folds(&layout),
             skips_missing: reading.options.skips_missing,
         };
         let (models, datasets) = (table.models.len(), table.scores.len());
