@@ -30,10 +30,7 @@ pub(crate) fn for_reading<'a>() -> Control<'a> {
     let mut display = Display::new();
     Control::new().observe(move |event| {
         if let Event::Recomputing { done: 0, total } = event {
-            tracing::info!(
-                "recomputing {} tasks, as their predictions are not stored",
-                HumanCount(total)
-            );
+            tracing::info!("recomputing {}, whose predictions are not stored", tasks(total));
         }
         display.show(event, None);
     })
@@ -90,9 +87,10 @@ impl Display {
         let waiting = status.waiting.iter().filter(|_| !status.counts.workers.is_empty());
         for new in waiting.clone().filter(|it| !self.waiting.contains(&it.model)) {
             if new.reason == WaitReason::NeedsPython {
-                let (tasks, model) = (new.tasks, &new.model);
+                let (tasks, model) = (tasks(new.tasks), &new.model);
+                let are = if new.tasks == 1 { "is" } else { "are" };
                 tracing::warn!(
-                    "{tasks} tasks are waiting for a worker started with --allow-python, for `{model}`"
+                    "{tasks} {are} waiting for a worker started with --allow-python, for `{model}`"
                 );
             } else {
                 tracing::warn!("{new}");
@@ -104,11 +102,16 @@ impl Display {
 
 /// The first line of a run.
 pub(crate) fn announce(campaign: &str, database: &Path, found: Resumption) {
-    let (total, state) = (HumanCount(found.total), resumed(found));
-    tracing::info!("{campaign}: {total} tasks in {}{state}", database.display());
+    let (total, state) = (tasks(found.total), resumed(found));
+    tracing::info!("{campaign}: {total} in {}{state}", database.display());
     if found.retried > 0 {
-        tracing::info!("running {} failed tasks again", HumanCount(found.retried));
+        tracing::info!("running again the {} that failed", tasks(found.retried));
     }
+}
+
+/// As in "1 task" and "1,200 tasks".
+pub(crate) fn tasks(count: u64) -> String {
+    format!("{} {}", HumanCount(count), if count == 1 { "task" } else { "tasks" })
 }
 
 /// What a run found in its database, to follow the number of its tasks.
@@ -144,10 +147,8 @@ fn describe(status: &RunStatus, note: Option<String>) -> String {
         parts.push(format!("{at_most}{} left", whole_seconds(seconds.ceil())));
     }
     parts.push(format!("{} failed", counts.failed));
-    match counts.workers.len() {
-        0 if note.is_none() => parts.push("waiting for workers".to_owned()),
-        0 | 1 => {}
-        workers => parts.push(format!("{workers} workers")),
+    if let workers @ 2.. = counts.workers.len() {
+        parts.push(format!("{workers} workers"));
     }
     parts.extend(note);
     let long = running.iter().filter(|task| task.seconds >= LONG_TASK).take(2);

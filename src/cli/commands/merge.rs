@@ -21,8 +21,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Results::open(&args.output)?.counts()?;
     let spared = if spared > 0 { format!(", {spared} spared") } else { String::new() };
     tracing::info!(
-        "{}: {total} tasks, {done} done, {failed} failed, {pending} pending{spared}",
-        args.output.display()
+        "{}: {}, {done} done, {failed} failed, {pending} pending{spared}",
+        args.output.display(),
+        crate::cli::progress::tasks(total)
     );
     Ok(())
 }

@@ -97,11 +97,19 @@ impl Supervised {
         let page = ports.page.as_ref().map(|page| page.address());
 
         let (mut display, slurm_notes) = (Display::new(), OnceLock::<watch::Receiver<_>>::new());
-        let stop = signals.stop.child_token();
+        let (stop, has_threads) = (signals.stop.child_token(), self.threads.is_some());
         let mut control = Control::new().cancel_on(stop.clone()).observe(|event| match event {
             Event::Started(found) => progress::announce(&name, path, found),
-            _ => display
-                .show(event, slurm_notes.get().and_then(|notes| Option::clone(&notes.borrow()))),
+            Event::Progress(status) => {
+                let of_slurm = slurm_notes.get().and_then(|notes| Option::clone(&notes.borrow()));
+                // A run with threads of its own lacks workers only as it starts and stops.
+                let is_idle = !has_threads && status.counts.workers.is_empty();
+                display.show(
+                    event,
+                    of_slurm.or_else(|| is_idle.then(|| "waiting for workers".into())),
+                );
+            }
+            _ => display.show(event, None),
         });
         if let Some(threads) = self.threads {
             control = control.threads(threads);
