@@ -2,18 +2,33 @@
 
 use super::canvas::{Anchor, Chart, DASHES, FONT_SIZE, Mark, Point, TEXT, Text, text_width};
 use super::ink::Shape;
+use crate::words::shorten_to;
+
+const TITLE_SIZES: [f64; 2] = [9.5, 13.0];
 
 impl Chart {
     pub(crate) fn svg(&self) -> String {
         let Self { width, height, .. } = self;
         let (title, body) = (escape(&self.title), elements(&self.marks));
-        // A long title is set smaller rather than cut. Its bold letters are wider than the usual ones.
-        let size = (0.82 * FONT_SIZE * width / text_width(&self.title)).min(13.0);
+        let (heading, size) = self.heading();
+        let heading = escape(&heading);
         format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0} {height:.0}" width="{width:.0}" height="{height:.0}" role="{role}" aria-label="{title}" font-family="Helvetica,Arial,sans-serif" font-size="{FONT_SIZE}" fill="{TEXT}"><rect width="100%" height="100%" fill="#fff"/><text x="8" y="18" font-size="{size:.1}" font-weight="bold">{title}</text>{body}</svg>"##,
+            r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0} {height:.0}" width="{width:.0}" height="{height:.0}" role="{role}" aria-label="{title}" font-family="Helvetica,Arial,sans-serif" font-size="{FONT_SIZE}" fill="{TEXT}"><rect width="100%" height="100%" fill="#fff"/><text x="8" y="18" font-size="{size:.1}" font-weight="bold">{heading}</text>{body}</svg>"##,
             // A screen reader skips the links inside an image.
             role = if self.has_links() { "group" } else { "img" },
         )
+    }
+
+    /// The title as it is drawn, and its size. A long one is set smaller, and then loses its middle.
+    fn heading(&self) -> (String, f64) {
+        let [least, most] = TITLE_SIZES;
+        // Bold letters are wider than the usual ones.
+        let size = |text: &str| (0.82 * FONT_SIZE * self.width / text_width(text)).min(most);
+        let mut shorter =
+            (1..=self.title.chars().count()).rev().map(|it| shorten_to(&self.title, it));
+        let heading = shorter.find(|text| size(text) >= least).unwrap_or_default();
+        let size = size(&heading);
+        (heading, size)
     }
 }
 
@@ -114,4 +129,17 @@ pub(crate) fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::chart::canvas::Canvas;
+
+    #[test]
+    fn a_title_too_long_to_read_loses_its_middle() {
+        let heading = |title: &str| Canvas::new(title).finish(100.0).heading();
+        assert_eq!(heading("ROC curves on iris"), ("ROC curves on iris".into(), 13.0));
+        let (text, size) = heading(&format!("ROC curves on {}_v2", "export".repeat(30)));
+        assert!(size >= 9.5 && text.starts_with("ROC curves on export") && text.ends_with("_v2"));
+    }
 }

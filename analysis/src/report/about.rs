@@ -180,7 +180,7 @@ impl RunSummary {
         }
         let mut facts = vec![format!("Report by bakeoff {}.", self.version)];
         facts.extend(self.numerics.iter().map(|(version, rows)| {
-            format!("Version {version} of the numerics computed {}.", count(rows, "row"))
+            format!("Version {version} of the numerics computed {}.", count(rows, "result"))
         }));
         facts.push(format!("Digest of the campaign's results: {}", self.digest));
         let mut blocks = vec![Block::Findings(facts)];

@@ -109,17 +109,17 @@ pub(super) fn write<'a>(
 /// Each file's verdict as a row.
 fn leaders(measure: Measure, files: &[(&String, &Ranking)]) -> TextTable {
     let score_heading = capital(measure.label());
-    let header = ["Data set", "Leader", "Beats guessing", &score_heading, "Cannot be told from"];
-    let mut table = TextTable::new("The best mean on each data set", header).text_columns(3);
+    let header = ["Data set", "Leader", &score_heading, "Beats guessing", "Cannot be told from"];
+    let mut table = TextTable::new("The best mean on each data set", header).text_columns(2);
     for &(name, ranking) in files {
         let rivals = ranking.is_tested().then(|| ranking.level_with_leader().count());
         table.push([
             name.clone(),
             optional(ranking.leader(), |leader| leader.name().to_owned()),
+            optional(ranking.leader(), |leader| score(leader.mean())),
             optional(ranking.beats_guessing(), |beats| {
                 if beats { "yes" } else { "not shown" }.to_owned()
             }),
-            optional(ranking.leader(), |leader| score(leader.mean())),
             optional(rivals, |rivals| count(rivals, "other")),
         ]);
     }

@@ -8,6 +8,9 @@ use crate::samples::Design;
 use crate::text_table::TextTable;
 use crate::words::{self, count, list, number, optional, percent, signed};
 
+/// A model that wins less often has so low and loose a rating that it would squash the Elo chart.
+const LEAST_CHARTED_WIN_RATE: f64 = 0.05;
+
 /// Its heading, and a model's cell.
 type Column = (&'static str, fn(&Standing) -> String);
 
@@ -140,7 +143,7 @@ impl Leaderboard {
     }
 
     pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
-        let mut note = "Improvability is the share of a model's error that the best model of a data set avoids.".to_owned();
+        let mut note = "Elo is a rating by wins, in which the models average 1000. Improvability is the share of a model's error that the best model of a data set avoids.".to_owned();
         if self.any_failed() {
             note +=
                 " The last column counts the data sets where a model has no score, and so loses.";
@@ -164,6 +167,8 @@ impl Leaderboard {
     }
 
     fn ratings(&self, shown: &[Standing], palette: &Palette) -> Figure {
+        let winners = shown.partition_point(|it| it.rating.win_rate >= LEAST_CHARTED_WIN_RATE);
+        let (shown, hopeless) = shown.split_at(if winners < 2 { shown.len() } else { winners });
         let ends =
             |it: &Standing| it.rating.elo_interval.into_iter().flatten().chain([it.rating.elo]);
         let mut rows = Rows::new(
@@ -178,10 +183,14 @@ impl Leaderboard {
             Some(_) => "; the lines are 95% bootstrap intervals",
             None => "",
         };
-        let reading = format!(
+        let mut reading = format!(
             "Over {}, where 400 points are odds of ten to one of winning on a data set{lines}.",
             count(self.datasets, "data set")
         );
+        if !hopeless.is_empty() {
+            let names = list(hopeless.iter().map(|it| &it.model), "and");
+            reading += &format!(" Left out, for hardly ever winning: {names}.");
+        }
         Figure { chart: rows.finish(), reading }
     }
 

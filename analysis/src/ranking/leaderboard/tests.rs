@@ -4,6 +4,8 @@ use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Protocol, TaskRow};
 
 use crate::Ranking;
+use crate::chart::Palette;
+use crate::page::Block;
 use crate::testing::{failed, generated, on_file, table, with};
 
 const FILES: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
@@ -121,4 +123,16 @@ fn sweeps_and_entries_of_one_file_have_none() {
     );
     let entries = rows(|at, model| on_file(["f1", "f2"][at], at, model, 0.5));
     assert!(rank(entries, Measure::F1).leaderboard.is_none());
+}
+
+#[test]
+fn a_model_that_never_wins_is_named_below_the_elo_chart_and_not_in_it() {
+    let hopeless =
+        FILES.into_iter().enumerate().map(|(at, file)| on_file(file, at, "hopeless", 0.1));
+    let ranking = rank(suite().into_iter().chain(hopeless).collect(), Measure::F1);
+    let blocks = ranking.leaderboard.unwrap().blocks(&Palette::new([]));
+    let Block::Figures(figures) = &blocks[1] else { panic!("the charts follow the table") };
+    assert!(figures[0].reading.ends_with("hardly ever winning: hopeless."));
+    let svg = figures[0].chart.svg();
+    assert!(svg.contains("lucky") && !svg.contains("hopeless"));
 }
