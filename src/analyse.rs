@@ -144,7 +144,7 @@ pub(crate) fn design_warnings(loaded: &Loaded) -> Vec<String> {
             common: campaign.supplement_of(source).common.and_then(|hash| loaded.supplement(hash)),
             provenance: loaded.provenance(source),
         };
-        Some(file.design(campaign, source).warnings(source))
+        Some(file.design(campaign, source).without_identifiers().warnings(source))
     };
     campaign.sources().filter_map(warnings).flatten().collect()
 }

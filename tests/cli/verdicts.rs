@@ -90,6 +90,70 @@ fn nothing_rests_on_the_pooled_score_of_the_baseline() {
 }
 
 #[test]
+fn a_model_at_chance_does_not_beat_guessing_where_weights_sink_the_baseline() {
+    let folder = with_file("x,w,y", 400, |row| {
+        format!("{},{},{}", noise(row, "x"), [1, 9][row / 2 % 2], row % 2)
+    });
+    let flags = "--weight w --folds 200 --repetitions 1 --models tree";
+    let text = folder.ok(&format!("compare d.csv {flags}")).stdout;
+    assert!(
+        text.contains("Do not rely") && text.contains("majority scores below chance"),
+        "{text}"
+    );
+    let ranking = &folder.json("report d.db --json")["ranking"];
+    assert_eq!(ranking["pairs"][0]["winner"], ranking["models"][0]["model"]);
+    assert_eq!(ranking["verdict"]["beats_guessing"], false);
+}
+
+#[test]
+fn a_model_that_only_lacks_a_threshold_is_not_taken_for_noise() {
+    let advice = |shift| {
+        let flags = "--models 'logistic[C=0.01]' --repetitions 1";
+        one_feature(300, 10, shift).ok(&format!("compare d.csv {flags}")).stdout
+    };
+    let (informed, blind) = (advice(0.5), advice(0.0));
+    assert!(informed.contains("Do not rely") && blind.contains("Do not rely"));
+    assert!(informed.contains("A better threshold") && !informed.contains("Features that say"));
+    assert!(!blind.contains("A better threshold") && blind.contains("Features that say"));
+}
+
+#[test]
+fn a_flawed_file_makes_a_suites_choice_provisional_only_if_it_could_have_decided_it() {
+    let answer = |sound: usize| {
+        let folder = Folder::with(
+            "models = ['nb', 'tree[max_depth=1]']\nrepetitions = 1\n[[data]]\npath = '*.csv'",
+        );
+        for file in 0..=sound {
+            // The classes share a centre, which one cut cannot use. The first file repeats its rows.
+            let rows = (0..120).map(|row| if file == 0 { row % 20 } else { 120 * file + row });
+            let line = |row| {
+                let [a, b] = ["a", "b"].map(|it| (noise(row, it) - 0.5) * [1.0, 20.0][row % 2]);
+                format!("{a},{b},{}\n", row % 2)
+            };
+            folder.write(
+                &format!("f{file}.csv"),
+                format!("a,b,y\n{}", String::from_iter(rows.map(line))),
+            );
+        }
+        folder.ok("run c.toml --db s.db").said("are copies of training rows");
+        folder.json("report s.db --json")["answer"].take()
+    };
+    // Two models can be told apart on six files, and not on five.
+    assert_eq!(answer(5)["strength"], "provisional");
+    let spared = answer(8);
+    assert_eq!(spared["strength"], "clear");
+    assert!(spared["certainty"].to_string().contains("concern 1 of the 9 data sets"), "{spared}");
+}
+
+#[test]
+fn an_identifier_draws_one_warning_before_the_run_and_one_in_the_report() {
+    let folder = with_file("name,x,y", 60, |row| format!("n{row},{},{}", noise(row, "x"), row % 2));
+    let run = folder.ok("compare d.csv --models nb --repetitions 1");
+    assert_eq!(run.stderr.matches("warning:").count(), 1, "{run:?}");
+    assert!(run.stdout.contains("column name looks like an identifier"), "{run:?}");
+}
+
+#[test]
 fn one_pass_gets_intervals_for_its_test_rows() {
     let folder = with_file("t,x,y", 8000, |row| {
         let class = u8::from(noise(row, "y") < 0.4);

@@ -64,6 +64,10 @@ enum Flaw {
         trained: usize,
         tested: usize,
     },
+    /// Most rows have a value of their own.
+    Identifier {
+        column: String,
+    },
     /// `lost` is the share of the rows whose value gets no feature.
     TooManyValues {
         column: String,
@@ -117,6 +121,16 @@ impl FileDesign {
         self.classes.iter().any(|(_, other)| 2 * rows < *other).then_some(name)
     }
 
+    pub(crate) fn is_flawed(&self) -> bool {
+        !self.flaws.is_empty()
+    }
+
+    /// For just after the file was read, since the reader itself warns of identifiers.
+    pub fn without_identifiers(mut self) -> Self {
+        self.flaws.retain(|flaw| !matches!(flaw, Flaw::Identifier { .. }));
+        self
+    }
+
     /// A few sentences on each flaw: what it is, what it does, and what to do. `source` names the file.
     pub fn warnings(&self, source: &str) -> Vec<String> {
         self.flaws.iter().map(|flaw| format!("{source}: {}", flaw.describe())).collect()
@@ -141,8 +155,8 @@ impl Flaw {
         match self {
             Self::Copies { copied, tested } => format!(
                 "{} of {} are copies of training rows, so a model that remembers rows scores too \
-                 well; remove duplicates and any oversampling, or keep copies together with a group \
-                 column",
+                 well; remove them with --drop-duplicates (drop_duplicates in a campaign), or keep \
+                 them together with a group column",
                 number(copied),
                 count(tested, "test row"),
             ),
@@ -172,10 +186,15 @@ impl Flaw {
                 count(trained, "training row"),
                 count(tested, "test row"),
             ),
+            Self::Identifier { column } => format!(
+                "column {column} looks like an identifier, so it says nothing of new rows, and can \
+                 sink nb to chance; drop the column"
+            ),
             Self::TooManyValues { column, values, lost } => format!(
                 "column {column} has {} values, and one-hot encoding keeps only the {} commonest, \
-                 so {} of the rows lose theirs; its rare values can also sink nb to chance; merge \
-                 values, drop the column, or use a model that reads it whole, such as hgb",
+                 so {} of the rows lose theirs; its rare values can also sink nb to chance; if it \
+                 says whose row this is, make it the group column, and otherwise merge values, drop \
+                 it, or use a model that reads it whole, such as hgb",
                 number(values),
                 Preprocessing::MAX_CATEGORIES,
                 percent(*lost),
@@ -245,10 +264,10 @@ fn cut_categories(dataset: &Dataset) -> impl Iterator<Item = Flaw> {
         sizes.retain(|&size| size > 0);
         sizes.sort_unstable_by(|a, b| b.cmp(a));
         let lost: usize = sizes.iter().skip(Preprocessing::MAX_CATEGORIES).sum();
-        (lost > 0).then(|| Flaw::TooManyValues {
-            column: column.name.clone(),
-            values: sizes.len(),
-            lost: lost as f64 / values.len() as f64,
+        let (column, rows) = (column.name.clone(), values.len());
+        (lost > 0).then(|| match sizes.len() {
+            values if 2 * values > rows => Flaw::Identifier { column },
+            values => Flaw::TooManyValues { column, values, lost: lost as f64 / rows as f64 },
         })
     })
 }

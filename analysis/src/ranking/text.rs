@@ -22,7 +22,14 @@ impl Ranking {
 
     /// What there is to say of the means, after the answer.
     pub(crate) fn findings_of_means(&self) -> Vec<String> {
-        self.goes_by_wins.then(|| self.lead()).into_iter().chain(self.details()).collect()
+        // On fewer data sets than the leaderboard has, the tests can name other rivals than it does.
+        let lead = self.goes_by_wins.then(|| match self.datasets_left_out {
+            1.. if !self.models.is_empty() => {
+                format!("Where every model has a result, {}", self.lead())
+            }
+            _ => self.lead(),
+        });
+        lead.into_iter().chain(self.details()).collect()
     }
 
     /// The warnings, and then what else there is to say.
@@ -32,6 +39,7 @@ impl Ranking {
         findings.extend(self.thresholds.iter().map(|it| it.finding(self.measure)));
         findings.extend(self.conditions.findings.iter().cloned());
         let more = [
+            self.verdict.as_ref().and_then(|it| it.guessing.on_baseline(&self.models)),
             self.on_intervals(),
             self.alike(),
             self.equivalence.as_ref().filter(|_| self.against.is_none()).map(Equivalence::finding),
@@ -147,8 +155,8 @@ impl Ranking {
                 "a file that is kept in order is tested only once, which gives no p-value".to_owned()
             }
             (Basis::Resamples(_) | Basis::TestRows(_), _) => {
- format!("a test takes {MIN_RESAMPLES} splits, not {}", self.samples)
-}
+                format!("a test takes {MIN_RESAMPLES} splits, not {}", self.samples)
+            }
             (Basis::Lacking(Lack::FullTest), _) => "a short trial has only one split".to_owned(),
             (Basis::Lacking(Lack::MinorityRows(rows)), _) => too_few(rows, "row"),
             (Basis::Lacking(Lack::MinorityGroups(groups)), _) => too_few(groups, "group"),

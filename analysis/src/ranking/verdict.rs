@@ -8,6 +8,7 @@ use super::{Outcome, Pairs, RankedModel, Ranking};
 use crate::paired::Paired;
 use crate::samples::{Basis, Samples};
 use crate::stats::{LEVEL, mean};
+use crate::table::Role;
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Verdict {
@@ -32,6 +33,9 @@ pub(super) struct Guessing {
     /// Whether it is shown to be above chance, which need not be enough to beat the baseline.
     #[serde(skip)]
     pub(super) has_skill: bool,
+    /// Whether the baseline scores below chance, so that noise can beat it.
+    #[serde(skip)]
+    is_baseline_low: bool,
 }
 
 impl Verdict {
@@ -68,20 +72,37 @@ impl Guessing {
 
         // Noise beats the baseline in F1 or recall, merely by naming the rare class now and then. So
         // the model must also be above chance in a measure that no way of guessing can raise.
-        let candidates = models.iter().filter(|ranked| !ranked.is_baseline()).count();
         let skill = Skill::all_for(measure).find_map(|skill| {
-            Some((skill.measure(), skill.is_shown(paired, model.name(), candidates)?))
+            Some((skill.measure(), skill.is_shown(paired, model.name(), contenders(models))?))
         });
+        // Beating the baseline in that very measure is proof enough, if the baseline is at chance.
+        let is_baseline_low = (baseline.zip(Skill::all_for(measure).next()))
+            .is_some_and(|(baseline, skill)| skill.is_below(paired, models[baseline].name()));
         let (measure, is_beaten) = match (beats_baseline, skill) {
             _ if model.is_baseline() => (measure, Some(false)),
             (Some(beats), Some((by, has_skill))) => {
-                (measure, Some(beats && (has_skill || by == measure)))
+                (measure, Some(beats && (has_skill || (by == measure && !is_baseline_low))))
             }
             (Some(beats), None) => (measure, (!beats).then_some(false)),
             (None, Some((by, has_skill))) => (by, Some(has_skill)),
             (None, None) => (measure, None),
         };
-        Self { is_beaten, measure, has_skill: skill.is_some_and(|(_, has_skill)| has_skill) }
+        Self {
+            is_beaten,
+            measure,
+            has_skill: skill.is_some_and(|(_, has_skill)| has_skill),
+            is_baseline_low,
+        }
+    }
+
+    /// Keeps a baseline that is too easy to beat from flattering the others.
+    pub(super) fn on_baseline(self, models: &[RankedModel]) -> Option<String> {
+        let baseline =
+            models.iter().find(|it| it.is_baseline()).filter(|_| self.is_baseline_low)?;
+        Some(format!(
+            "{} scores below chance here, so a model that beats it need not beat guessing.",
+            baseline.name()
+        ))
     }
 
     /// `subject` is the model's name, or a pronoun.
@@ -102,6 +123,21 @@ impl Guessing {
         };
         Some(format!("{subject} {claim} guessing{by}."))
     }
+}
+
+/// The first candidate that is shown to put the rows in a better order than chance, whatever its labels.
+pub(super) fn first_to_order_rows<'m>(
+    paired: &Paired,
+    models: &'m [RankedModel],
+) -> Option<&'m RankedModel> {
+    let mut candidates = models.iter().filter(|ranked| ranked.role == Role::Candidate);
+    candidates
+        .find(|it| Skill::OfScores.is_shown(paired, it.name(), contenders(models)) == Some(true))
+}
+
+/// The number of models that could be above chance by luck.
+fn contenders(models: &[RankedModel]) -> usize {
+    models.iter().filter(|ranked| !ranked.is_baseline()).count()
 }
 
 /// A measure whose expected value is the same for every way of guessing.
@@ -129,6 +165,16 @@ impl Skill {
             Self::OfScores => Some(0.5),
             Self::OfLabels => classes.map(|classes| 1.0 / f64::from(classes)),
         }
+    }
+
+    /// Whether the model's mean is below chance, by more than rounding.
+    fn is_below(self, ranked: &Paired, model: &str) -> bool {
+        let table = ranked.table;
+        let margins = ranked.datasets.iter().filter_map(|&dataset| {
+            let value = table.model(model)?.value(self.measure(), dataset)?;
+            Some(value - self.chance(table.datasets[dataset].classes)?)
+        });
+        mean(margins).is_some_and(|margin| margin < -1e-6)
     }
 
     /// Whether the model is shown to be above chance, with Bonferroni's correction over the

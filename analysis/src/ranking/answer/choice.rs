@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::flaws::Flaws;
 use crate::paired::Paired;
-use crate::ranking::verdict::Guessing;
+use crate::ranking::verdict::{Guessing, first_to_order_rows};
 use crate::ranking::{Leaderboard, Outcome, RankedModel, Ranking};
 use crate::table::{Role, Table};
 
@@ -38,6 +39,9 @@ pub(super) struct Choice<'r> {
     pub(super) guessing: Guessing,
     /// If it is not shown to beat guessing: the first of the others that is.
     pub(super) steadier: Option<&'r RankedModel>,
+    /// If no model's labels are shown to beat guessing on a file: the first whose scores are.
+    pub(super) promising: Option<&'r RankedModel>,
+    pub(super) flaws: Flaws,
     /// The usable models that it cannot be told from, and those that beat it.
     pub(super) level: Vec<&'r String>,
     pub(super) ahead: Vec<&'r String>,
@@ -65,15 +69,25 @@ impl<'r> Choice<'r> {
             is_tested: pairs.are_tested(),
             guessing: guessing(by_mean),
             steadier: None,
+            promising: None,
+            flaws: Flaws::None,
             level: rivals(Outcome::Level),
             ahead: rivals(Outcome::Loses),
         };
+        choice.flaws = Flaws::of(&choice);
         choice.strength = choice.strength();
         if choice.strength == Strength::None {
             let has_skill = |&(at, ranked): &(usize, &RankedModel)| {
                 ranked.role == Role::Candidate && guessing(at).is_beaten == Some(true)
             };
             choice.steadier = ranking.models.iter().enumerate().find(has_skill).map(|it| it.1);
+            let may_be_threshold = choice.steadier.is_none()
+                && !choice.guessing.has_skill
+                && ranking.file.is_some()
+                && !ranking.measure.needs_scores();
+            if may_be_threshold {
+                choice.promising = first_to_order_rows(paired, &ranking.models);
+            }
         }
         Some(choice)
     }
@@ -96,10 +110,7 @@ impl<'r> Choice<'r> {
     pub(super) fn doubt(&self) -> Option<&'static str> {
         let doubts = [
             (self.table.run.pending > 0, "the run is unfinished"),
-            (
-                !self.ranking.warnings().is_empty(),
-                "the comparison has flaws, which the warnings name",
-            ),
+            (self.flaws == Flaws::Grave, "the comparison has flaws, which the warnings name"),
             (self.is_alone(), "it had no rival"),
             (!self.is_tested, "its lead could not be tested, and may be luck"),
             (self.model.tasks.failed > 0, "some of its results are lacking"),

@@ -6,6 +6,7 @@
 mod asked;
 mod choice;
 mod command;
+mod flaws;
 mod surer;
 mod wording;
 

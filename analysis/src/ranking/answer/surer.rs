@@ -41,10 +41,15 @@ pub(super) fn advice(ranking: &Ranking, paired: &Paired, choice: Option<&Choice>
     }
     let Some(choice) = choice.filter(|_| table.run.pending == 0) else { return advice };
     let is_guessing = choice.strength == Strength::None;
+    if choice.promising.is_some() && table.costs.is_none() {
+        let threshold = "A better threshold. Say what mistakes cost with --cost, or let `bakeoff fit` choose one.";
+        advice.push(threshold.to_owned());
+    }
     if is_guessing || !choice.level.is_empty() {
         advice.extend(more_evidence(ranking, paired));
     }
-    if is_guessing && !choice.guessing.has_skill && ranking.file.is_some() {
+    let has_learnt = choice.guessing.has_skill || choice.promising.is_some();
+    if is_guessing && !has_learnt && ranking.file.is_some() {
         advice.push("Features that say more about the class, or other kinds of model.".to_owned());
     } else if choice.is_alone() {
         advice.push("Other models to compare it with.".to_owned());
@@ -116,7 +121,7 @@ fn more_repetitions(
     let gain = 1.0 - (then.share(wanted * each) / now.share(ranking.samples)).sqrt();
     (gain >= WORTHWHILE_GAIN).then(|| {
         format!(
-            "{advice} would cut the error by about {:.0}%. After that, only more rows help.",
+            "{advice} would cut the uncertainty by about {:.0}%. After that, only more rows help.",
             100.0 * gain
         )
     })

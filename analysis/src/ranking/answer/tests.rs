@@ -165,8 +165,9 @@ fn repetitions_of_a_file_are_advised_only_while_they_would_help() {
     };
     // 1 − √((1/25 + 1/4) / (1/5 + 1/4))
     assert!(
-        advice(5, 1)
-            .starts_with("More repetitions: 5 in place of 1 would cut the error by about 20%")
+        advice(5, 1).starts_with(
+            "More repetitions: 5 in place of 1 would cut the uncertainty by about 20%"
+        )
     );
     assert!(advice(3, 1).contains("9 in place of 1. It takes at least 2 to test"));
     for (folds, repetitions) in [(5, 5), (20, 1)] {

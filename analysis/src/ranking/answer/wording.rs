@@ -1,6 +1,7 @@
 //! A choice in plain words.
 
 use super::choice::{Choice, Strength};
+use super::flaws::Flaws;
 use crate::ranking::RankedModel;
 use crate::samples::Basis;
 use crate::table::Role;
@@ -97,18 +98,33 @@ impl Choice<'_> {
         sentences.extend(self.guessing.sentence(name, self.model, ranking));
         sentences.extend(self.skill());
         sentences.extend(self.gaps());
-        sentences.extend(ranking.on_flaws());
+        sentences.extend(match self.flaws {
+            Flaws::Harmless { flawed, files } => Some(format!(
+                "The warnings concern {} of the {}, and {name} also comes first on the rest.",
+                number(flawed),
+                count(files, "data set")
+            )),
+            Flaws::None | Flaws::Grave => ranking.on_flaws(),
+        });
         sentences
     }
 
     /// Keeps a model that has learnt something from being taken for noise.
     fn skill(&self) -> Option<String> {
+        if let Some(promising) = self.promising {
+            return Some(format!(
+                "Yet the scores of {} do sort the rows better than chance, so it may only be drawing \
+                 the line between the classes in the wrong place.",
+                promising.name()
+            ));
+        }
+        let label = self.ranking.measure.label();
         (self.strength == Strength::None && self.guessing.has_skill).then(|| {
-format!(
-                "It does tell the classes apart better than chance, but its gain in {} may be luck.",
-self.ranking.measure.label()
-)
-})
+            format!(
+                "It does tell the classes apart better than chance, but its gain in {label} may be \
+                 luck."
+            )
+        })
     }
 
     /// Where the optimal rule comes first.
