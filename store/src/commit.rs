@@ -1,12 +1,12 @@
 //! Writing results, many to a transaction.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use bakeoff_shared::{Machine, Plan, Protocol, TaskOutcome};
 use roaring::RoaringBitmap;
 use rusqlite::types::Value;
-use rusqlite::{Connection, OptionalExtension, Statement, params, params_from_iter};
+use rusqlite::{CachedStatement, Connection, OptionalExtension, params, params_from_iter};
 
 use crate::columns::DIGESTED;
 use crate::patience::DURING_A_RUN;
@@ -57,7 +57,7 @@ impl Store {
         let mut open = Transaction {
             connection: &transaction,
             in_rounds: self.in_rounds.as_ref(),
-            inserts: HashMap::new(),
+            inserts: BTreeMap::new(),
             tally: Tally::default(),
         };
         for write in writes {
@@ -74,7 +74,7 @@ struct Transaction<'a> {
     connection: &'a Connection,
     in_rounds: Option<&'a Plan>,
     /// By table and number of columns, which tells the few shapes of a record apart.
-    inserts: HashMap<(&'static str, usize), Statement<'a>>,
+    inserts: BTreeMap<(&'static str, usize), CachedStatement<'a>>,
     tally: Tally,
 }
 
@@ -135,10 +135,8 @@ impl Transaction<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let (columns, holes) = (names.join(", "), vec!["?"; names.len()].join(", "));
-                new.insert(
-                    self.connection
-                        .prepare(&format!("INSERT INTO {table} ({columns}) VALUES ({holes})"))?,
-                )
+                let insert = format!("INSERT INTO {table} ({columns}) VALUES ({holes})");
+                new.insert(self.connection.prepare_cached(&insert)?)
             }
         };
         Ok(statement.insert(params_from_iter(values))?)

@@ -12,6 +12,9 @@ use crate::schema::{self, MIGRATIONS};
 use crate::{Result, StoreError};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"BAKE");
+/// Each page costs several system calls on its way to the disk, and SQLite's default holds only
+/// seven rows. An existing file keeps the size that it has.
+const PAGE_BYTES: i32 = 16 << 10;
 
 /// How SQLite makes a commit durable.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,6 +37,7 @@ pub fn is_database(path: &Path) -> bool {
 pub(crate) fn open_to_write(path: &Path, journal: Journal) -> Result<Connection> {
     let mut connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
     if format_version(&connection, path)? == 0 {
+        connection.pragma_update(None, "page_size", PAGE_BYTES)?;
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     }
     schema::migrate(&mut connection)?;
