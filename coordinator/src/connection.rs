@@ -106,7 +106,7 @@ impl WorkerConnection {
                 Some(Kind::Leaving(running)) => WorkerMessage::Leaving(self.turns(running)?),
                 Some(Kind::Results(results)) => {
                     let budget = self.reserve(results.byte_count()).await?;
-                    self.check(results, budget)?
+                    self.check(results.sequence, results.finished.into_iter().map(Ok), budget)?
                 }
                 Some(Kind::Part(first)) => self.assemble(first, &mut messages).await?,
                 Some(Kind::Declined(declined)) => {
@@ -149,7 +149,7 @@ impl WorkerConnection {
         loop {
             self.tell(WorkerMessage::Sending).await?;
             if let Some(results) = assembly.add(part)? {
-                return Ok(self.check(results, budget)?);
+                return Ok(self.check(results.sequence, results.finished(), budget)?);
             }
             let next = tokio::time::timeout(PART_TIMEOUT, messages.message()).await;
             let next = next.map_err(|_| Status::deadline_exceeded("no further part"))??;
@@ -178,14 +178,15 @@ impl WorkerConnection {
     /// edited across a restart. A malformed one ends the connection.
     fn check(
         &self,
-        wire::Results { sequence, finished }: wire::Results,
+        sequence: u64,
+        finished: impl ExactSizeIterator<Item = Result<wire::Finished, Malformed>>,
         budget: OwnedSemaphorePermit,
     ) -> Result<WorkerMessage, Malformed> {
         let plan = self.service.campaign.plan();
         let sent = finished.len();
         let mut results = Vec::with_capacity(sent);
         for finished in finished {
-            let FinishedTask { ticket, busy, outcome } = finished.try_into()?;
+            let FinishedTask { ticket, busy, outcome } = finished?.try_into()?;
             if let Some((position, task, address)) = plan.find(&ticket.address, ticket.id)
                 // The outcome was checked against the ticket's number of classes.
                 && address == ticket.address

@@ -208,6 +208,7 @@ fn combine(inputs: &Inputs, folds: Vec<TestedFold>, keeps_predictions: bool) -> 
         task.importance.extend(inputs.names.iter().map(|&name| (name.to_owned(), 0.0)));
     }
     let count = folds.len() as f64;
+    task.folds.reserve_exact(folds.len());
     for TestedFold { predictions, result, times, importance } in folds {
         task.times += times;
         for ((_, mean), loss) in task.importance.iter_mut().zip(importance) {

@@ -17,7 +17,7 @@ pub use capabilities::{Capabilities, Lack};
 pub use compat::*;
 pub use finished::FinishedTask;
 pub use hello::{Handshake, REVISION_HEADER};
-pub use parts::{Assembly, EncodedResults};
+pub use parts::{AssembledResults, Assembly, EncodedResults};
 pub use security::{SecurityError, Token, client_tls, server_tls};
 pub use ticket::{Activity, Ticket};
 

@@ -1,6 +1,7 @@
 //! Results as a worker holds them, encoded, and their way to the coordinator in parts.
 
 use prost::Message;
+use prost::bytes::Bytes;
 
 use crate::wire::{self, finished, worker_message};
 use crate::{FinishedTask, MAX_MESSAGE_BYTES, Malformed, require};
@@ -10,6 +11,7 @@ const PART_BYTES: usize = 1 << 20;
 const GATHERED_BYTES: usize = 256 << 10;
 /// Twice what one task's predictions may take, which leaves room for any confusion matrices.
 const MAX_RESULTS_BYTES: u64 = 2 * crate::scored::MAX_PREDICTION_BYTES as u64;
+const NOT_RESULTS: Malformed = Malformed("parts that are not results");
 
 #[doc(hidden)]
 impl wire::Results {
@@ -89,16 +91,36 @@ impl Assembly {
     }
 
     /// Gives the results once they are whole.
-    pub fn add(&mut self, part: wire::Part) -> Result<Option<wire::Results>, Malformed> {
+    pub fn add(&mut self, part: wire::Part) -> Result<Option<AssembledResults>, Malformed> {
         let fits = (1..=self.total_bytes - self.bytes.len()).contains(&part.data.len());
         require(fits && part.total_bytes == self.total_bytes as u64, "a part of the wrong size")?;
-        self.bytes.extend(part.data);
+        if self.bytes.is_empty() {
+            self.bytes = part.data;
+        } else {
+            self.bytes.extend(part.data);
+        }
         if self.bytes.len() < self.total_bytes {
             return Ok(None);
         }
-        let whole = std::mem::take(&mut self.bytes);
-        wire::Results::decode(&*whole)
-            .map(Some)
-            .map_err(|_| Malformed("parts that are not results"))
+        let whole = Bytes::from(std::mem::take(&mut self.bytes));
+        AssembledResults::decode(whole).map(Some).map_err(|_| NOT_RESULTS)
+    }
+}
+
+/// A `Results` whose tasks are still encoded. Each is decoded as it is used, so that hundreds of
+/// them pass through the same few bytes of the cache.
+#[derive(Message)]
+#[doc(hidden)]
+pub struct AssembledResults {
+    #[prost(uint64, tag = "1")]
+    pub sequence: u64,
+    #[prost(bytes = "bytes", repeated, tag = "2")]
+    finished: Vec<Bytes>,
+}
+
+impl AssembledResults {
+    pub fn finished(self) -> impl ExactSizeIterator<Item = Result<wire::Finished, Malformed>> {
+        let decode = |bytes: Bytes| wire::Finished::decode(&*bytes).map_err(|_| NOT_RESULTS);
+        self.finished.into_iter().map(decode)
     }
 }

@@ -91,14 +91,15 @@ impl From<FoldResult> for wire::Fold {
             n_train,
             confusion,
             weighted_confusion,
-            mut measures,
+            measures,
             params,
             pareto,
             converged,
             predictions,
         } = fold;
         let [roc_auc, pr_auc, log_loss, brier] =
-            WITH_FIELDS.map(|measure| measures.remove(&measure)?);
+            WITH_FIELDS.map(|measure| *measures.get(&measure)?);
+        let without_fields = measures.into_iter().filter(|(it, _)| !WITH_FIELDS.contains(it));
         let named =
             |(measure, value): (Measure, _)| wire::Measure { name: measure.name().into(), value };
         let candidate =
@@ -114,7 +115,7 @@ impl From<FoldResult> for wire::Fold {
             params: params_to_wire(params),
             pareto: pareto.into_iter().map(candidate).collect(),
             converged,
-            measures: measures.into_iter().map(named).collect(),
+            measures: without_fields.map(named).collect(),
             predictions: predictions.as_ref().map(FoldPredictions::to_bytes),
         }
     }
