@@ -186,7 +186,8 @@ impl Shared {
 
     fn serve(&self, thread: usize, mut runner: TaskRunner) {
         let phase = Arc::new(Mutex::new(Phase::Preparing));
-        while let Some((assigned, cancel, since)) = self.next(thread, &phase) {
+        let mut state = self.lock();
+        while let Some((assigned, cancel, since)) = self.next(state, thread, &phase) {
             let on_phase = |now| *lock(&phase) = now;
             let outcome = match self.run(&mut runner, &assigned, cancel, &on_phase) {
                 Ok(outcome) => Some(outcome),
@@ -199,7 +200,7 @@ impl Shared {
             let finished =
                 outcome.map(|outcome| EncodedResults::from(FinishedTask { ticket, busy, outcome }));
 
-            let mut state = self.lock();
+            state = self.lock();
             state.running.remove(&thread);
             let is_first = state.ended.finished.is_empty();
             if let Some(finished) = finished {
@@ -214,10 +215,10 @@ impl Shared {
 
     fn next(
         &self,
+        mut state: MutexGuard<State>,
         thread: usize,
         phase: &Arc<Mutex<Phase>>,
     ) -> Option<(AssignedTask, Cancel, Instant)> {
-        let mut state = self.lock();
         while !state.is_closed {
             if !state.is_full()
                 && let Some(assigned) = state.queue.pop_front()

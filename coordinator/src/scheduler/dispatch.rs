@@ -11,6 +11,8 @@ const HORIZON: Duration = Duration::from_millis(400);
 /// Bounds on the coordinator's memory, whatever the number of workers or the speed of the disk.
 const MAX_LEASES: usize = 50_000;
 const MAX_UNCOMMITTED: usize = 20_000;
+/// With no network to hide, a longer queue of tiny tasks only falls out of the processor's cache.
+pub(super) const MAX_LOCAL_LEASES_PER_THREAD: usize = 4096;
 /// No lease younger than this is copied.
 const PATIENCE: Duration = Duration::from_millis(100);
 /// How long a task of a kind that has never finished may run before it is copied.
@@ -35,7 +37,10 @@ impl<R> Scheduler<R> {
         let (threads, is_held_back) = (worker.threads, self.doubts.holds_back(id));
         // Near the end, no worker hoards what others could run.
         let to_share = MAX_LEASES.min(self.unfinished.len() as usize);
-        let fair_share = (to_share * threads).div_ceil(self.leases.threads()).max(threads);
+        let mut fair_share = (to_share * threads).div_ceil(self.leases.threads()).max(threads);
+        if !self.is_open {
+            fair_share = fair_share.min(MAX_LOCAL_LEASES_PER_THREAD * threads);
+        }
         let mut tasks = Vec::new();
         while let Some(worker) = self.leases.worker(id)
             && worker.tasks.len() < fair_share

@@ -1,6 +1,7 @@
 //! The connected workers and the tasks that each holds.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::time::Duration;
 
 use super::{Barred, ModelId, Obstacle, Turn, WorkerId};
@@ -25,7 +26,7 @@ pub(super) struct Worker {
 }
 
 /// The workers that hold one task.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Holders {
     pub(super) count: usize,
     /// When the latest of them got it.
@@ -96,13 +97,13 @@ impl Leases {
     }
 
     pub(super) fn grant(&mut self, id: WorkerId, task: Turn, weight: Duration, now: Duration) {
-        if let Some(worker) =
-            self.workers.get_mut(&id).filter(|worker| !worker.tasks.contains_key(&task))
+        if let Some(worker) = self.workers.get_mut(&id)
+            && let Entry::Vacant(lease) = worker.tasks.entry(task)
         {
-            worker.tasks.insert(task, weight);
+            lease.insert(weight);
             worker.load += weight;
-            let count = self.holders.get(&task).map_or(0, |holders| holders.count) + 1;
-            self.holders.insert(task, Holders { count, since: now });
+            let holders = self.holders.entry(task).or_default();
+            *holders = Holders { count: holders.count + 1, since: now };
         }
     }
 

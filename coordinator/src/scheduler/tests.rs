@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bakeoff_proto::Lack;
 
+use super::dispatch::MAX_LOCAL_LEASES_PER_THREAD;
 use super::simulation::InTurn;
 use super::{Barred, Blame, Blocked, Command, Event, Obstacle, Report, Scheduler, Turn, WorkerId};
 
@@ -185,4 +186,17 @@ fn tasks_wait_without_limit_for_a_worker_that_can_run_them() {
         assert!(!history.scheduler.is_stuck(history.now));
     }
     assert_eq!(history.join(2), [0]);
+}
+
+#[test]
+fn tiny_tasks_are_queued_deeper_where_there_is_a_network_to_hide() {
+    let held = |is_open: bool| {
+        let mut history = History::new(100_000);
+        history.scheduler.is_open = is_open;
+        let first = history.join(1)[0];
+        history.report(1, first, Duration::from_micros(20));
+        history.scheduler.leases_of(1).len() as usize
+    };
+    assert_eq!(held(false), MAX_LOCAL_LEASES_PER_THREAD);
+    assert!(held(true) > 2 * MAX_LOCAL_LEASES_PER_THREAD);
 }
