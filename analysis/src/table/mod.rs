@@ -22,6 +22,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use bakeoff_shared::data::SplitCount;
 use bakeoff_shared::learn::Measure;
 use bakeoff_shared::{Campaign, DatasetId, Protocol};
+use foldhash::quality::FixedState;
 
 use crate::confusion::is_class_wise;
 use crate::design::FileDesign;
@@ -82,9 +83,9 @@ pub struct Table {
     class_wise: Vec<Measure>,
     /// The campaign's models that have no row yet.
     awaited: HashMap<String, ModelResults>,
-    model_index: HashMap<String, usize>,
-    dataset_index: HashMap<DatasetId, usize>,
-    cell_index: HashMap<CellKey, usize>,
+    model_index: HashMap<String, usize, FixedState>,
+    dataset_index: HashMap<DatasetId, usize, FixedState>,
+    cell_index: HashMap<CellKey, usize, FixedState>,
 }
 
 /// What a [`Table`] keeps.
@@ -164,9 +165,9 @@ impl Table {
             kept: Quantity::all().chain(own).filter(is_kept).collect(),
             class_wise: Measure::all().filter(|&measure| is_class_wise(measure)).collect(),
             awaited: HashMap::new(),
-            model_index: HashMap::new(),
-            dataset_index: HashMap::new(),
-            cell_index: HashMap::new(),
+            model_index: HashMap::default(),
+            dataset_index: HashMap::default(),
+            cell_index: HashMap::default(),
         }
     }
 
