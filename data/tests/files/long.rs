@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bakeoff_data::{Dataset, Values, read_columns};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int64Type};
+use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
@@ -84,7 +85,7 @@ fn a_late_cell_settles_what_the_marks_above_it_mean() {
 }
 
 #[test]
-fn parquet_keeps_its_gaps_across_batches_and_row_groups() {
+fn parquet_keeps_its_gaps_across_batches_pages_and_row_groups() {
     fn write<T: DataType>(
         group: &mut SerializedRowGroupWriter<&mut Vec<u8>>,
         cells: impl Iterator<Item = Option<T::T>> + Clone,
@@ -96,18 +97,30 @@ fn parquet_keeps_its_gaps_across_batches_and_row_groups() {
     }
     let schema = "message table { optional double real; optional float short; optional int64 whole;
                   optional binary word (UTF8); optional int64 label; }";
-    let (schema, mut file) = (Arc::new(parse_message_type(schema).unwrap()), Vec::new());
-    let mut writer = SerializedFileWriter::new(&mut file, schema, Arc::default()).unwrap();
-    for rows in [0..100, 100..ROWS] {
-        let mut group = writer.next_row_group().unwrap();
-        write::<DoubleType>(&mut group, rows.clone().map(real)).unwrap();
-        write::<FloatType>(&mut group, rows.clone().map(|row| Some(short(row)? as f32))).unwrap();
-        write::<Int64Type>(&mut group, rows.clone().map(whole)).unwrap();
-        let words = rows.clone().map(|row| word(row).map(ByteArray::from));
-        write::<ByteArrayType>(&mut group, words).unwrap();
-        write::<Int64Type>(&mut group, rows.map(label)).unwrap();
-        group.close().unwrap();
+    let paged =
+        || WriterProperties::builder().set_write_batch_size(70).set_data_page_row_count_limit(70);
+    for properties in [
+        WriterProperties::builder(),
+        paged().set_writer_version(WriterVersion::PARQUET_2_0),
+        paged().set_dictionary_enabled(false),
+        // The dictionary is given up after the first page.
+        paged().set_dictionary_page_size_limit(1),
+    ] {
+        let (schema, mut file) = (Arc::new(parse_message_type(schema).unwrap()), Vec::new());
+        let mut writer =
+            SerializedFileWriter::new(&mut file, schema, Arc::new(properties.build())).unwrap();
+        for rows in [0..100, 100..ROWS] {
+            let mut group = writer.next_row_group().unwrap();
+            write::<DoubleType>(&mut group, rows.clone().map(real)).unwrap();
+            write::<FloatType>(&mut group, rows.clone().map(|row| Some(short(row)? as f32)))
+                .unwrap();
+            write::<Int64Type>(&mut group, rows.clone().map(whole)).unwrap();
+            let words = rows.clone().map(|row| word(row).map(ByteArray::from));
+            write::<ByteArrayType>(&mut group, words).unwrap();
+            write::<Int64Type>(&mut group, rows.map(label)).unwrap();
+            group.close().unwrap();
+        }
+        writer.close().unwrap();
+        assert_same(&dataset(file), &expected());
     }
-    writer.close().unwrap();
-    assert_same(&dataset(file), &expected());
 }

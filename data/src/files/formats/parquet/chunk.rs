@@ -1,35 +1,54 @@
 //! Reads one row group's part of a flat column.
 
+use std::hint::select_unpredictable;
+
 use chrono::{DateTime, NaiveDate};
-use parquet::basic::ConvertedType;
+use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType};
 use parquet::record::Field;
 use parquet::schema::types::{ColumnDescPtr, Type};
 
-use super::{damaged, is_timestamp, single};
+use super::pages::{Pages, Rows};
+use super::{damaged, inconsistent, is_timestamp, single};
 use crate::files::error::Refusal;
 use crate::files::raw::{Declared, Entry, Notation, PackedCell, RawColumn, RawValue, StoredValue};
 
 const BATCH_ROWS: usize = 4096;
-const RECENT: usize = 1 << 14;
 /// Smaller whole numbers have an `f64` to themselves.
 const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
 /// Reads the next `rows`, and gives the length of the text that was added to `column`.
 pub(super) fn read(
-    reader: &mut ColumnReader,
-    described: &ColumnDescPtr,
+    pages: &mut Pages,
     rows: usize,
     column: &mut RawColumn,
 ) -> Result<usize, Refusal> {
-    column.cells.notation = match reader {
-        ColumnReader::FloatColumnReader(_) => Notation::Singles,
-        ColumnReader::DoubleColumnReader(_) => Notation::Doubles,
+    let described = &pages.described.clone();
+    column.cells.notation = match described.physical_type() {
+        PhysicalType::FLOAT => Notation::Singles,
+        PhysicalType::DOUBLE => Notation::Doubles,
         _ => Notation::Integers,
     };
-    let holds_numbers = column.declared == Declared::Numbers;
-    let mut chunk = Chunk { column, described, rows, bytes: 0, recent: Vec::new() };
+    let mut chunk = Chunk { column, described, rows: 0, bytes: 0, known: Vec::new() };
+    let mut left = rows;
+    while left > 0 {
+        let next;
+        (next, chunk.rows) = pages.next(left)?;
+        left -= chunk.rows;
+        match next {
+            Rows::Values(reader) => read_values(&mut chunk, reader),
+            Rows::Indices(reader, strings) => {
+                chunk.known.resize(strings.len(), None);
+                chunk.read(reader, |_| None, |chunk, &it| chunk.recalled(strings, it as usize))
+            }
+        }?;
+    }
+    Ok(chunk.bytes)
+}
+
+fn read_values(chunk: &mut Chunk, reader: &mut ColumnReader) -> Result<(), Refusal> {
+    let (described, holds_numbers) = (chunk.described, chunk.column.declared == Declared::Numbers);
     let whole = |value: Field| {
         let is_exact = |number: &i128| holds_numbers && number.unsigned_abs() < EXACT.into();
         whole_number(&value).filter(is_exact).map(|number| number as i64 as f64)
@@ -47,18 +66,16 @@ pub(super) fn read(
             let field = |it: &i32| Field::convert_int32(described, *it);
             chunk.read(reader, |it| whole(field(it)), |chunk, it| chunk.entry(field(it)))
         }
+        // The usual integers need no conversion.
+        ColumnReader::Int64ColumnReader(reader)
+            if holds_numbers && described.converted_type() == ConvertedType::NONE =>
+        {
+            let number = |&it: &i64| (it.unsigned_abs() < EXACT).then_some(it as f64);
+            chunk.read(reader, number, |chunk, &it| chunk.entry(Field::Long(it)))
+        }
         ColumnReader::Int64ColumnReader(reader) => {
             let field = |it: &i64| Field::convert_int64(described, *it);
-            // The usual integers need no conversion.
-            let is_plain = holds_numbers && described.converted_type() == ConvertedType::NONE;
-            let number = |it: &i64| {
-                if is_plain && it.unsigned_abs() < EXACT {
-                    Some(*it as f64)
-                } else {
-                    whole(field(it))
-                }
-            };
-            chunk.read(reader, number, |chunk, it| chunk.entry(field(it)))
+            chunk.read(reader, |it| whole(field(it)), |chunk, it| chunk.entry(field(it)))
         }
         ColumnReader::Int96ColumnReader(reader) => chunk.read(
             reader,
@@ -68,24 +85,21 @@ pub(super) fn read(
         ColumnReader::BoolColumnReader(reader) => {
             chunk.read(reader, |_| None, |chunk, &it| chunk.entry(Field::Bool(it)))
         }
-        ColumnReader::ByteArrayColumnReader(reader) => {
-            chunk.read(reader, |_| None, Chunk::recalled)
-        }
+        ColumnReader::ByteArrayColumnReader(reader) => chunk.read(reader, |_| None, Chunk::string),
         ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-            chunk.read(reader, |_| None, |chunk, it| chunk.recalled(it))
+            chunk.read(reader, |_| None, |chunk, it| chunk.string(it))
         }
-    }?;
-    Ok(chunk.bytes)
+    }
 }
 
 struct Chunk<'a> {
     column: &'a mut RawColumn,
     described: &'a ColumnDescPtr,
+    /// How many are to be read next.
     rows: usize,
     bytes: usize,
-    /// Strings by their address, which those from the file's own dictionary share. Each is held, so
-    /// that no other can take its address.
-    recent: Vec<Option<(ByteArray, PackedCell)>>,
+    /// The cell of each string in the file's dictionary, once a row has had it.
+    known: Vec<Option<PackedCell>>,
 }
 
 impl Chunk<'_> {
@@ -105,7 +119,7 @@ impl Chunk<'_> {
             values.clear();
             let read = reader.read_records(cells.len(), Some(&mut levels), None, &mut values);
             if read.map_err(damaged)?.0 != cells.len() {
-                return Err(damaged("inconsistent contents"));
+                return Err(inconsistent());
             }
             for (cell, value) in cells.iter_mut().zip(&values) {
                 *cell = match number(value).and_then(PackedCell::number) {
@@ -120,7 +134,7 @@ impl Chunk<'_> {
                     break;
                 }
                 left -= usize::from(level == 1);
-                cells[row] = if level == 1 { cells[left] } else { null };
+                cells[row] = select_unpredictable(level == 1, cells[left], null);
             }
             self.column.cells.append(cells);
         }
@@ -128,21 +142,18 @@ impl Chunk<'_> {
     }
 
     #[inline(always)]
-    fn recalled(&mut self, bytes: &ByteArray) -> Result<PackedCell, Refusal> {
-        if self.recent.is_empty() {
-            self.recent.resize(self.rows.next_power_of_two().min(RECENT), None);
+    fn recalled(&mut self, strings: &[ByteArray], index: usize) -> Result<PackedCell, Refusal> {
+        if let Some(cell) = self.known[index] {
+            self.bytes += strings[index].len();
+            return Ok(cell);
         }
-        let slot = (bytes.data().as_ptr().addr() / 4) & (self.recent.len() - 1);
-        if let Some((known, cell)) = &self.recent[slot]
-            && std::ptr::eq(known.data(), bytes.data())
-        {
-            self.bytes += bytes.len();
-            return Ok(*cell);
-        }
-        let value = Field::convert_byte_array(self.described, bytes.clone()).map_err(damaged)?;
-        let cell = self.entry(value)?;
-        self.recent[slot] = Some((bytes.clone(), cell));
+        let cell = self.string(&strings[index])?;
+        self.known[index] = Some(cell);
         Ok(cell)
+    }
+
+    fn string(&mut self, bytes: &ByteArray) -> Result<PackedCell, Refusal> {
+        self.entry(Field::convert_byte_array(self.described, bytes.clone()).map_err(damaged)?)
     }
 
     fn entry(&mut self, value: Field) -> Result<PackedCell, Refusal> {

@@ -1,6 +1,7 @@
 //! Parquet files with flat columns.
 
 mod chunk;
+mod pages;
 mod single;
 pub(super) mod stream;
 
@@ -13,6 +14,7 @@ use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::Type;
 
+use self::pages::Pages;
 use crate::files::error::{Refusal, refusal};
 use crate::files::raw::{
     Declared, MAX_BYTES, RawColumn, RawTable, RawValue, check_size, too_many_bytes,
@@ -24,7 +26,7 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<RawTable, Refusal> {
 
 /// On some kinds of damage, the parquet crate panics instead of returning an error.
 fn guarded<T>(read: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged("inconsistent contents")))
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(inconsistent()))
 }
 
 fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
@@ -44,11 +46,11 @@ fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
     table.lines.extend(1..=rows);
     for (group, rows) in sizes.enumerate() {
         let group = reader.get_row_group(group).map_err(damaged)?;
-        for (leaf, described) in schema.columns().iter().enumerate() {
+        for leaf in 0..schema.num_columns() {
             let index = schema.get_column_root_idx(leaf);
             if is_flat(&fields[index]) {
-                let values = &mut group.get_column_reader(leaf).map_err(damaged)?;
-                let bytes = chunk::read(values, described, rows, &mut table.columns[index])?;
+                let pages = &mut Pages::open(&*group, leaf)?;
+                let bytes = chunk::read(pages, rows, &mut table.columns[index])?;
                 table.count_bytes(bytes)?;
             }
         }
@@ -80,6 +82,10 @@ fn empty_table(metadata: &FileMetaData) -> RawTable {
 
 fn damaged(error: impl Display) -> Refusal {
     refusal!(Malformed, "it is not a readable Parquet file ({error}); write it again")
+}
+
+fn inconsistent() -> Refusal {
+    damaged("inconsistent contents")
 }
 
 /// Of the columns that will be read.

@@ -4,6 +4,7 @@ use std::fs::File;
 
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
+use super::pages::Pages;
 use super::{chunk, damaged, empty_table, guarded, is_flat};
 use crate::files::formats::stream::{Consumer, Halt};
 use crate::files::raw::check_size;
@@ -28,16 +29,16 @@ pub(in crate::files) fn read(file: File, consumer: &mut dyn Consumer) -> Result<
     for group in 0..reader.num_row_groups() {
         let (mut left, mut readers) = guarded(|| {
             let group = reader.get_row_group(group).map_err(damaged)?;
-            let open = |&(leaf, _): &(usize, _)| group.get_column_reader(leaf).map_err(damaged);
+            let open = |&(leaf, _): &(usize, _)| Pages::open(&*group, leaf);
             let rows = usize::try_from(group.metadata().num_rows()).map_err(damaged)?;
             Ok((rows, leaves.iter().map(open).collect::<Result<Vec<_>, _>>()?))
         })?;
         while left > 0 {
             let (rows, mut table) = (left.min(at_once), empty.without_rows(Default::default()));
             table.lines.extend(rows_above + 1..=rows_above + rows);
-            for (values, &(leaf, at)) in readers.iter_mut().zip(&leaves) {
+            for (pages, &(_, at)) in readers.iter_mut().zip(&leaves) {
                 let column = &mut table.columns[at];
-                let bytes = guarded(|| chunk::read(values, &schema.column(leaf), rows, column))?;
+                let bytes = guarded(|| chunk::read(pages, rows, column))?;
                 table.count_bytes(bytes)?;
             }
             consumer.take(table)?;
