@@ -4,7 +4,8 @@ use crate::files::raw::Place;
 
 const BLOCK: usize = 64;
 
-/// The separators, quotes, spaces and line ends of a text, in order. Its end counts as a line end.
+/// The separators, quotes and line ends of a text, and the spaces that may open a cell, in order.
+/// Its end counts as a line end.
 #[derive(Clone, Copy)]
 pub(super) struct Stops<'a> {
     bytes: &'a [u8],
@@ -115,7 +116,13 @@ fn stops_in(bytes: &[u8], separator: u8, quote: u8) -> (u64, u64) {
             &padded
         }
     };
-    (bits_of(block, [separator]), bits_of(block, [quote, b'\n', b' ']))
+    let (separators, mut others) =
+        (bits_of(block, [separator]), bits_of(block, [quote, b'\n', b' ']));
+    if others != 0 {
+        let may_open_cell = (separators | others) << 1 | 1;
+        others &= may_open_cell | bits_of(block, [quote, b'\n']);
+    }
+    (separators, others)
 }
 
 /// A bit for each byte that is one of `wanted`.
