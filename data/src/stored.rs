@@ -41,13 +41,8 @@ impl Dataset {
         out.optional_list(self.groups.as_deref(), ByteWriter::number);
         out.0.reserve_exact(self.features.len() * size_of::<f64>());
         let features = self.features.as_standard_layout();
-        let mut block = [[0; 8]; 128];
-        for values in features.as_slice().unwrap_or_default().chunks(block.len()) {
-            for (bytes, &value) in block.iter_mut().zip(values) {
-                *bytes = stored_real(value);
-            }
-            out.0.extend_from_slice(block[..values.len()].as_flattened());
-        }
+        let values = features.as_slice().unwrap_or_default();
+        out.0.extend(values.iter().flat_map(|&value| stored_real(value)));
         out.0
     }
 

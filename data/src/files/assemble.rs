@@ -123,7 +123,7 @@ fn arrange(
 /// The features of `rows`, and how many gaps each column has in them.
 fn by_rows(columns: &[FeatureColumn], rows: &[usize]) -> (Array2<f64>, Vec<usize>) {
     // Rows are put together a few at a time, in the cache.
-    const TILE_VALUES: usize = 8192;
+    const TILE_VALUES: usize = 1 << 15;
     let (width, height) = (columns.len(), (TILE_VALUES / columns.len()).max(16).min(rows.len()));
     let (mut tile, mut gaps) = (vec![0.0; height * width], vec![0; width]);
     let mut values = Vec::with_capacity(rows.len() * width);

@@ -167,10 +167,14 @@ impl Cells {
     /// Numbers among them must be of some notation other than numerals.
     pub(in crate::files) fn append(&mut self, cells: &[PackedCell]) {
         self.packed.extend_from_slice(cells);
-        for cell in cells {
-            if let Cell::Entry(index) = cell.get() {
-                self.dictionary.uses[index] += 1;
-            }
+        for &cell in cells {
+            self.count_use(cell);
+        }
+    }
+
+    fn count_use(&mut self, cell: PackedCell) {
+        if let Cell::Entry(index) = cell.get() {
+            self.dictionary.uses[index] += 1;
         }
     }
 
@@ -197,7 +201,7 @@ impl Cells {
         let (mut unread, mut marks) =
             if is_scanned { scan.read(file.as_bytes(), places) } else { (all, Marks::default()) };
         let (cells, written) = (&mut scan.cells[..count], &mut scan.written[..count]);
-        let (mut has_numerals, has_entries) = (unread != all, unread != 0);
+        let mut has_numerals = unread != all;
         while unread != 0 {
             let lane = unread.trailing_zeros() as usize;
             unread &= unread - 1;
@@ -210,15 +214,12 @@ impl Cells {
                 has_numerals |= written[lane].length() > 0;
                 marks = marks.with(written[lane].marks());
             }
+            self.count_use(cells[lane]);
         }
         if has_numerals {
             self.append_written(written, marks);
         }
-        if has_entries {
-            self.append(cells)
-        } else {
-            self.packed.extend_from_slice(cells)
-        }
+        self.packed.extend_from_slice(cells);
         Ok(())
     }
 

@@ -12,16 +12,21 @@ pub(super) fn value_of(digits: u64) -> u64 {
     (fours & 0xffff_ffff) * 10_000 + (fours >> 32)
 }
 
-/// `digits` / 10^`places` for at most 15 digits. Both are exact, so the division is the only rounding.
+/// For at most 15 digits and a [`power_of_ten`]. Both are exact, so the division is the only rounding.
 #[inline(always)]
-pub(super) fn exactly_divided(digits: u64, places: usize) -> f64 {
+pub(super) fn exactly_divided(digits: u64, power: f64) -> f64 {
     // AVX2 has no instruction that converts 64 bits.
     const OFFSET: f64 = (1_u64 << 52) as f64;
-    (f64::from_bits(OFFSET.to_bits() | digits) - OFFSET) / POWERS_OF_TEN[places % 16]
+    (f64::from_bits(OFFSET.to_bits() | digits) - OFFSET) / power
 }
 
-const POWERS_OF_TEN: [f64; 16] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+/// For at most 15 `places`.
+#[inline(always)]
+pub(super) fn power_of_ten(places: usize) -> f64 {
+    const POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    POWERS[places % 16]
+}
 
 /// For each power of ten, the first 64 bits of its reciprocal, and the power of two that they are
 /// too large by.

@@ -8,7 +8,7 @@ mod arithmetic;
 #[cfg(test)]
 mod tests;
 
-use self::arithmetic::{divided, each_byte, exactly_divided, value_of};
+use self::arithmetic::{divided, each_byte, exactly_divided, power_of_ten, value_of};
 use super::numeral::{Marks, Written};
 use super::{PackedCell, Place};
 use crate::lanes::vectorized;
@@ -153,13 +153,20 @@ impl Scan {
 
     #[inline(always)]
     fn divide(&mut self, cells: usize, is_short: bool) {
-        let lanes = self.cells[..cells].iter_mut().zip(&self.digits).zip(&self.places);
+        let lanes = self.cells[..cells].iter_mut().zip(&self.digits);
         if is_short {
-            for ((cell, &digits), &places) in lanes {
-                cell.0 = exactly_divided(digits, places as usize).to_bits();
+            // Looking them up on the way would keep the divisions out of the vector lanes.
+            let mut powers = [1.0; RUN];
+            for (power, &places) in powers.iter_mut().zip(&self.places) {
+                *power = power_of_ten(places as usize);
+            }
+            for ((cell, &digits), &power) in lanes.zip(&powers) {
+                cell.0 = exactly_divided(digits, power).to_bits();
             }
         } else {
-            for (((cell, &digits), &places), exponent) in lanes.zip(&self.exponents) {
+            for (((cell, &digits), &places), exponent) in
+                lanes.zip(&self.places).zip(&self.exponents)
+            {
                 let places = (places as i64 - exponent) as usize;
                 cell.0 = divided(digits, places).unwrap_or(f64::NAN).to_bits();
             }
