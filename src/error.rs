@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use bakeoff_analysis::count;
 use bakeoff_coordinator::WaitingModel;
 use bakeoff_shared::data::ReadError;
 use bakeoff_shared::{CampaignError, SpecError};
@@ -31,7 +32,7 @@ pub enum Error {
     #[error("no worker can run what is left: {}", list(.0))]
     NoWorkerCanRun(Vec<WaitingModel>),
     /// Tasks ran twice and gave two results. The first of each is stored.
-    #[error("{0} tasks ran twice and disagreed")]
+    #[error("{} ran twice and disagreed", count(.0, "task"))]
     Disagreements(u64),
     #[error("the campaign has no model `{0}`")]
     UnknownModel(String),
@@ -47,8 +48,9 @@ pub enum Error {
     OwnMeasure { name: String, cause: String },
     /// A database's own measure would have to run.
     #[error(
-        "`{measure}` is not stored for {tasks} tasks, and computing it would run Python code from the \
-         database; if you trust that, pass --allow-python"
+        "`{measure}` is not stored for {}, and computing it would run Python code from the \
+         database; if you trust that, pass --allow-python",
+        count(tasks, "task")
     )]
     PythonNotAllowed { measure: String, tasks: u64 },
     /// The condition of [`Results::filtered`](crate::Results::filtered) leaves nothing to rank.

@@ -1,5 +1,6 @@
 //! What each model said of each test row, whether stored or recomputed.
 
+use bakeoff_analysis::count;
 use bakeoff_shared::{Address, FoldPredictions, TaskOutcome};
 use bakeoff_store::{PredictionSources, StoredRow};
 use roaring::RoaringBitmap;
@@ -143,8 +144,9 @@ impl Results {
             self.read(|reader| reader.prediction_sources(tasks))?;
         if lost > 0 {
             control.tell(Event::Warning(&format!(
-                "{lost} tasks are left out: their predictions were not stored, and their models \
-                 (in Python, by linfa, or of other numerics) would not give the same again"
+                "left out {} whose predictions were not stored: a model in Python, by linfa, or \
+                 of other numerics would not give the same again",
+                count(lost, "task")
             )));
         }
         let positions = recomputable.iter().collect();

@@ -44,3 +44,5 @@ pub use scatter::plot_dataset;
 pub use skew::Skew;
 pub use stats::fold_interval_radius;
 pub use table::{Contents, RunState, SearchState, Table};
+#[doc(hidden)]
+pub use words::count;

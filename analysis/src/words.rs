@@ -74,7 +74,8 @@ pub(crate) fn amount(value: f64) -> String {
     if value < 100.0 { short(value) } else { number(format!("{value:.0}")) }
 }
 
-pub(crate) fn count(value: impl Display, noun: &str) -> String {
+/// As in "1 task" and "1,200 tasks".
+pub fn count(value: impl Display, noun: &str) -> String {
     let value = number(value);
     format!("{value} {noun}{}", if value == "1" { "" } else { "s" })
 }

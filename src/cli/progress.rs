@@ -109,9 +109,8 @@ pub(crate) fn announce(campaign: &str, database: &Path, found: Resumption) {
     }
 }
 
-/// As in "1 task" and "1,200 tasks".
 pub(crate) fn tasks(count: u64) -> String {
-    format!("{} {}", HumanCount(count), if count == 1 { "task" } else { "tasks" })
+    bakeoff_analysis::count(count, "task")
 }
 
 /// What a run found in its database, to follow the number of its tasks.

@@ -1,5 +1,6 @@
 //! What an extracted folder says to whoever opens it.
 
+use bakeoff_analysis::count;
 use bakeoff_shared::{Campaign, Status};
 use bakeoff_store::Libraries;
 
@@ -34,12 +35,12 @@ pub(super) fn caveats(results: &Results) -> Result<Vec<String>> {
         })
     })?;
     let counts = [
-        (results.counts()?.pending, "have not been run yet"),
+        (results.counts()?.pending, "had not been run yet"),
         (timeouts, "timed out, which depends on the machine"),
-        (of_other_numerics, "were computed by a version with other numerics"),
+        (of_other_numerics, "came from a version with other numerics"),
     ];
     let caveat = |(tasks, cause)| {
-        (tasks > 0).then(|| format!("a new run may give another digest, as {tasks} tasks {cause}"))
+        (tasks > 0).then(|| format!("a new run may give another digest, as {} {cause}", count(tasks, "task")))
     };
     Ok(counts.into_iter().filter_map(caveat).collect())
 }

@@ -81,7 +81,7 @@ fn edited_stopped_and_unfinished_campaigns_are_redone_as_they_now_stand() {
     redo(&folder, "tiny.db");
 
     folder.open("tiny.db").execute("DELETE FROM outcomes WHERE repetition = 0", []).unwrap();
-    folder.ok("extract tiny.db -o partial").said("have not been run yet");
+    folder.ok("extract tiny.db -o partial").said("had not been run yet");
 }
 
 #[test]

@@ -103,6 +103,6 @@ fn the_first_result_wins_and_a_second_that_disagrees_is_reported() {
         submit(&address, hello(), result).unwrap();
     }
     folder.ok(&format!("worker --connect {address}"));
-    coordinator.wait().exited(1).said("RESULTS DISAGREE").said("1 tasks ran twice and disagreed");
+    coordinator.wait().exited(1).said("RESULTS DISAGREE").said("1 task ran twice and disagreed");
     folder.ok("verify tiny.db");
 }

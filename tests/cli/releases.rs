@@ -93,7 +93,7 @@ fn an_old_one_has_predictions_and_new_measures_by_recomputation() {
 #[test]
 fn a_python_models_missing_predictions_are_named_and_not_made_up() {
     let (folder, ..) = stored("630b1d6/python");
-    assert!(!folder.ok("predictions old.db").said("4 tasks are left out").stdout.contains("hgb"));
+    assert!(!folder.ok("predictions old.db").said("left out 4 tasks").stdout.contains("hgb"));
     folder.run("predictions old.db --model 'hgb[steps=1]'").exited(1).said("no predictions");
 }
 

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use bakeoff::{Measure, PredictionSummary};
-use indicatif::HumanCount;
 
 use crate::cli::flags::Flags;
 use crate::cli::output;
@@ -66,5 +65,5 @@ fn measures(summary: &PredictionSummary) -> String {
 }
 
 fn rows(count: u64) -> String {
-    format!("{} {}", HumanCount(count), if count == 1 { "row" } else { "rows" })
+    bakeoff_analysis::count(count, "row")
 }
