@@ -44,6 +44,12 @@ impl RunningMeasures {
         self.rows as u64
     }
 
+    /// Whether a measured row is of this class.
+    pub fn has_class(&self, class: usize) -> bool {
+        let Sample { halvings, rows, .. } = &self.samples[class];
+        *halvings > 0 || !rows.is_empty()
+    }
+
     pub fn add(&mut self, prediction: &Prediction, Truth { rows, labels, weights }: &Truth) {
         let (classes, weights) = (self.samples.len(), weights.as_deref());
         let predicted = rows.iter().map(|&row| prediction.labels[row]).collect();

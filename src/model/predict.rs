@@ -44,6 +44,8 @@ pub struct PredictionSummary {
     pub unseen_classes: u64,
     /// The rows that `measures` are of: those whose target is one of the model's classes.
     pub measured_rows: u64,
+    /// The model's classes that no measured row is of.
+    pub absent_classes: Vec<String>,
     /// They are weighted, if this file and the training file have a column of weights.
     pub measures: MeasureValues,
     /// Those of the measures that come from a sample of the rows, as there are too many to hold.
@@ -88,6 +90,10 @@ impl FittedModel {
             unseen: read.unseen,
             unseen_classes: read.unseen_classes,
             measured_rows: measures.rows(),
+            absent_classes: (self.classes().iter().enumerate())
+                .filter(|&(class, _)| !measures.has_class(class))
+                .map(|(_, name)| name.clone())
+                .collect(),
             measures: measures.values(costs.map(|it| it.for_classes(self.classes())).as_ref()),
             estimated: measures.estimated(),
             unreadable_truth: read.unreadable_truth,

@@ -39,6 +39,16 @@ fn it_gives_the_bits_and_the_measures_of_a_task_that_trained_on_the_same_rows() 
 }
 
 #[test]
+fn measures_of_rows_that_lack_a_class_come_with_a_warning() {
+    let folder = folder_with("nb");
+    assert!(!folder.ok("predict m rows.csv").stderr.contains("no row is of"));
+    let all = fs::read_to_string(folder.path("rows.csv")).unwrap();
+    let stayed: Vec<_> = all.lines().filter(|line| !line.ends_with("gone")).collect();
+    folder.write("new.csv", stayed.join("\n"));
+    folder.ok("predict m new.csv").said("no row is of the class \"gone\", so recall");
+}
+
+#[test]
 fn kept_columns_stay_as_written_and_are_never_a_formula() {
     let folder = folder_with("nb");
     folder.write(

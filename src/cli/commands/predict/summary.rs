@@ -43,6 +43,15 @@ fn warn(summary: &PredictionSummary) {
     if summary.measured_rows > 0 && unlabelled > 0 {
         tracing::warn!("predicted but did not measure {} with no class", rows(unlabelled));
     }
+    if let ([first, others @ ..], 1..) = (&summary.absent_classes[..], summary.measured_rows) {
+        let others = match others.len() {
+            0 => String::new(),
+            more => format!(" or of {}", bakeoff_analysis::count(more, "other")),
+        };
+        tracing::warn!(
+            "no row is of the class {first:?}{others}, so recall, F1 and the like may mislead"
+        );
+    }
     if let Some(cause) = &summary.unreadable_truth {
         tracing::warn!("no measures: {}", cause.worded(&Flags));
     } else if summary.unseen_classes > 0 {
