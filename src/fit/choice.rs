@@ -116,6 +116,11 @@ impl Choice {
         }
     }
 
+    fn may_be_guessing(&self) -> bool {
+        let auc = self.expectations.iter().find(|it| it.metric == Measure::ROC_AUC);
+        auc.and_then(|it| it.interval).is_some_and(|[low, _]| low <= 0.5)
+    }
+
     fn write_expectations(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.expectations.is_empty() {
             return writeln!(f, "It has not been tested, so what to expect of it is unknown.");
@@ -128,6 +133,9 @@ impl Choice {
                 write!(f, "  ({low:.3} to {high:.3})")?;
             }
             writeln!(f)?;
+        }
+        if self.may_be_guessing() {
+            writeln!(f, "Guessing has a ROC AUC of 0.5, and this model is not shown to do better.")?;
         }
         if self.search.is_some() {
             writeln!(f, "These come from rows that had no part in training or choosing.")?;

@@ -129,6 +129,16 @@ fn on_noise_it_expects_chance_of_fifty_candidates() {
 }
 
 #[test]
+fn a_named_model_that_may_be_guessing_says_so() {
+    let folder = Folder::new();
+    for (signal, may_be_guessing) in [(0.0, true), (3.0, false)] {
+        folder.write("t.csv", table(400, signal, 1));
+        let said = folder.ok(&format!("{FIT} {AMPLE} --model nb")).stdout;
+        assert_eq!(said.contains("not shown to do better"), may_be_guessing, "{said}");
+    }
+}
+
+#[test]
 fn a_finished_comparison_is_a_start_and_a_named_model_expects_what_it_scored_there() {
     let folder = with_table(400);
     folder.ok(&format!("compare t.csv --target y --drop g --weight w --repetitions 2 {FEW}"));
