@@ -29,12 +29,10 @@ impl Ranking {
     ) -> fmt::Result {
         if let Some(board) = &self.leaderboard {
             write_block(f, &board.terminal_table())?;
-            for finding in of_board {
-                write_sentence(f, "", finding)?;
+            for sentence in [&board.glossary()].into_iter().chain(of_board) {
+                write_sentence(f, "", sentence)?;
             }
-            if !of_board.is_empty() {
-                writeln!(f)?;
-            }
+            writeln!(f)?;
         }
         if let Some(against) = &self.against {
             write_block(f, against)?;

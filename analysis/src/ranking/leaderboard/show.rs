@@ -124,6 +124,16 @@ impl Leaderboard {
         self.table_of("Leaderboard", &[&RATINGS[..], &[FROM_FIRST]].concat())
     }
 
+    /// What the table's less usual columns mean.
+    pub(in crate::ranking) fn glossary(&self) -> String {
+        let mut text = "Elo is a rating by wins, in which the models average 1000.".to_owned();
+        if self.models.iter().any(|standing| standing.rating.improvability.is_some()) {
+            text += " Improvability is the share of a model's error that the best model of a data \
+                     set avoids.";
+        }
+        text
+    }
+
     fn any_failed(&self) -> bool {
         self.models.iter().any(|standing| standing.failed > 0)
     }
@@ -143,7 +153,7 @@ impl Leaderboard {
     }
 
     pub(crate) fn blocks(&self, palette: &Palette) -> Vec<Block> {
-        let mut note = "Elo is a rating by wins, in which the models average 1000. Improvability is the share of a model's error that the best model of a data set avoids.".to_owned();
+        let mut note = self.glossary();
         if self.any_failed() {
             note +=
                 " The last column counts the data sets where a model has no score, and so loses.";
