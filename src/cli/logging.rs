@@ -44,6 +44,12 @@ pub(crate) fn start(format: LogFormat) {
     if format == LogFormat::Text && io::stderr().is_terminal() {
         BARS.get_or_init(MultiProgress::new);
     }
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !bakeoff_shared::data::panic_means_damage() {
+            print_panic(panic);
+        }
+    }));
 }
 
 /// A bar that log lines will not tear, or `None` where no bar should be drawn.

@@ -41,7 +41,7 @@ use std::path::{Path, PathBuf};
 pub use self::cells::TextCells;
 pub use self::credit::Credit;
 pub use self::error::{ReadError, ReadErrorKind};
-pub use self::formats::checksum;
+pub use self::formats::{checksum, panic_means_damage};
 pub use self::formats::memory::Values;
 pub use self::options::FileOptions;
 pub use self::provenance::Provenance;

@@ -20,6 +20,7 @@ mod xlsx;
 use encoding_rs::{Encoding, UTF_8};
 use memchr::memchr;
 
+pub use self::parquet::panic_means_damage;
 use super::FileOptions;
 use super::error::{Refusal, refusal};
 use super::message::{option, setting};

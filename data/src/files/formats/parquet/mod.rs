@@ -5,6 +5,7 @@ mod pages;
 mod single;
 pub(super) mod stream;
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -24,9 +25,21 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<RawTable, Refusal> {
     guarded(|| read_columns(bytes.into()))
 }
 
+thread_local! {
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic of this thread would be reported as a damaged file, so a hook need not print it.
+pub fn panic_means_damage() -> bool {
+    IS_GUARDED.get()
+}
+
 /// On some kinds of damage, the parquet crate panics instead of returning an error.
 fn guarded<T>(read: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(inconsistent()))
+    let was_guarded = IS_GUARDED.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(read));
+    IS_GUARDED.set(was_guarded);
+    outcome.unwrap_or_else(|_| Err(inconsistent()))
 }
 
 fn read_columns(bytes: Bytes) -> Result<RawTable, Refusal> {
