@@ -15,13 +15,13 @@ mod vocabulary;
 
 pub use compat::{ReadOptions, read};
 pub use dataset::{Column, Dataset, MAX_CELLS};
+#[doc(hidden)]
+pub use files::panic_means_damage;
 pub use files::{
     Credit, FileOptions, KeptColumn, NewRows, NewRowsSummary, Provenance, ReadError, ReadErrorKind,
     Schema, Snapshot, Summary, TextCells, Truth, Values, checksum, find_class, read_columns,
     read_file, table_name,
 };
-#[doc(hidden)]
-pub use files::panic_means_damage;
 pub use generator::{BayesError, Population};
 pub use overlap::{r_value, r_value_is_affordable, r_value_until};
 pub use recipe::{Recipe, RecipeError};

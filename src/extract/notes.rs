@@ -40,7 +40,9 @@ pub(super) fn caveats(results: &Results) -> Result<Vec<String>> {
         (of_other_numerics, "came from a version with other numerics"),
     ];
     let caveat = |(tasks, cause)| {
-        (tasks > 0).then(|| format!("a new run may give another digest, as {} {cause}", count(tasks, "task")))
+        (tasks > 0).then(|| {
+            format!("a new run may give another digest, as {} {cause}", count(tasks, "task"))
+        })
     };
     Ok(counts.into_iter().filter_map(caveat).collect())
 }

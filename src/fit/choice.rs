@@ -135,7 +135,10 @@ impl Choice {
             writeln!(f)?;
         }
         if self.may_be_guessing() {
-            writeln!(f, "Guessing has a ROC AUC of 0.5, and this model is not shown to do better.")?;
+            writeln!(
+                f,
+                "Guessing has a ROC AUC of 0.5, and this model is not shown to do better."
+            )?;
         }
         if self.search.is_some() {
             writeln!(f, "These come from rows that had no part in training or choosing.")?;
