@@ -101,3 +101,13 @@ fn the_output_named_by_a_dash_is_standard_output() {
     folder.ok(&format!("compare t.csv {QUICK}"));
     assert_eq!(folder.ok("export t.db -o -").stdout, folder.ok("export t.db").stdout);
 }
+
+#[test]
+fn damage_that_makes_the_parquet_crate_panic_gives_one_line_of_error() {
+    let mut file = include_bytes!("../../data/tests/files/fixtures/people.parquet").to_vec();
+    file[196] = 0;
+    let folder = Folder::new();
+    folder.write("t.parquet", file);
+    let output = folder.run("compare t.parquet").exited(2).said("inconsistent contents");
+    assert_eq!(output.stderr.lines().count(), 1, "{}", output.stderr);
+}
