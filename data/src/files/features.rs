@@ -106,6 +106,7 @@ pub(super) fn read(
                     let is_ticks = feature.reading == Reading::Ticks;
                     features.learnt.push(Feature::new(&column, contents, is_ticks));
                     summary.notes.warn(warnings::suspect_feature(&column, &feature, &labels));
+                    summary.notes.warn(warnings::huge_number(&column, &feature));
                     if feature.reading == Reading::FreeText {
                         let values = free_text::values(&column);
                         features.texts.push(TextColumn { column: features.columns.len(), values });

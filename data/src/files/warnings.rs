@@ -2,7 +2,7 @@
 
 use super::column::ColumnView;
 use super::features::{FeatureColumn, Reading};
-use super::message::{Message, message, setting};
+use super::message::{Message, message, option, setting};
 use super::numbers::is_whole;
 use super::text::{fold, listed, quoted};
 
@@ -10,12 +10,24 @@ use super::text::{fold, listed, quoted};
 const ENOUGH_ROWS: usize = 20;
 /// A class with fewer rows than this is missing from some of five folds.
 const ENOUGH_IN_A_CLASS: usize = 5;
+/// Past this, a sum of squares may overflow.
+const LARGEST_USABLE: f64 = 1e150;
 
 pub(super) fn rare_classes(classes: &[(String, usize)]) -> Option<Message> {
     let rare = classes.iter().filter(|(_, rows)| *rows < ENOUGH_IN_A_CLASS);
     let rare = listed(rare.map(|(name, rows)| format!("{} has {rows}", quoted(name))));
     (!rare.is_empty())
         .then(|| message!("some classes have too few rows to score well, or are typos: {rare}"))
+}
+
+pub(super) fn huge_number(column: &ColumnView, feature: &FeatureColumn) -> Option<Message> {
+    let row = feature.values.iter().position(|value| value.abs() > LARGEST_USABLE)?;
+    let (place, value) = (column.place(row), feature.values[row]);
+    Some(message!(
+        "{place}: {value:e} is too large for most models; rescale the column or, if that stands \
+         for a gap, name it in ",
+        option("missing")
+    ))
 }
 
 /// The target, as a rule on one feature is judged against it.

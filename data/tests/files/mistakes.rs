@@ -96,6 +96,17 @@ fn identifiers_leaks_and_merged_labels_draw_warnings_and_honest_columns_none() {
 }
 
 #[test]
+fn a_number_too_large_to_square_is_named_with_its_place() {
+    let file = "a,b,y\n1,7,no\n2,-1e308,yes\n4,1e100,no\n3,5,yes\n";
+    let huge = |options| {
+        let mut warnings = read_with(file, options).1.warnings.into_iter();
+        warnings.find(|warning| warning.contains("too large"))
+    };
+    assert!(huge(options!()).unwrap().starts_with(r#"line 3, column 2 ("b"): -1e308 is too"#));
+    assert_eq!(huge(options!(missing: [text("-1e308")])), None);
+}
+
+#[test]
 fn warnings_about_many_columns_are_cut_short() {
     let file: String = (0..20).map(|row| format!("{},", row % 2).repeat(31) + "\n").collect();
     let warnings = read_with(file, options!()).1.warnings;
