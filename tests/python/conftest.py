@@ -1,6 +1,7 @@
 """The release archive in $BAKEOFF_ARCHIVE, which deploy/release.sh builds, and its image."""
 
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 import pytest
 from deployment import ROOT, SMALL, Docker, run
 from repositories import Repositories
+
+# A shell's background job ignores SIGINT, and the processes that we interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
