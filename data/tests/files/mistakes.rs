@@ -1,6 +1,6 @@
 //! What is wrong or doubtful in a file is reported, with its place.
 
-use bakeoff_data::read_file;
+use bakeoff_data::{FileOptions, read_file};
 
 use crate::{CLEAN, assert_refused, options, read_with, text};
 
@@ -98,7 +98,7 @@ fn identifiers_leaks_and_merged_labels_draw_warnings_and_honest_columns_none() {
 #[test]
 fn a_number_too_large_to_square_is_named_with_its_place() {
     let file = "a,b,y\n1,7,no\n2,-1e308,yes\n4,1e100,no\n3,5,yes\n";
-    let huge = |options| {
+    let huge = |options: &FileOptions| {
         let mut warnings = read_with(file, options).1.warnings.into_iter();
         warnings.find(|warning| warning.contains("too large"))
     };
