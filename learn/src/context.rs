@@ -1,8 +1,9 @@
 //! What a running task may ask of its surroundings: whether to stop, and for idle threads.
 
-use std::sync::Arc;
+use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
@@ -11,6 +12,9 @@ use crate::{Error, Result};
 
 /// A task younger than this works alone, so that the times of small tasks compare.
 const SOLO_PERIOD: Duration = Duration::from_millis(500);
+
+/// Does jobs for as long as its argument gives their indices.
+type Work<'a> = dyn Fn(&mut dyn FnMut() -> Option<usize>) -> ControlFlow<()> + Sync + 'a;
 
 /// Stops a task from another thread.
 #[derive(Clone, Debug, Default)]
@@ -157,34 +161,45 @@ impl Context {
         scratch: impl Fn() -> S + Sync,
         job: impl Fn(&mut S, usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let next = AtomicUsize::new(0);
-        let work = |go_on: &mut dyn FnMut() -> bool| {
+        let results = Mutex::new(Vec::new());
+        self.share(count, &|next| {
             let mut scratch = scratch();
-            let mut done = Vec::new();
-            while go_on() {
-                let index = next.fetch_add(1, Relaxed);
-                if index >= count {
-                    break;
-                }
+            while let Some(index) = next() {
                 let result = self.check().and_then(|()| job(&mut scratch, index));
-                if result.is_err() {
-                    next.store(count, Relaxed);
+                let has_failed = result.is_err();
+                let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
+                if results.len() <= index {
+                    results.resize_with(index + 1, || None);
                 }
-                done.push((index, result));
+                results[index] = Some(result);
+                if has_failed {
+                    return ControlFlow::Break(());
+                }
             }
-            done
+            ControlFlow::Continue(())
+        });
+        results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten().collect()
+    }
+
+    /// Deals `0..count` out to `work`, here and on idle threads, until one of them breaks off. It
+    /// is not generic, because a copy for each kind of job is slow to compile.
+    fn share(&self, count: usize, work: &Work) {
+        let next = AtomicUsize::new(0);
+        let take_turns = |go_on: &mut dyn FnMut() -> bool| {
+            let mut take = || go_on().then(|| next.fetch_add(1, Relaxed)).filter(|&it| it < count);
+            if work(&mut take).is_break() {
+                next.store(count, Relaxed);
+            }
         };
-        let mut done = std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             let mut helpers = Vec::new();
-            let mut done = work(&mut || {
+            take_turns(&mut || {
                 let jobs_to_share = count.saturating_sub(next.load(Relaxed) + 1);
                 for loan in std::iter::from_fn(|| self.borrow_thread()).take(jobs_to_share) {
-                    let work = &work;
                     helpers.push(scope.spawn(move || {
                         let start = ThreadTime::now();
-                        let done = work(&mut || !loan.is_recalled());
+                        take_turns(&mut || !loan.is_recalled());
                         self.charge(start.elapsed());
-                        done
                     }));
                 }
                 true
@@ -192,12 +207,9 @@ impl Context {
             for helper in helpers {
                 // A long last job may have a use for this thread's core.
                 let joined = self.idle.lend_while(|| helper.join());
-                done.extend(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             }
-            done
         });
-        done.sort_unstable_by_key(|&(index, _)| index);
-        done.into_iter().map(|(_, result)| result).collect()
     }
 
     /// As [`Self::map`], for a job that needs no scratch.
