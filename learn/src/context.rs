@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
+use crate::crew::lock;
 use crate::{Error, Result};
 
 /// A task younger than this works alone, so that the times of small tasks compare.
@@ -167,7 +168,7 @@ impl Context {
             while let Some(index) = next() {
                 let result = self.check().and_then(|()| job(&mut scratch, index));
                 let has_failed = result.is_err();
-                let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut results = lock(&results);
                 if results.len() <= index {
                     results.resize_with(index + 1, || None);
                 }
